@@ -1,0 +1,59 @@
+//! The project's commands: `cargo xtask --help` lists them.
+
+mod addon;
+mod archive;
+mod demo;
+mod files;
+mod godot;
+mod library;
+mod licenses;
+mod lint;
+mod package;
+mod platform;
+mod process;
+mod project;
+mod scratch;
+mod test;
+mod workspace;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+/// Builds, tests and packages godot-coroutines.
+///
+/// Godot is taken from GODOT4_BIN, else from PATH, else installed into your cache folder.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build the optimised addon into addons/coroutines
+    Build(addon::Args),
+    /// Build the addon and run the demo
+    Demo,
+    /// Run the Rust tests and the tests in Godot
+    Test(test::Args),
+    /// Check the Rust code, the GDScript and the workflow
+    Lint(lint::Args),
+    /// Zip the addon into target/package
+    Package(library::Freshness),
+}
+
+fn run(task: Task) -> Result<ExitCode> {
+    match task {
+        Task::Build(args) => addon::build(&args)?,
+        Task::Demo => demo::run()?,
+        // Its count must be the last line, so a failed test is not reported as an error.
+        Task::Test(args) => return Ok(test::run(&args)),
+        Task::Lint(args) => lint::run(&args)?,
+        Task::Package(freshness) => package::run(freshness)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn main() -> ExitCode {
+    run(Task::parse()).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}

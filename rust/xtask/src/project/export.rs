@@ -1,0 +1,96 @@
+//! Exporting a project with the release template, which refuses to run a folder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{Game, Project};
+use crate::files;
+use crate::platform::{Os, Platform};
+
+const PRESET: &str = "Release";
+
+/// A release build of a project, for this machine.
+pub struct Exported<'a> {
+    project: &'a Project,
+    program: PathBuf,
+}
+
+impl Project {
+    /// Exports the project, which must have been imported.
+    pub fn export(&self) -> Result<Exported<'_>> {
+        let host = Platform::host()?;
+        let (platform, file, options) = match host.os {
+            Os::Linux => (
+                "Linux",
+                "game.bin",
+                format!("binary_format/architecture=\"{}\"", host.arch),
+            ),
+            Os::Windows => (
+                "Windows Desktop",
+                "game.exe",
+                "application/modify_resources=false".into(),
+            ),
+            Os::MacOs => {
+                // Godot refuses to export for Apple's processors without this.
+                self.set(
+                    "rendering/textures/vram_compression/import_etc2_astc",
+                    "true",
+                )?;
+                let options = "application/bundle_identifier=\"org.example.game\"\n\
+                               codesign/entitlements/disable_library_validation=true";
+                ("macOS", "game.app", options.into())
+            }
+            Os::Android => bail!("games are only exported on a desktop"),
+        };
+        let template = files::with_slashes(&self.godot.release_template()?);
+        let preset = format!(
+            "[preset.0]\nname=\"{PRESET}\"\nplatform=\"{platform}\"\nrunnable=true\n\
+             export_filter=\"all_resources\"\ninclude_filter=\"\"\nexclude_filter=\"\"\n\n\
+             [preset.0.options]\ncustom_template/release={template:?}\n{options}\n"
+        );
+        files::write(&self.dir.join("export_presets.cfg"), preset)?;
+
+        let folder = self.scratch.path().join("export");
+        fs::create_dir_all(&folder)?;
+        let path = folder.join(file);
+        let output = self
+            .run_headless(&["--export-release", PRESET, &files::with_slashes(&path)])?
+            .succeeded("exporting the project")?;
+        ensure!(path.exists(), "the export made no game:\n{}", output.tail());
+        let program = if host.os == Os::MacOs {
+            program_in_bundle(&path)?
+        } else {
+            path
+        };
+        Ok(Exported {
+            project: self,
+            program,
+        })
+    }
+}
+
+impl Game for Exported<'_> {
+    fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.current_dir(self.project.scratch.path());
+        self.project.isolate(&mut command);
+        command
+    }
+
+    fn project(&self) -> &Project {
+        self.project
+    }
+}
+
+fn program_in_bundle(bundle: &Path) -> Result<PathBuf> {
+    let folder = bundle.join("Contents/MacOS");
+    let programs = files::list(&folder)?;
+    Ok(folder.join(
+        programs
+            .first()
+            .context("the exported app holds no program")?,
+    ))
+}
