@@ -22,7 +22,7 @@ pub fn build(args: &Args) -> Result<()> {
     if args.targets.is_empty() {
         install(&ADDON.build(None)?, Platform::host()?)?;
     }
-    let (mac, others): (Vec<&Platform>, _) = args.targets.iter().partition(|it| it.os == Os::MacOs);
+    let (mac, others): (Vec<&Platform>, _) = args.targets.iter().partition(|it| it.os == Os::Mac);
     for target in others {
         install(&ADDON.build(Some(target))?, target)?;
     }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 pub enum Os {
     Linux,
     Windows,
-    MacOs,
+    Mac,
     Android,
 }
 
@@ -28,8 +28,8 @@ pub static PLATFORMS: [Platform; 8] = [
     platform("x86_64-unknown-linux-gnu", Os::Linux, "x86_64"),
     platform("aarch64-unknown-linux-gnu", Os::Linux, "arm64"),
     platform("x86_64-pc-windows-msvc", Os::Windows, "x86_64"),
-    platform("aarch64-apple-darwin", Os::MacOs, "arm64"),
-    platform("x86_64-apple-darwin", Os::MacOs, "x86_64"),
+    platform("aarch64-apple-darwin", Os::Mac, "arm64"),
+    platform("x86_64-apple-darwin", Os::Mac, "x86_64"),
     platform("aarch64-linux-android", Os::Android, "arm64"),
     platform("armv7-linux-androideabi", Os::Android, "arm32"),
     platform("x86_64-linux-android", Os::Android, "x86_64"),
@@ -62,7 +62,7 @@ impl Platform {
     /// Godot's macOS templates are universal, so one library holds both architectures there.
     pub fn tags(&self) -> String {
         match self.os {
-            Os::MacOs => self.os_name().to_owned(),
+            Os::Mac => self.os_name().to_owned(),
             _ => format!("{}.{}", self.os_name(), self.arch),
         }
     }
@@ -72,7 +72,7 @@ impl Platform {
         match self.os {
             Os::Linux | Os::Android => format!("lib{name}.so"),
             Os::Windows => format!("{name}.dll"),
-            Os::MacOs => format!("lib{name}.dylib"),
+            Os::Mac => format!("lib{name}.dylib"),
         }
     }
 
@@ -88,7 +88,7 @@ impl Platform {
         match self.os {
             Os::Linux => "linux",
             Os::Windows => "windows",
-            Os::MacOs => "macos",
+            Os::Mac => "macos",
             Os::Android => "android",
         }
     }

@@ -127,7 +127,7 @@ impl Godot {
 fn with_cache(install: impl FnOnce(&Path) -> Result<PathBuf>) -> Result<PathBuf> {
     let cache = match Platform::host()?.os {
         Os::Windows => folder_in("LOCALAPPDATA")?,
-        Os::MacOs => folder_in("HOME")?.join("Library/Caches"),
+        Os::Mac => folder_in("HOME")?.join("Library/Caches"),
         _ => xdg_folder("XDG_CACHE_HOME", ".cache")?,
     };
     let lock = fs::create_dir_all(&cache)
@@ -141,7 +141,7 @@ fn with_cache(install: impl FnOnce(&Path) -> Result<PathBuf>) -> Result<PathBuf>
 fn editor_data_dir(host: &Platform) -> Result<PathBuf> {
     Ok(match host.os {
         Os::Windows => folder_in("APPDATA")?.join("Godot"),
-        Os::MacOs => folder_in("HOME")?.join("Library/Application Support/Godot"),
+        Os::Mac => folder_in("HOME")?.join("Library/Application Support/Godot"),
         _ => xdg_folder("XDG_DATA_HOME", ".local/share")?.join("godot"),
     })
 }

@@ -33,7 +33,7 @@ impl Project {
                 "game.exe",
                 "application/modify_resources=false".into(),
             ),
-            Os::MacOs => {
+            Os::Mac => {
                 // Godot refuses to export for Apple's processors without this.
                 self.set(
                     "rendering/textures/vram_compression/import_etc2_astc",
@@ -60,7 +60,7 @@ impl Project {
             .run_headless(&["--export-release", PRESET, &files::with_slashes(&path)])?
             .succeeded("exporting the project")?;
         ensure!(path.exists(), "the export made no game:\n{}", output.tail());
-        let program = if host.os == Os::MacOs {
+        let program = if host.os == Os::Mac {
             program_in_bundle(&path)?
         } else {
             path

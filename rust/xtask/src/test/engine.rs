@@ -2,27 +2,43 @@
 
 use anyhow::Result;
 
-use super::{Run, harness};
-use crate::library::{ADDON, SAMPLE_GAME};
+use super::Run;
+use super::harness::{self, Session};
+use crate::library::{ADDON, Library, SAMPLE_GAME};
 use crate::project::Project;
 
 const SOURCE: &str = "tests/project";
 
 pub fn with_addon(run: &mut Run) -> Result<()> {
-    let project = Project::stage(SOURCE, ADDON, run.freshness)?;
-    harness::play_suite(run, &project, "")
+    in_editor_binary(run, ADDON)
 }
 
-/// The sample game's library replaces the addon, and brings the Rust tests with it.
 pub fn with_sample_game(run: &mut Run) -> Result<()> {
-    let project = Project::stage(SOURCE, SAMPLE_GAME, run.freshness)?;
-    harness::play_suite(run, &project, "")
+    in_editor_binary(run, SAMPLE_GAME)
 }
 
 pub fn exported(run: &mut Run) -> Result<()> {
     for (library, prefix) in [(ADDON, "[addon] "), (SAMPLE_GAME, "[game] ")] {
         let project = Project::stage(SOURCE, library, run.freshness)?;
-        harness::play_suite(run, &project.export()?, prefix)?;
+        let cases = Session {
+            prefix: prefix.into(),
+            ..cases(run, library)
+        };
+        harness::play_suite(run, &project.export()?, &cases)?;
     }
     Ok(())
+}
+
+fn in_editor_binary(run: &mut Run, library: Library) -> Result<()> {
+    let project = Project::stage(SOURCE, library, run.freshness)?;
+    harness::play_suite(run, &project, &cases(run, library))
+}
+
+/// The harness leaves the Rust tests out when it misses the sample game's classes, which must not
+/// go unnoticed where they belong.
+fn cases(run: &Run, library: Library) -> Session {
+    Session {
+        must_include: (library == SAMPLE_GAME).then_some("rust/"),
+        ..Session::cases(run)
+    }
 }

@@ -21,6 +21,8 @@ pub struct Session {
     pub user_args: Vec<String>,
     /// Whether a filter may leave it with nothing to run.
     pub may_be_empty: bool,
+    /// The start of a name that some test must have, unless there is a filter.
+    pub must_include: Option<&'static str>,
     pub timeout: Duration,
 }
 
@@ -34,6 +36,7 @@ impl Session {
             engine_args: vec!["--headless".into()],
             user_args: Vec::new(),
             may_be_empty: false,
+            must_include: None,
             timeout: Duration::from_secs(600),
         }
     }
@@ -52,34 +55,30 @@ impl Session {
     }
 
     /// A scene of `res://solo`, which needs a process to itself.
-    pub fn solo(name: &str) -> Self {
-        Self {
+    pub fn solo(run: &Run, name: &str) -> Self {
+        let mut session = Self {
+            name: format!("solo/{name}"),
             fps: if name.ends_with("_144fps") { 144 } else { 60 },
-            user_args: vec![format!("--solo={name}")],
             timeout: Duration::from_secs(180),
-            ..Self::new(&format!("solo/{name}"))
-        }
+            ..Self::cases(run)
+        };
+        session.user_args.push(format!("--solo={name}"));
+        session
     }
 }
 
-/// Plays the cases, then each solo scene whose `solo/NAME` the filter wants.
-pub fn play_suite(run: &mut Run, game: &dyn Game, prefix: &str) -> Result<()> {
-    let mut sessions = vec![Session::cases(run)];
+/// Plays the cases, then each solo scene.
+pub fn play_suite(run: &mut Run, game: &dyn Game, cases: &Session) -> Result<()> {
+    play(run, game, cases)?;
     for scene in files::list_with_extension(&game.project().dir, "tscn")? {
         if scene.parent().is_some_and(|folder| folder == "solo") {
-            let solo = Session::solo(&scene.file_stem().unwrap_or_default().to_string_lossy());
-            sessions.extend(run.wants(&solo.name).then_some(solo));
+            let mut solo = Session::solo(
+                run,
+                &scene.file_stem().unwrap_or_default().to_string_lossy(),
+            );
+            solo.prefix.clone_from(&cases.prefix);
+            play(run, game, &solo)?;
         }
-    }
-    for session in sessions {
-        play(
-            run,
-            game,
-            &Session {
-                prefix: prefix.to_owned(),
-                ..session
-            },
-        )?;
     }
     Ok(())
 }
@@ -94,16 +93,24 @@ pub fn play(run: &mut Run, game: &dyn Game, session: &Session) -> Result<()> {
     let output = process::capture(&mut command, session.timeout)?;
 
     let mut judgement = judge(&output, session.may_be_empty);
+    if let Some(group) = session.must_include
+        && !session.may_be_empty
+        && !judgement
+            .tests
+            .iter()
+            .any(|(name, _)| name.starts_with(group))
+    {
+        judgement
+            .faults
+            .push(format!("the game ran no test in {group}"));
+    }
     if !judgement.faults.is_empty() {
         let name = format!("{} (outside any test)", session.name);
         judgement
             .tests
             .push((name, Verdict::Failed(judgement.faults.join("\n"))));
     }
-    let failed = judgement
-        .tests
-        .iter()
-        .any(|(_, verdict)| matches!(verdict, Verdict::Failed(_)));
+    let failed = judgement.has_failed_test();
     for (name, verdict) in judgement.tests {
         run.tally
             .record(&format!("{}{name}", session.prefix), verdict);

@@ -32,7 +32,7 @@ pub fn pinned_version() -> Version {
 pub fn template_name(platform: &Platform) -> String {
     match platform.os {
         Os::Windows => format!("windows_release_{}.exe", platform.arch),
-        Os::MacOs => "macos.zip".to_owned(),
+        Os::Mac => "macos.zip".to_owned(),
         Os::Linux => format!("linux_release.{}", platform.arch),
         Os::Android => "android_release.apk".to_owned(),
     }
@@ -92,7 +92,7 @@ impl Release {
     fn editor_names(&self) -> (String, String) {
         let stem = format!("Godot_v{}", self.version.tag());
         let program = match self.platform.os {
-            Os::MacOs => {
+            Os::Mac => {
                 return (
                     format!("{stem}_macos.universal.zip"),
                     "Godot.app/Contents/MacOS/Godot".into(),

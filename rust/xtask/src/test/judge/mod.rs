@@ -31,6 +31,14 @@ pub struct Judgement {
     pub faults: Vec<String>,
 }
 
+impl Judgement {
+    pub fn has_failed_test(&self) -> bool {
+        self.tests
+            .iter()
+            .any(|(_, verdict)| matches!(verdict, Verdict::Failed(_)))
+    }
+}
+
 pub fn judge(output: &Output, may_be_empty: bool) -> Judgement {
     let mut judge = Judge::default();
     for item in log::parse(&output.log) {
@@ -66,7 +74,11 @@ pub fn judge(output: &Output, may_be_empty: bool) -> Judgement {
         Some(0) if !may_be_empty => result.faults.push("the game ran no test".into()),
         Some(_) => {}
     }
-    if output.ending != Ending::Success {
+    // The harness exits with 1 after a failed test, which is no second failure.
+    let exit_is_explained = done.is_some()
+        && result.has_failed_test()
+        && matches!(output.ending, Ending::Failure(status) if status.code() == Some(1));
+    if output.ending != Ending::Success && !exit_is_explained {
         result.faults.push(format!(
             "the game {}; its last lines were:\n{}",
             output.ending,

@@ -197,3 +197,18 @@ fn lines_that_break_the_protocol_are_faults() {
 fn a_flood_of_problems_is_cut_short() {
     assert_fails_with(&verdict_after(&BOOM.repeat(MAX_REASONS + 5)), "and 5 more");
 }
+
+#[cfg(unix)]
+#[test]
+fn only_a_failed_test_explains_an_exit_code_of_1() {
+    use std::os::unix::process::ExitStatusExt;
+
+    let faults = |verdict: &str, code: i32| {
+        let log = format!("@test begin a\n@test {verdict}\n@test done 1\n");
+        let ending = Ending::Failure(ExitStatusExt::from_raw(code << 8));
+        judge(&Output { log, ending }, false).faults.len()
+    };
+    assert_eq!(faults("fail a: no", 1), 0);
+    assert_eq!(faults("fail a: no", 134), 1);
+    assert_eq!(faults("pass a", 1), 1);
+}
