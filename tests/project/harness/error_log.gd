@@ -1,38 +1,40 @@
 extends Logger
 ## The errors and warnings logged during the current test, from any thread.
 
+## Bounded, so that a test that warns often can still measure memory.
+const MAX_MESSAGES = 64
+
 var _mutex = Mutex.new()
-var _entries = []
+var _messages = []
+var _aborted_functions = {}
 
 
 func _log_error(function, _file, _line, code, rationale, _notify, error_type, _backtraces):
-	var text = code if rationale.is_empty() else rationale
 	_mutex.lock()
-	_entries.append({"function": function, "text": text, "type": error_type})
+	if _messages.size() < MAX_MESSAGES:
+		_messages.append(code if rationale.is_empty() else rationale)
+	if error_type == ERROR_TYPE_SCRIPT:
+		_aborted_functions[function] = true
 	_mutex.unlock()
 
 
 func clear():
 	_mutex.lock()
-	_entries.clear()
+	_messages.clear()
+	_aborted_functions.clear()
 	_mutex.unlock()
 
 
 func containing(text):
-	var texts = _snapshot().map(func(entry): return entry.text)
-	return texts.filter(func(logged): return text in logged)
+	_mutex.lock()
+	var found = _messages.filter(func(message): return text in message)
+	_mutex.unlock()
+	return found
 
 
 ## A function that a script error aborts seems to its caller to have returned.
 func aborted(function):
-	for entry in _snapshot():
-		if entry.type == ERROR_TYPE_SCRIPT and entry.function == function:
-			return true
-	return false
-
-
-func _snapshot():
 	_mutex.lock()
-	var entries = _entries.duplicate()
+	var found = _aborted_functions.has(function)
 	_mutex.unlock()
-	return entries
+	return found

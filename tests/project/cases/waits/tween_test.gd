@@ -1,0 +1,130 @@
+extends "res://support/coroutine_case.gd"
+## `wait_tween`.
+
+var _node
+var _tween
+
+
+func _ready():
+	_node = add(Node2D.new())
+	_tween = _node.create_tween()
+	_tween.tween_property(_node, "position:x", 100.0, 0.5)
+
+
+func test_a_finishing_tween_gives_true_within_a_frame():
+	var handle = _watch_tween()
+	await _tween.finished
+	var finished_in = now()
+	await frames(1)
+	check_eq(handle.result[0], true)
+	check(handle.result[1] - finished_in in [0, 1])
+	check_near(_node.position.x, 100.0)
+
+
+func test_a_finished_tween_gives_true_at_once():
+	await frames(40)
+	check_completed(_watch_tween(), [true, 40])
+
+
+func test_a_tween_killed_beforehand_gives_false():
+	_tween.kill()
+	await frames(2)
+	await _check_gives_false(_watch_tween())
+
+
+func test_a_killed_tween_gives_false():
+	var handle = _watch_tween()
+	await frames(5)
+	_tween.kill()
+	await _check_gives_false(handle)
+
+
+func test_a_stopped_tween_gives_false():
+	var handle = _watch_tween()
+	await frames(5)
+	_tween.stop()
+	await _check_gives_false(handle)
+
+
+func test_a_tween_whose_node_is_freed_gives_false():
+	var handle = _watch_tween()
+	await frames(5)
+	_node.free()
+	await _check_gives_false(handle)
+
+
+func test_a_tween_paused_by_hand_is_still_awaited():
+	var handle = _watch_tween()
+	await frames(5)
+	_tween.pause()
+	await frames(40)
+	check(not handle.is_done())
+	_tween.play()
+	await frames(30)
+	check_eq(handle.result[0], true)
+
+
+func test_every_loop_is_awaited():
+	_tween.set_loops(2)
+	var handle = _watch_tween()
+	await frames(55)
+	check(not handle.is_done())
+	await frames(10)
+	check_eq(handle.result[0], true)
+
+
+func test_the_tween_is_paused_with_the_coroutine():
+	var handle = _watch_tween()
+	await frames(10)
+	handle.pause()
+	await _check_stands_still()
+	handle.resume()
+	await frames(25)
+	check_eq(handle.result[0], true)
+
+
+func test_the_tween_is_paused_while_the_coroutine_is_held():
+	var holder = add(Node.new())
+	var handle = watch(runner.wait_tween.bind(_tween), {"owner": holder})
+	await frames(10)
+	holder.process_mode = Node.PROCESS_MODE_DISABLED
+	await frames(1)
+	await _check_stands_still()
+	holder.process_mode = Node.PROCESS_MODE_INHERIT
+	await frames(25)
+	check_eq(handle.result[0], true)
+
+
+func test_the_tween_is_killed_with_the_coroutine():
+	var handle = _watch_tween()
+	await frames(10)
+	handle.stop()
+	await _check_stands_still()
+	check(not _tween.is_valid())
+
+
+func test_the_tween_is_killed_when_it_loses_a_race():
+	var body = func(): return await runner.wait_any([runner.wait_tween(_tween), pinged])
+	var handle = runner.start(body)
+	await frames(10)
+	pinged.emit(null)
+	await frames(1)
+	check_eq(handle.result.index, 1)
+	await _check_stands_still()
+
+
+func _watch_tween():
+	return watch(runner.wait_tween.bind(_tween))
+
+
+func _check_gives_false(handle):
+	await frames(1)
+	if check(handle.is_done(), "still waiting a frame later"):
+		check_eq(handle.result[0], false)
+
+
+func _check_stands_still():
+	var x = _node.position.x
+	check(x > 0.0 and x < 100.0, "not midway: %s" % x)
+	await frames(40)
+	check_eq(_node.position.x, x)

@@ -1,0 +1,120 @@
+extends Node
+## The invariants of the stress run: no step after a stop, one cleanup and one `ended` for each
+## coroutine, and no hung joiner. It forgets ended coroutines, so that its own memory is flat.
+
+
+class Record:
+	var handle
+	var worker_id
+	var runner_id
+	var steps = 0
+	var cleaned_up = false
+	## It was told to stop, so it may finish its current step but never be resumed.
+	var doomed = false
+	## The handle it is joining, if any.
+	var joining
+
+
+var started = 0
+var steps = 0
+
+var _case
+var _records = {}
+var _plain_joiners = 0
+
+
+func _init(case):
+	_case = case
+
+
+func open(handle, worker, runner):
+	var record = Record.new()
+	record.handle = handle
+	record.worker_id = worker.get_instance_id()
+	record.runner_id = runner.get_instance_id()
+	_require(not _records.has(handle.id), handle.id, "began twice")
+	_records[handle.id] = record
+	started += 1
+
+
+func find(id):
+	return _records.get(id)
+
+
+func live():
+	return _records.values()
+
+
+func size():
+	return _records.size()
+
+
+## Dooms the coroutines whose record has this value in this field.
+func doom(field, value):
+	for record in live():
+		if record.get(field) == value:
+			record.doomed = true
+
+
+## Returns whether the step was allowed.
+func on_step(id):
+	steps += 1
+	var record = find(id)
+	var allowed = record != null and not (record.doomed or record.cleaned_up)
+	if _require(allowed and not record.handle.is_done(), id, "stepped after a stop"):
+		record.steps += 1
+		record.joining = null
+		return true
+	return false
+
+
+func on_poll(id):
+	_require(find(id) != null, id, "was polled after its end")
+
+
+func on_cleanup(id):
+	var record = find(id)
+	if _require(record != null and not record.cleaned_up, id, "was cleaned up twice or late"):
+		record.cleaned_up = true
+
+
+func on_ended(id):
+	var record = find(id)
+	if _require(record != null, id, "ended twice"):
+		_require(record.cleaned_up, id, "ended before its cleanup")
+		_require(record.handle.is_done(), id, "is not done in its ended handler")
+		_require(record.handle.state != CoroutineHandle.STATE_FAILED, id, record.handle.error)
+		_records.erase(id)
+
+
+## Joins from a function that no runner started.
+func join_plainly(handle):
+	_plain_joiners += 1
+	await handle.join()
+	_require(handle.is_done(), handle.id, "released a joiner early")
+	_plain_joiners -= 1
+
+
+## The step count of each coroutine that is joining one that has ended.
+func due_joiners():
+	var due = {}
+	for record in live():
+		if record.joining != null and record.joining.is_done():
+			due[record.handle.id] = record.steps
+	return due
+
+
+func check_moved_on(due):
+	for id in due:
+		_require(find(id) == null or find(id).steps > due[id], id, "hangs in a join")
+
+
+func check_empty():
+	_case.check_eq(_records.keys(), [], "coroutines that never ended")
+	_case.check_eq(_plain_joiners, 0, "hung joiners")
+
+
+func _require(condition, id, why):
+	if not condition:
+		_case.check(false, "frame %d: coroutine %d %s" % [_case.now(), id, why])
+	return condition

@@ -1,0 +1,278 @@
+extends Node
+## The random operations of the stress run, and the callbacks from which they nest.
+
+const MAX_COROUTINES = 200
+const MAX_DEPTH = 8
+const MAX_STEPS = 12
+const NAMES = [&"brain", &"legs", &"voice"]
+const WEIGHTS = {
+	&"_start": 250,
+	&"_replace": 120,
+	&"_stop": 60,
+	&"_restart": 30,
+	&"_pause": 50,
+	&"_resume": 100,
+	&"_skip": 30,
+	&"_emit": 150,
+	&"_join": 40,
+	&"_retune": 40,
+	&"_free_worker": 20,
+	&"_free_source": 3,
+	&"_toggle_tree_pause": 5,
+	&"_free_runner": 1,
+	&"_stop_all": 1,
+	&"_change_scene": 1,
+}
+
+var enabled = false
+var count = 0
+
+var _world
+var _ledger
+var _random
+var _depth = 0
+var _methods = WEIGHTS.keys()
+var _weights = PackedFloat32Array(WEIGHTS.values())
+
+
+func _init(world, ledger, random):
+	_world = world
+	_ledger = ledger
+	_random = random
+
+
+func perform():
+	if enabled and _depth < MAX_DEPTH:
+		count += 1
+		_depth += 1
+		call(_methods[_random.rand_weighted(_weights)])
+		_depth -= 1
+
+
+## A body's first line. Returns the coroutine's id.
+func begin(worker, runner_id):
+	var runner = instance_from_id(runner_id)
+	var handle = runner.get_current()
+	_ledger.open(handle, worker, runner)
+	runner.on_exit(_on_cleanup.bind(handle.id))
+	handle.ended.connect(_on_ended.bind(handle.id))
+	return handle.id
+
+
+## Returns whether the body should wait again.
+func step(worker, id):
+	if not _ledger.on_step(id):
+		return false
+	var record = _ledger.find(id)
+	worker.busy += 1
+	if _chance(0.1) and _has_room():
+		instance_from_id(record.runner_id).start_child(_body(record.runner_id))
+	_maybe_perform(0.3)
+	worker.busy -= 1
+	return record.steps < MAX_STEPS and _chance(0.9)
+
+
+func next_wait(worker, id):
+	var record = _ledger.find(id)
+	worker.busy += 1
+	var wait = _random_wait(record, instance_from_id(record.runner_id))
+	worker.busy -= 1
+	# An `await` of a plain value does not suspend, so nothing could stop the body there.
+	if record.doomed and typeof(wait) != TYPE_SIGNAL:
+		return get_tree().process_frame
+	return wait
+
+
+func _random_wait(record, runner):
+	var wait
+	match _random.randi_range(0, 9):
+		0:
+			wait = runner.wait_next_frame()
+		1:
+			wait = runner.wait_seconds(_random.randf_range(0.0, 0.1))
+		2:
+			wait = runner.wait_physics_frames(2)
+		3:
+			wait = runner.wait_end_of_frame()
+		4:
+			wait = runner.wait_until(_poll.bind(record.handle.id), 0.1)
+		5:
+			wait = runner.wait_signal(_world.pick_source().fired, 0.2)
+		6:
+			wait = _world.pick_source().fired
+		7:
+			wait = _random_combinator(record, runner)
+		8:
+			var other = _pick()
+			if other != record:
+				record.joining = other.handle
+				wait = other.handle.join()
+		9:
+			wait = get_tree().process_frame
+	return wait
+
+
+func _random_combinator(record, runner):
+	var items = [_world.pick_source().fired, runner.wait_frames(3)]
+	if _has_room():
+		items.append(_body(record.runner_id))
+	return runner.wait_any(items) if _chance(0.5) else runner.wait_all(items)
+
+
+func _poll(id):
+	_ledger.on_poll(id)
+	_maybe_perform(0.1)
+	return _chance(0.3)
+
+
+func _on_cleanup(id):
+	_ledger.on_cleanup(id)
+	_maybe_perform(0.2)
+
+
+func _on_ended(_result, id):
+	_ledger.on_ended(id)
+	_maybe_perform(0.2)
+
+
+func _start():
+	if _has_room():
+		var runner = _world.pick_runner()
+		runner.start(_body(runner.get_instance_id()))
+
+
+func _replace():
+	if not _has_room():
+		return
+	var runner = _world.pick_runner()
+	var worker = _world.pick_worker()
+	var slot = NAMES[_random.randi_range(0, NAMES.size() - 1)]
+	var old = runner.find(worker, slot)
+	if old != null:
+		_ledger.doom("handle", old)
+	runner.replace(worker, slot, worker.live.bind(self, runner.get_instance_id()))
+
+
+func _stop():
+	var record = _pick()
+	if record != null:
+		record.doomed = true
+		record.handle.stop()
+
+
+func _restart():
+	var record = _pick()
+	# Without its owner or its runner, a restart is a bad argument.
+	if record == null or not _world.is_usable(instance_from_id(record.worker_id)):
+		return
+	if not record.cleaned_up and instance_from_id(record.runner_id) in _world.runners():
+		record.doomed = true
+		record.handle.restart()
+
+
+func _pause():
+	_call_on_any(&"pause")
+
+
+func _resume():
+	_call_on_any(&"resume")
+
+
+func _skip():
+	_call_on_any(&"skip")
+
+
+func _emit():
+	var source = _world.pick_source()
+	source.busy += 1
+	source.fired.emit(count)
+	source.busy -= 1
+
+
+func _join():
+	var record = _pick()
+	# Inside a step, joining the current coroutine would be joining oneself.
+	if record != null and _world.runners()[0].get_current() == null:
+		_ledger.join_plainly(record.handle)
+
+
+func _retune():
+	var record = _pick()
+	if record != null:
+		record.handle.priority = _random.randi_range(-2, 2)
+		record.handle.speed_scale = _random.randf_range(0.5, 3.0)
+		record.handle.process_callback = _random.randi_range(0, 1)
+
+
+func _free_worker():
+	var worker = _world.pick_worker()
+	if worker.busy > 0 or _chance(0.3):
+		worker.queue_free()
+	else:
+		_ledger.doom("worker_id", worker.get_instance_id())
+		worker.free()
+
+
+func _free_source():
+	var source = _world.pick_source()
+	if source.busy > 0:
+		source.queue_free()
+	else:
+		source.free()
+
+
+func _free_runner():
+	var runner = _world.retire_runner()
+	if runner == null:
+		return
+	# A nested operation may be inside this runner's own `_process`.
+	if _depth > 1:
+		runner.queue_free()
+	else:
+		_ledger.doom("runner_id", runner.get_instance_id())
+		runner.free()
+
+
+func _stop_all():
+	var runner = _world.pick_runner()
+	_ledger.doom("runner_id", runner.get_instance_id())
+	runner.stop_all()
+
+
+## Mostly unpauses, so that the run spends its time running.
+func _toggle_tree_pause():
+	get_tree().paused = _chance(0.3)
+
+
+func _change_scene():
+	_world.change_scene()
+
+
+func _maybe_perform(probability):
+	if _chance(probability):
+		_depth += 1
+		perform()
+		_depth -= 1
+
+
+func _call_on_any(method):
+	var record = _pick()
+	if record != null:
+		record.handle.call(method)
+
+
+func _body(runner_id):
+	return _world.pick_worker().live.bind(self, runner_id)
+
+
+func _pick():
+	var records = _ledger.live()
+	return null if records.is_empty() else records[_random.randi_range(0, records.size() - 1)]
+
+
+func _has_room():
+	return enabled and _ledger.size() < MAX_COROUTINES
+
+
+func _chance(probability):
+	return _random.randf() < probability
