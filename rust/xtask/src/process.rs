@@ -112,6 +112,29 @@ pub fn watch(
     timeout: Duration,
     mut on_line: impl FnMut(&str),
 ) -> Result<Output> {
+    supervise(command, timeout, |line, _| on_line(line))
+}
+
+/// Like [`capture`], but gives up after `patience` unless a line has begun with `greeting` by then.
+pub fn capture_once_greeted(
+    command: &mut Command,
+    greeting: &str,
+    patience: Duration,
+    timeout: Duration,
+) -> Result<Output> {
+    supervise(command, patience, |line, limit| {
+        if line.starts_with(greeting) {
+            *limit = timeout;
+        }
+    })
+}
+
+/// `on_line` gets each line, and the time limit to change.
+fn supervise(
+    command: &mut Command,
+    mut timeout: Duration,
+    mut on_line: impl FnMut(&str, &mut Duration),
+) -> Result<Output> {
     let (reader, writer) = io::pipe()?;
     command
         .stdin(Stdio::null())
@@ -135,14 +158,14 @@ pub fn watch(
 
     let started = Instant::now();
     let mut log = String::new();
-    let mut keep = |log: &mut String, line: String| {
-        on_line(&line);
+    let mut keep = |line: String, log: &mut String, timeout: &mut Duration| {
+        on_line(&line, timeout);
         log.push_str(&line);
         log.push('\n');
     };
     let ending = loop {
         match lines.recv_timeout(POLL) {
-            Ok(line) => keep(&mut log, line),
+            Ok(line) => keep(line, &mut log, &mut timeout),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => thread::sleep(POLL),
         }
@@ -161,7 +184,7 @@ pub fn watch(
     while let Some(left) = DRAIN.checked_sub(ended.elapsed())
         && let Ok(line) = lines.recv_timeout(left)
     {
-        keep(&mut log, line);
+        keep(line, &mut log, &mut timeout);
     }
     Ok(Output { log, ending })
 }
@@ -210,6 +233,22 @@ mod tests {
         assert_eq!(
             shell("exec sleep 60", limit).ending,
             Ending::TimedOut(limit)
+        );
+    }
+
+    #[test]
+    fn only_a_greeting_earns_the_full_time() {
+        let patience = Duration::from_secs(1);
+        let ending = |script| {
+            let mut shell = Command::new("sh");
+            capture_once_greeted(shell.args(["-c", script]), "hello", patience, patience * 60)
+                .unwrap()
+                .ending
+        };
+        assert_eq!(ending("echo hello; sleep 1.5"), Ending::Success);
+        assert_eq!(
+            ending("echo other; exec sleep 30"),
+            Ending::TimedOut(patience)
         );
     }
 

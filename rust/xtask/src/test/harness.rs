@@ -23,6 +23,8 @@ pub struct Session {
     pub may_be_empty: bool,
     /// The start of a name that some test must have, unless there is a filter.
     pub must_include: Option<&'static str>,
+    /// How long the first `@test` line may take. A game whose main script is broken idles for ever.
+    pub startup: Duration,
     pub timeout: Duration,
 }
 
@@ -37,6 +39,7 @@ impl Session {
             user_args: Vec::new(),
             may_be_empty: false,
             must_include: None,
+            startup: Duration::from_secs(30),
             timeout: Duration::from_secs(600),
         }
     }
@@ -90,7 +93,8 @@ pub fn play(run: &mut Run, game: &dyn Game, session: &Session) -> Result<()> {
         .args(["--fixed-fps", &session.fps.to_string()])
         .args(&session.engine_args);
     command.arg("--").args(&session.user_args);
-    let output = process::capture(&mut command, session.timeout)?;
+    let output =
+        process::capture_once_greeted(&mut command, "@test ", session.startup, session.timeout)?;
 
     let mut judgement = judge(&output, session.may_be_empty);
     if let Some(group) = session.must_include
