@@ -138,10 +138,10 @@ func test_shaking_with_bad_arguments():
 func test_bad_settings_are_refused():
 	var handle = runner.start(sleep.bind(0.1))
 	for target in [runner, handle]:
-		expect_error("%s.speed_scale:" % target.get_class())
+		expect_error("speed_scale:")
 		target.speed_scale = NAN
 		check_eq(target.speed_scale, 1.0)
-		expect_error("%s.process_callback:" % target.get_class())
+		expect_error("process_callback:")
 		target.process_callback = 7
 		check_eq(target.process_callback, CoroutineRunner.CALLBACK_IDLE)
 	await frames(6)

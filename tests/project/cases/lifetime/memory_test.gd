@@ -73,6 +73,8 @@ func test_a_result_is_released_with_its_handle():
 
 ## `work` starts something and returns a node to free.
 func _check_no_growth(work):
+	# A function that has awaited twice holds one object more than after its first await.
+	await frames(1)
 	# A first, small round lets the library make whatever it keeps for good.
 	await _round(work, 10)
 	var before = Performance.get_monitor(Performance.OBJECT_COUNT)

@@ -77,7 +77,7 @@ func test_ten_thousand_levels_can_be_stopped():
 
 
 func test_a_call_that_plain_code_awaits_too_survives_a_stop():
-	var shared = _begin(next_ping)
+	var shared = _begin(next_ping)[0]
 	_note_result_of(shared)
 	var handle = runner.start(func(): note(["coroutine", await shared]))
 	handle.stop()
@@ -86,7 +86,7 @@ func test_a_call_that_plain_code_awaits_too_survives_a_stop():
 
 
 func test_a_shared_call_resumes_every_awaiter():
-	var shared = _begin(next_ping)
+	var shared = _begin(next_ping)[0]
 	var first = runner.start(func(): return await shared)
 	var second = runner.start(func(): return await shared)
 	_note_result_of(shared)
@@ -98,7 +98,7 @@ func test_a_shared_call_resumes_every_awaiter():
 
 
 func test_pausing_one_awaiter_does_not_pause_a_shared_call():
-	var shared = _begin(next_ping)
+	var shared = _begin(next_ping)[0]
 	_note_result_of(shared)
 	var handle = runner.start(func(): return await shared)
 	handle.pause()
@@ -113,7 +113,7 @@ func test_pausing_one_awaiter_does_not_pause_a_shared_call():
 func test_a_late_awaiter_does_not_hang_when_the_first_is_stopped():
 	# The call may go on for it, or end with the first; either releases it.
 	allow_errors('Coroutine "late" stopped')
-	var shared = _begin(next_ping)
+	var shared = _begin(next_ping)[0]
 	var first = runner.start(func(): return await shared)
 	var late = start_with(func(): return await shared, {"name": &"late"})
 	first.stop()
@@ -145,9 +145,10 @@ func _descend(depth, leaf):
 	return await _descend(depth - 1, leaf) + 1
 
 
-## Calls `function` and returns its suspended state, which only a native caller receives.
+## Calls `function` and returns its suspended state, which only a native caller receives. It comes
+## in an Array, because debug builds refuse any call that returns a bare state.
 func _begin(function):
-	return [null].map(function.unbind(1))[0]
+	return [null].map(function.unbind(1))
 
 
 func _note_result_of(state):

@@ -81,10 +81,12 @@ func test_starting_a_handle_twice_runs_it_once():
 
 
 func test_a_created_coroutine_that_is_dropped_lets_go_of_its_arguments():
-	var argument = RefCounted.new()
-	var reference = weakref(argument)
-	runner.create(note.bind(argument))
-	argument = null
+	# In a function of its own, so that no temporary keeps the argument alive.
+	var create_and_drop = func():
+		var argument = RefCounted.new()
+		runner.create(note.bind(argument))
+		return weakref(argument)
+	var reference = create_and_drop.call()
 	await frames(1)
 	check_eq(reference.get_ref(), null)
 

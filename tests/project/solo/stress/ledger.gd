@@ -49,11 +49,14 @@ func size():
 	return _records.size()
 
 
-## Dooms the coroutines whose record has this value in this field.
-func doom(field, value):
-	for record in live():
-		if record.get(field) == value:
-			record.doomed = true
+## The coroutines whose record has this value in this field.
+func matching(field, value):
+	return live().filter(func(record): return record.get(field) == value)
+
+
+func doom(records):
+	for record in records:
+		record.doomed = true
 
 
 ## Returns whether the step was allowed.

@@ -149,7 +149,7 @@ func _replace():
 	var slot = NAMES[_random.randi_range(0, NAMES.size() - 1)]
 	var old = runner.find(worker, slot)
 	if old != null:
-		_ledger.doom("handle", old)
+		_ledger.doom(_ledger.matching("handle", old))
 	runner.replace(worker, slot, worker.live.bind(self, runner.get_instance_id()))
 
 
@@ -209,8 +209,9 @@ func _free_worker():
 	if worker.busy > 0 or _chance(0.3):
 		worker.queue_free()
 	else:
-		_ledger.doom("worker_id", worker.get_instance_id())
+		var victims = _ledger.matching("worker_id", worker.get_instance_id())
 		worker.free()
+		_ledger.doom(victims)
 
 
 func _free_source():
@@ -229,14 +230,17 @@ func _free_runner():
 	if _depth > 1:
 		runner.queue_free()
 	else:
-		_ledger.doom("runner_id", runner.get_instance_id())
+		var victims = _ledger.matching("runner_id", runner.get_instance_id())
 		runner.free()
+		_ledger.doom(victims)
 
 
 func _stop_all():
 	var runner = _world.pick_runner()
-	_ledger.doom("runner_id", runner.get_instance_id())
+	var victims = _ledger.matching("runner_id", runner.get_instance_id())
 	runner.stop_all()
+	# Only now, since one victim's cleanup may wake another whose turn has not come.
+	_ledger.doom(victims)
 
 
 ## Mostly unpauses, so that the run spends its time running.
