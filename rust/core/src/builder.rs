@@ -1,0 +1,266 @@
+//! Options for a coroutine that is about to start.
+
+use std::fmt::Display;
+use std::panic::Location;
+use std::rc::Rc;
+
+use crate::context;
+use crate::coroutine::{self, Coroutine, Factory, Flag, Task};
+use crate::embed::Attachment;
+use crate::handle::Handle;
+use crate::owner::Owner;
+use crate::scheduler::{BoxedRoutine, Core};
+use crate::state::{Callback, State};
+
+/// Sets a coroutine's options, then starts it. Made by [`Spawner::build`](crate::Spawner::build).
+#[must_use = "a builder starts nothing until it is given a future"]
+pub struct Builder {
+    core: Rc<Core>,
+    owner: Option<Owner>,
+    priority: i32,
+    callback: Option<Callback>,
+    flags: u32,
+    pub(crate) attachment: Option<Rc<dyn Attachment>>,
+    rare: Option<Box<Rare>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Rare {
+    name: Option<Rc<str>>,
+    tags: Vec<String>,
+    speed_scale: Option<f64>,
+    pub parent: Option<Rc<Task>>,
+    replaces_namesakes: bool,
+    on_any_scheduler: bool,
+    replaces: Option<Rc<Task>>,
+    pub factory: Option<Factory>,
+    pub started_at: Option<Box<str>>,
+    /// Fails the coroutine instead of starting it.
+    pub error: Option<String>,
+}
+
+impl Builder {
+    #[inline]
+    pub(crate) fn new(core: Rc<Core>) -> Self {
+        Self {
+            core,
+            owner: None,
+            priority: 0,
+            callback: None,
+            flags: 0,
+            attachment: None,
+            rare: None,
+        }
+    }
+
+    /// With the settings of `old`, and set to replace it.
+    pub(crate) fn succeeding(old: &Coroutine) -> Self {
+        let task = &old.0;
+        let rare = Rare {
+            name: Some(old.name()),
+            tags: old.tags(),
+            speed_scale: Some(old.speed_scale()),
+            parent: task.parent(),
+            replaces: Some(task.clone()),
+            ..Rare::default()
+        };
+        Self {
+            owner: old.owner(),
+            priority: old.priority(),
+            callback: Some(old.callback()),
+            flags: task.flags.get() & (Flag::IGNORES_TIME_SCALE | Flag::AT_ONCE),
+            rare: Some(Box::new(rare)),
+            ..Self::new(task.core.clone())
+        }
+    }
+
+    pub(crate) fn rare(&mut self) -> &mut Rare {
+        self.rare.get_or_insert_default()
+    }
+
+    #[inline]
+    pub(crate) fn flag(mut self, flag: u32) -> Self {
+        self.flags |= flag;
+        self
+    }
+
+    /// Names it.
+    pub fn name(mut self, name: impl Into<Rc<str>>) -> Self {
+        self.rare().name = Some(name.into());
+        self
+    }
+
+    /// Names it, and first stops its owner's coroutines of that name. Their cleanup comes before
+    /// its first line.
+    pub fn replacing(mut self, name: impl Into<Rc<str>>) -> Self {
+        self.rare().replaces_namesakes = true;
+        self.name(name)
+    }
+
+    /// Like [`Self::replacing`], whichever scheduler they are on.
+    pub fn replacing_anywhere(mut self, name: impl Into<Rc<str>>) -> Self {
+        self.rare().on_any_scheduler = true;
+        self.replacing(name)
+    }
+
+    /// Ties it to an owner.
+    #[inline]
+    pub fn owner(mut self, owner: Owner) -> Self {
+        self.owner = Some(owner);
+        self
+    }
+
+    /// Adds a tag.
+    pub fn tag(mut self, tag: impl Into<String>) -> Self {
+        self.rare().tags.push(tag.into());
+        self
+    }
+
+    /// Higher priorities step earlier in a frame; the default is 0.
+    pub fn priority(mut self, priority: i32) -> Self {
+        self.priority = priority;
+        self
+    }
+
+    /// Multiplies its game time. A factor that is negative or not finite fails it.
+    pub fn speed_scale(mut self, speed_scale: f64) -> Self {
+        match coroutine::check_speed(speed_scale) {
+            Ok(()) => self.rare().speed_scale = Some(speed_scale),
+            Err(cause) => self.rare().error = Some(format!("Builder::speed_scale: {cause}")),
+        }
+        self
+    }
+
+    /// Leaves the engine's time scale out of its game time.
+    pub fn ignore_time_scale(self) -> Self {
+        self.flag(Flag::IGNORES_TIME_SCALE)
+    }
+
+    /// The kind of frame that moves it; by default its parent's, or else the scheduler's.
+    pub fn callback(mut self, callback: Callback) -> Self {
+        self.callback = Some(callback);
+        self
+    }
+
+    /// Makes it a child of the current coroutine: paused, scaled and skipped with it, and stopped
+    /// however that ends. Outside a coroutine, the child fails.
+    pub fn child(mut self) -> Self {
+        match context::current() {
+            Some(parent) => self.rare().parent = Some(parent.0),
+            None => self.rare().error = Some("Builder::child: no coroutine is running".to_owned()),
+        }
+        self
+    }
+
+    /// Takes the first step inside the call that starts it, rather than later in the frame.
+    #[inline]
+    pub fn at_once(self) -> Self {
+        self.flag(Flag::AT_ONCE)
+    }
+
+    /// Starts it.
+    #[track_caller]
+    #[inline]
+    pub fn spawn<F: Future<Output: 'static> + 'static>(self, future: F) -> Handle<F::Output> {
+        Handle::new(self.finish(Box::pin(future), std::any::type_name::<F>, true))
+    }
+
+    /// Starts it; an `Err` fails it.
+    #[track_caller]
+    pub fn try_spawn<T: 'static, E: Display, F>(self, future: F) -> Handle<T>
+    where
+        F: Future<Output = Result<T, E>> + 'static,
+    {
+        let at = Location::caller();
+        let checked = async move {
+            let message = match future.await {
+                Ok(value) => return value,
+                Err(error) => format!("{error} (started at {}:{})", at.file(), at.line()),
+            };
+            crate::wait::fail(message).await
+        };
+        Handle::new(self.finish(Box::pin(checked), std::any::type_name::<F>, true))
+    }
+
+    /// Starts a future from `factory`, which [`Coroutine::restart`] calls again.
+    #[track_caller]
+    pub fn spawn_restartable<F: Future<Output: 'static> + 'static>(
+        self,
+        factory: impl Fn() -> F + 'static,
+    ) -> Handle<F::Output> {
+        self.spawn_from(Rc::new(factory))
+    }
+
+    #[track_caller]
+    fn spawn_from<F: Future<Output: 'static> + 'static>(
+        mut self,
+        factory: Rc<dyn Fn() -> F>,
+    ) -> Handle<F::Output> {
+        let future = factory();
+        let again = move |builder: Self| builder.spawn_from(factory.clone()).untyped();
+        self.rare().factory = Some(Rc::new(again));
+        self.spawn(future)
+    }
+
+    /// Makes it in [`State::Ready`], for [`Coroutine::start`] to start. It replaces nothing.
+    #[track_caller]
+    pub fn create<F: Future<Output: 'static> + 'static>(self, future: F) -> Handle<F::Output> {
+        Handle::new(self.finish(Box::pin(future), std::any::type_name::<F>, false))
+    }
+
+    #[track_caller]
+    fn finish(
+        self,
+        future: BoxedRoutine,
+        type_name: fn() -> &'static str,
+        launch: bool,
+    ) -> Coroutine {
+        let task = Task::create(&self.core, future, type_name);
+        task.set(self.flags, true);
+        task.priority.set(self.priority);
+        if self.attachment.is_some() {
+            task.extra_mut().attachment = self.attachment;
+        }
+        if self.core.profiling.get() {
+            let at = Location::caller();
+            task.extra_mut().started_at = Some(format!("{}:{}", at.file(), at.line()).into());
+        }
+        let mut predecessors = Vec::new();
+        let mut pending = (None, None);
+        if let Some(rare) = self.rare {
+            if let (true, Some(owner), Some(name)) =
+                (rare.replaces_namesakes, &self.owner, &rare.name)
+            {
+                predecessors = owner.named(name);
+                predecessors.retain(|old| {
+                    (rare.on_any_scheduler || Rc::ptr_eq(&old.core, &self.core))
+                        && old.state.get() != State::Ready
+                });
+            }
+            predecessors.extend(rare.replaces);
+            let mut extra = task.extra_mut();
+            (extra.name, extra.tags) = (rare.name, rare.tags);
+            (extra.speed_scale, extra.factory) = (rare.speed_scale, rare.factory);
+            extra.started_at = rare.started_at.or(extra.started_at.take());
+            pending = (rare.parent, rare.error);
+        }
+        let (parent, error) = pending;
+        if let Some(callback) = self.callback.or(parent.as_ref().map(|p| p.callback.get())) {
+            task.callback.set(callback);
+        }
+        if let Some(owner) = self.owner {
+            owner.add(&task);
+            task.owner.set(Some(owner));
+        }
+        if let Some(error) = error {
+            task.fail(error);
+        }
+        if parent.is_some() {
+            task.set_parent(parent.as_ref());
+        }
+        if !task.is_done() && (launch || self.core.closed.get()) {
+            task.launch(predecessors);
+        }
+        Coroutine(task)
+    }
+}

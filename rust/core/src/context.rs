@@ -1,0 +1,169 @@
+//! The thread's stack of running coroutines, through which a wait finds its own.
+
+use std::cell::{Cell, RefCell};
+use std::mem::ManuallyDrop;
+use std::rc::{Rc, Weak};
+use std::task::Waker;
+
+use slab::Slab;
+
+use crate::coroutine::{Coroutine, Flag, Task};
+use crate::scheduler::Core;
+
+/// What a frame wait needs in order to finish and to begin again without touching its task.
+pub(crate) struct Step {
+    /// The address of the task's own waker while that shortcut is allowed, else 0.
+    pub shortcut: Cell<usize>,
+    /// Set by a wait that wants the next frame.
+    pub again: Cell<bool>,
+    /// The number of the tick in progress.
+    pub serial: Cell<u64>,
+    pub delta: Cell<f64>,
+    /// The running task of a [`Running::Batch`].
+    pub slot: Cell<u32>,
+}
+
+pub(crate) struct Context {
+    pub step: Step,
+    /// Numbers the ticks of all lanes of all schedulers in one sequence.
+    pub last_serial: Cell<u64>,
+    pub last_id: Cell<u64>,
+    pub start_depth: Cell<u32>,
+    pub signal_depth: Cell<u32>,
+    /// End-of-frame waits are being resumed, so new ones belong to the next frame. Indexed by
+    /// `Callback`, and shared, so that two schedulers cannot keep one frame from ending.
+    pub ending_frame: [Cell<bool>; 3],
+    // Nothing here has a destructor: that keeps each access to one instruction's worth of checks,
+    // and leaves no code of ours to run after the library has been unloaded.
+    stack: ManuallyDrop<RefCell<Vec<Frame>>>,
+    pub schedulers: ManuallyDrop<RefCell<Slab<Weak<Core>>>>,
+}
+
+thread_local! {
+    pub(crate) static CONTEXT: Context = const {
+        Context {
+            step: Step {
+                shortcut: Cell::new(0),
+                again: Cell::new(false),
+                serial: Cell::new(0),
+                delta: Cell::new(0.0),
+                slot: Cell::new(0),
+            },
+            last_serial: Cell::new(0),
+            last_id: Cell::new(0),
+            start_depth: Cell::new(0),
+            signal_depth: Cell::new(0),
+            ending_frame: [const { Cell::new(false) }; 3],
+            stack: ManuallyDrop::new(RefCell::new(Vec::new())),
+            schedulers: ManuallyDrop::new(RefCell::new(Slab::new())),
+        }
+    };
+}
+
+pub(crate) enum Running {
+    Task(Rc<Task>),
+    /// A run of steps on one scheduler; [`Step::slot`] says whose turn it is.
+    Batch(Rc<Core>),
+}
+
+/// The slot of a batch between two of its steps.
+pub(crate) const NO_SLOT: u32 = u32::MAX;
+
+struct Frame {
+    running: Running,
+    outer_slot: u32,
+}
+
+/// Restores the outer step when dropped.
+pub(crate) struct Entered<'a> {
+    context: &'a Context,
+    outer: (usize, bool, u64, f64),
+}
+
+impl Context {
+    pub fn enter(&self, running: Running) -> Entered<'_> {
+        let step = &self.step;
+        let outer_slot = step.slot.replace(NO_SLOT);
+        self.stack.borrow_mut().push(Frame {
+            running,
+            outer_slot,
+        });
+        let (shortcut, again) = (step.shortcut.replace(0), step.again.replace(false));
+        Entered {
+            context: self,
+            outer: (shortcut, again, step.serial.get(), step.delta.get()),
+        }
+    }
+
+    /// The innermost running task that `accept` takes.
+    fn innermost(&self, accept: impl Fn(&Task) -> bool) -> Option<Rc<Task>> {
+        let mut slot = self.step.slot.get();
+        for frame in self.stack.borrow().iter().rev() {
+            let task = match &frame.running {
+                Running::Task(task) => Some(task.clone()),
+                Running::Batch(core) => core.arena.task(slot),
+            };
+            if task.as_deref().is_some_and(&accept) {
+                return task;
+            }
+            slot = frame.outer_slot;
+        }
+        None
+    }
+}
+
+impl Drop for Entered<'_> {
+    fn drop(&mut self) {
+        let step = &self.context.step;
+        let frame = self
+            .context
+            .stack
+            .borrow_mut()
+            .pop()
+            .expect("frames are entered in order");
+        step.slot.set(frame.outer_slot);
+        step.shortcut.set(self.outer.0);
+        step.again.set(self.outer.1);
+        step.serial.set(self.outer.2);
+        step.delta.set(self.outer.3);
+    }
+}
+
+#[inline]
+pub(crate) fn address(waker: &Waker) -> usize {
+    std::ptr::from_ref(waker).addr()
+}
+
+pub(crate) fn next_id() -> u64 {
+    CONTEXT.with(|context| {
+        context.last_id.update(|id| id + 1);
+        context.last_id.get()
+    })
+}
+
+/// The innermost task, hidden ones included.
+pub(crate) fn running() -> Option<Rc<Task>> {
+    CONTEXT.with(|context| context.innermost(|_| true))
+}
+
+/// The task that polls a wait.
+pub(crate) fn polling() -> Rc<Task> {
+    running().expect("a coroutine wait was awaited outside a coroutine")
+}
+
+/// The innermost coroutine on the call stack.
+pub fn current() -> Option<Coroutine> {
+    CONTEXT
+        .with(|context| context.innermost(|task| !task.has(Flag::HIDDEN)))
+        .map(Coroutine)
+}
+
+/// Adds a cleanup to the current coroutine. Cleanups run once, last added first, however it ends,
+/// and after its future has been dropped.
+///
+/// # Panics
+/// Outside a coroutine.
+pub fn on_exit(cleanup: impl FnOnce() + 'static) {
+    let current = current().expect("on_exit was called outside a coroutine");
+    current.0.extra_mut().cleanups.push(Box::new(cleanup));
+}

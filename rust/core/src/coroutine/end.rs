@@ -1,0 +1,263 @@
+//! Ending coroutines, in two phases.
+//!
+//! *Marking* gives a whole tree its final states and runs no user code, so no cleanup can resume a
+//! coroutine that is about to stop. *Finalizing* then cleans up, children before their parents. A
+//! coroutine on the call stack is only told to end, and its ancestors' cleanup waits for it.
+//! Nothing here recurses, since trees may be of any depth.
+
+use std::rc::Rc;
+use std::task::Waker;
+
+use super::{Coroutine, Flag, Task};
+use crate::context::{CONTEXT, Running};
+use crate::state::{State, StopReason};
+use crate::{failure, timer};
+
+pub(crate) fn stop_all(tasks: Vec<Rc<Task>>, reason: StopReason) {
+    finalize_all(mark_all(tasks, reason));
+}
+
+/// Returns the marked tasks in the order for [`finalize_all`].
+pub(crate) fn mark_all(mut tasks: Vec<Rc<Task>>, reason: StopReason) -> Vec<Rc<Task>> {
+    tasks.sort_unstable_by_key(|task| task.order.get());
+    tasks.retain(|task| task.mark_stopped(reason));
+    let roots = tasks.len();
+    for index in 0..roots {
+        let root = tasks[index].clone();
+        root.mark_descendants(&mut tasks);
+    }
+    tasks[roots..].reverse();
+    tasks
+}
+
+pub(crate) fn finalize_all(marked: Vec<Rc<Task>>) {
+    marked.into_iter().for_each(finalize_upwards);
+}
+
+/// Finalizes a task if it is ready for that, then each ancestor that only waited for it.
+fn finalize_upwards(task: Rc<Task>) {
+    let mut next = Some(task);
+    while let Some(task) = next.filter(|task| {
+        task.is_done()
+            && !task.has(Flag::FINALIZING)
+            && task.extra().is_none_or(|extra| extra.children.is_empty())
+    }) {
+        next = task.finalize();
+    }
+}
+
+impl Task {
+    pub fn stop(self: &Rc<Self>, reason: StopReason) {
+        if self.mark_stopped(reason) {
+            self.finalize_tree();
+        }
+    }
+
+    /// Fails it now, or at the end of its step if it is on the call stack.
+    pub fn fail(self: &Rc<Self>, message: String) {
+        if self.is_done() {
+            return;
+        }
+        self.extra_mut().error.get_or_insert(message);
+        if self.is_on_stack() {
+            self.set(Flag::ENDING, true);
+            self.touch();
+        } else {
+            self.end(State::Failed);
+        }
+    }
+
+    /// Ends a task that is not on the call stack.
+    pub fn end(self: &Rc<Self>, state: State) {
+        self.mark_ended(state);
+        self.finalize_tree();
+    }
+
+    fn finalize_tree(self: &Rc<Self>) {
+        let mut descendants = Vec::new();
+        self.mark_descendants(&mut descendants);
+        descendants.reverse();
+        finalize_all(descendants);
+        finalize_upwards(self.clone());
+    }
+
+    /// True if it has ended by this call. The first reason given is the one that stays.
+    fn mark_stopped(&self, reason: StopReason) -> bool {
+        if self.is_done() || self.has(Flag::ENDING) {
+            return false;
+        }
+        self.reason.set(Some(reason));
+        if self.is_on_stack() {
+            self.set(Flag::ENDING, true);
+            self.touch();
+            return false;
+        }
+        self.mark_ended(State::Stopped);
+        true
+    }
+
+    fn mark_ended(&self, state: State) {
+        let now = self.now();
+        timer::park_all(self);
+        self.set(Flag::FROZEN, true);
+        self.origin.set(now);
+        self.state.set(state);
+        if state != State::Stopped {
+            self.reason.set(None);
+        }
+        if self.has(Flag::COUNTED) {
+            self.set(Flag::COUNTED, false);
+            self.core.live.update(|live| live - 1);
+        }
+        self.touch();
+    }
+
+    /// Appends the descendants that it ends, level by level and in start order.
+    fn mark_descendants(&self, marked: &mut Vec<Rc<Task>>) {
+        let mut next = marked.len();
+        self.mark_children(marked);
+        while let Some(task) = marked.get(next).cloned() {
+            task.mark_children(marked);
+            next += 1;
+        }
+    }
+
+    fn mark_children(&self, marked: &mut Vec<Rc<Task>>) {
+        let Some(extra) = self.extra() else { return };
+        let first = marked.len();
+        let ended = |child: &&Rc<Task>| child.mark_stopped(StopReason::ParentEnded);
+        marked.extend(extra.children.iter().filter(ended).cloned());
+        marked[first..].sort_unstable_by_key(|task| task.order.get());
+    }
+
+    /// Runs user code that has no coroutine left to fail, and logs its panic.
+    pub fn guard_cleanup(&self, code: impl FnOnce()) {
+        if let Err(message) = failure::guard(code) {
+            let name = self.name();
+            self.core.host.report(&format!(
+                "A cleanup of coroutine \"{name}\" failed: {message}"
+            ));
+        }
+    }
+
+    /// Returns its parent.
+    fn finalize(self: &Rc<Self>) -> Option<Rc<Task>> {
+        self.set(Flag::FINALIZING, true);
+        let failed = self.state.get() == State::Failed;
+        if failed && !self.has(Flag::REPORTED) {
+            let error = self.extra_mut().error.clone().unwrap_or_default();
+            self.core
+                .host
+                .report(&format!("Coroutine \"{}\" failed: {error}", self.name()));
+        }
+        self.clean_up();
+
+        self.final_steps.set(self.core.arena.remove(self.slot));
+        self.set(Flag::FINISHED, true);
+        let kept_alive = self.owner().and_then(|owner| owner.remove(self));
+        let parent = self.leave_parent();
+        if self.extra.get().is_some() {
+            self.announce(failed);
+        }
+        if kept_alive.is_some() {
+            self.guard_cleanup(|| drop(kept_alive));
+        }
+        parent
+    }
+
+    fn clean_up(self: &Rc<Self>) {
+        let future = self
+            .core
+            .arena
+            .with_body(self.slot, |body| body.future.take());
+        CONTEXT.with(|context| {
+            let _entered = context.enter(Running::Task(self.clone()));
+            self.guard_cleanup(|| drop(future));
+            while let Some(cleanup) = self.with_extra(|extra| extra.cleanups.pop()).flatten() {
+                self.guard_cleanup(cleanup);
+            }
+        });
+    }
+
+    fn announce(self: &Rc<Self>, failed: bool) {
+        let mut extra = self.extra_mut();
+        let joiners = std::mem::take(&mut extra.joiners);
+        let successors = match self.has(Flag::GATED) {
+            true => Vec::new(),
+            false => std::mem::take(&mut extra.successors),
+        };
+        let _unused = (extra.skip.take(), std::mem::take(&mut extra.frame_wakers));
+        drop(extra);
+        self.guard_cleanup(|| joiners.into_iter().for_each(|(_, joiner)| joiner.wake()));
+        self.guard_cleanup(|| timer::take_wakers(self).into_iter().for_each(Waker::wake));
+        let coroutine = Coroutine(self.clone());
+        if failed {
+            self.guard_cleanup(|| self.core.host.failed(&coroutine));
+        }
+        if let Some(attachment) = self.attachment() {
+            self.guard_cleanup(|| attachment.ended(&coroutine));
+        }
+        super::start::release(successors);
+    }
+
+    /// Moves it under another parent, or under none. A parent that has ended stops it.
+    pub fn set_parent(self: &Rc<Self>, parent: Option<&Rc<Task>>) {
+        let mut ancestors = std::iter::successors(parent.cloned(), |task| task.parent());
+        let has_children = self.extra().is_some_and(|extra| !extra.children.is_empty());
+        let circular = match parent {
+            Some(_) if has_children => ancestors.any(|task| Rc::ptr_eq(&task, self)),
+            Some(parent) => Rc::ptr_eq(parent, self),
+            None => false,
+        };
+        if self.is_done() || circular {
+            return;
+        }
+        if parent.is_some_and(|parent| parent.is_done()) {
+            return self.stop(StopReason::ParentEnded);
+        }
+        let old = self.leave_parent();
+        self.with_extra(|extra| extra.parent_id = 0);
+        if let Some(parent) = parent {
+            let mut extra = self.extra_mut();
+            extra.parent_id = if parent.has(Flag::HIDDEN) {
+                0
+            } else {
+                parent.id()
+            };
+            extra.parent = Some(parent.clone());
+            let siblings = &mut parent.extra_mut().children;
+            extra.parent_index = siblings.len() as u32;
+            siblings.push(self.clone());
+        }
+        if self.state.get() != State::Ready {
+            super::refresh(vec![self.clone()]);
+            if let Some(parent) = parent {
+                super::skip::adopt(self, parent);
+            }
+        }
+        old.into_iter().for_each(finalize_upwards);
+    }
+
+    fn leave_parent(&self) -> Option<Rc<Task>> {
+        let (parent, index) = self.with_extra(|extra| (extra.parent.take(), extra.parent_index))?;
+        let parent = parent?;
+        let mut extra = parent.extra_mut();
+        extra.children.swap_remove(index as usize);
+        if let Some(moved) = extra.children.get(index as usize) {
+            moved.extra_mut().parent_index = index;
+        }
+        drop(extra);
+        Some(parent)
+    }
+}
+
+/// The scheduler may be the last to let go, in the middle of a frame that no panic must end.
+impl Drop for Task {
+    fn drop(&mut self) {
+        let kept = self.with_extra(|extra| (extra.result.take(), extra.factory.take()));
+        if let Some((result, factory)) = kept {
+            self.guard_cleanup(|| drop(result));
+            self.guard_cleanup(|| drop(factory));
+        }
+    }
+}

@@ -1,0 +1,348 @@
+//! One coroutine: its record, its life, and the untyped handle to it.
+
+mod end;
+mod pace;
+pub(crate) mod skip;
+mod start;
+mod task;
+
+use std::fmt;
+use std::rc::Rc;
+use std::time::Duration;
+
+pub(crate) use self::end::{finalize_all, mark_all, stop_all};
+pub(crate) use self::pace::{check_speed, refresh};
+pub use self::task::Waiting;
+pub(crate) use self::task::{Copier, Factory, Flag, Task};
+use crate::builder::Builder;
+use crate::handle::Join;
+use crate::owner::Owner;
+use crate::scheduler::Spawner;
+use crate::state::{Callback, Ended, State, StopReason};
+use crate::{clock, context, timer};
+
+/// A handle to a coroutine, whatever its result's type.
+///
+/// Dropping it does not stop the coroutine, and it stays valid after the end. Every method is safe
+/// at any time, repeated, and from inside the coroutine.
+#[derive(Clone)]
+pub struct Coroutine(pub(crate) Rc<Task>);
+
+/// What a debugger wants to know beyond a coroutine's settings.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Info {
+    /// A short description of its wait; empty before its start and after its end.
+    pub waiting_on: String,
+    /// Game seconds spent in that wait.
+    pub wait_time: f64,
+    /// Whether its owner, its scheduler or a paused ancestor keeps it from stepping.
+    pub held: bool,
+    /// How often it has been polled.
+    pub steps: u32,
+    /// Time spent in its steps while profiling was on.
+    pub cpu: Duration,
+    /// The file and line of its start, if profiling was on.
+    pub started_at: Option<String>,
+    /// The id of its parent.
+    pub parent_id: Option<u64>,
+}
+
+impl Coroutine {
+    /// A number that no other coroutine of this thread has or will have.
+    pub fn id(&self) -> u64 {
+        self.0.id()
+    }
+
+    /// Where it is in its life.
+    pub fn state(&self) -> State {
+        match self.0.state.get() {
+            State::Running if self.0.has(Flag::PAUSED) => State::Paused,
+            state => state,
+        }
+    }
+
+    /// Whether it has completed, been stopped or failed.
+    pub fn is_done(&self) -> bool {
+        self.0.is_done()
+    }
+
+    /// Why it was stopped, if it was.
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        self.0.reason.get().filter(|_| self.is_done())
+    }
+
+    /// Why it failed, if it did.
+    pub fn error(&self) -> Option<String> {
+        self.0.extra()?.error.clone().filter(|_| self.is_done())
+    }
+
+    /// How it ended, if it has.
+    pub fn outcome(&self) -> Option<Result<(), Ended>> {
+        self.is_done()
+            .then(|| match (self.stop_reason(), self.error()) {
+                (Some(reason), _) => Err(Ended::Stopped(reason)),
+                (None, Some(message)) => Err(Ended::Failed(message)),
+                (None, None) => Ok(()),
+            })
+    }
+
+    /// Game seconds since its start.
+    pub fn elapsed(&self) -> f64 {
+        clock::to_seconds(self.0.now())
+    }
+
+    /// The scheduler that runs it.
+    pub fn spawner(&self) -> Spawner {
+        Spawner(self.0.core.clone())
+    }
+
+    /// Starts a coroutine made by [`Builder::create`]; does nothing to any other.
+    pub fn start(&self) {
+        if self.state() == State::Ready {
+            let id = self.id();
+            self.0.extra_mut().id = Some(id);
+            self.0.order.set(context::next_id());
+            self.0.launch(Vec::new());
+        }
+    }
+
+    /// Freezes it and its descendants: no steps, and no game time.
+    pub fn pause(&self) {
+        self.set_flag(Flag::PAUSED, true);
+    }
+
+    /// Undoes [`Self::pause`]. What it missed is delivered in the next frame.
+    pub fn resume(&self) {
+        self.set_flag(Flag::PAUSED, false);
+    }
+
+    fn set_flag(&self, flag: u32, on: bool) {
+        self.0.set(flag, on);
+        self.refresh();
+    }
+
+    fn refresh(&self) {
+        if self.0.state.get() == State::Running {
+            refresh(vec![self.0.clone()]);
+        }
+    }
+
+    /// Ends it and its descendants, and cleans up. From inside, it runs on to its next wait.
+    pub fn stop(&self) {
+        self.0.stop(StopReason::Requested);
+    }
+
+    /// Stops several, so that no cleanup of one can resume another. Returns how many were not
+    /// already ending.
+    pub fn stop_together(coroutines: Vec<Self>) -> usize {
+        let mut tasks: Vec<_> = coroutines
+            .into_iter()
+            .map(|coroutine| coroutine.0)
+            .collect();
+        tasks.retain(|task| !task.is_done() && !task.has(Flag::ENDING));
+        let count = tasks.len();
+        stop_all(tasks, StopReason::Requested);
+        count
+    }
+
+    /// Stops it and starts it anew with the same settings. Gives `None`, and does nothing, unless
+    /// it was made by [`Builder::spawn_restartable`].
+    pub fn restart(&self) -> Option<Self> {
+        let factory = self.0.extra()?.factory.clone()?;
+        Some(factory(Builder::succeeding(self)))
+    }
+
+    /// Fast-forwards it and its descendants until it ends: frame and time waits end at once, and
+    /// the code between them runs. After 100,000 steps it runs on normally, with an error.
+    pub fn skip(&self) {
+        skip::skip(&self.0);
+    }
+
+    /// Whether it is being fast-forwarded. A custom wait can then jump to its end.
+    pub fn is_skipping(&self) -> bool {
+        self.0.has(Flag::SKIPPING) && !self.is_done()
+    }
+
+    /// Waits until it has ended and been cleaned up. A coroutine that waits for itself fails.
+    pub fn ended(&self) -> Join<()> {
+        Join::untyped(self.clone())
+    }
+
+    /// Its name; by default, that of the function that made its future.
+    pub fn name(&self) -> Rc<str> {
+        self.0.name()
+    }
+
+    /// Renames it.
+    pub fn set_name(&self, name: impl Into<Rc<str>>) {
+        let name = name.into();
+        let change = || self.0.extra_mut().name = Some(name);
+        match self.0.owner().filter(|_| !self.0.has(Flag::FINISHED)) {
+            Some(owner) => owner.rename(&self.0, change),
+            None => change(),
+        }
+    }
+
+    /// Its owner.
+    pub fn owner(&self) -> Option<Owner> {
+        self.0.owner()
+    }
+
+    /// Gives it another owner, or none.
+    pub fn set_owner(&self, owner: Option<Owner>) {
+        let task = &self.0;
+        let old = task.owner.replace(owner.clone());
+        if task.has(Flag::FINISHED) || old == owner {
+            return;
+        }
+        let _kept_alive = old.and_then(|old| old.remove(task));
+        if let Some(owner) = &owner {
+            owner.add(task);
+        }
+        self.refresh();
+        if owner.is_some_and(|owner| owner.is_freed()) {
+            task.stop(StopReason::OwnerFreed);
+        }
+    }
+
+    /// Its tags.
+    pub fn tags(&self) -> Vec<String> {
+        self.0
+            .extra()
+            .map(|extra| extra.tags.clone())
+            .unwrap_or_default()
+    }
+
+    /// Replaces its tags.
+    pub fn set_tags(&self, tags: Vec<String>) {
+        self.0.extra_mut().tags = tags;
+    }
+
+    /// Its priority; higher ones step earlier in a frame.
+    pub fn priority(&self) -> i32 {
+        self.0.priority.get()
+    }
+
+    /// Sets its priority, from the next frame on.
+    pub fn set_priority(&self, priority: i32) {
+        if self.0.priority.replace(priority) != priority && self.0.has(Flag::STEPPED) {
+            self.0.lane().reorder.set(true);
+        }
+    }
+
+    /// Its own factor on game time.
+    pub fn speed_scale(&self) -> f64 {
+        self.0
+            .extra()
+            .and_then(|extra| extra.speed_scale)
+            .unwrap_or(1.0)
+    }
+
+    /// Sets its factor on game time. One that is negative or not finite is logged and ignored.
+    pub fn set_speed_scale(&self, speed_scale: f64) {
+        let host = &self.0.core.host;
+        if let Err(cause) = check_speed(speed_scale) {
+            return host.report(&format!("{}.speed_scale: {cause}", host.class_names().1));
+        }
+        self.0.extra_mut().speed_scale = Some(speed_scale);
+        self.refresh();
+    }
+
+    /// Whether its game time leaves out the engine's time scale.
+    pub fn ignores_time_scale(&self) -> bool {
+        self.0.has(Flag::IGNORES_TIME_SCALE)
+    }
+
+    /// Makes its game time, and its descendants', leave out the engine's time scale.
+    pub fn set_ignore_time_scale(&self, ignore: bool) {
+        self.set_flag(Flag::IGNORES_TIME_SCALE, ignore);
+    }
+
+    /// The kind of frame that moves it.
+    pub fn callback(&self) -> Callback {
+        self.0.callback.get()
+    }
+
+    /// Moves it, with its current wait, to another kind of frame.
+    pub fn set_callback(&self, callback: Callback) {
+        self.0.set_callback(callback);
+    }
+
+    /// A snapshot for debugging.
+    pub fn info(&self) -> Info {
+        let task = &self.0;
+        let running = task.state.get() == State::Running;
+        let timed = running && !matches!(task.waiting.get(), Waiting::NextFrame);
+        let since = f64::from(task.waiting_since.get());
+        let waiting_on = if running {
+            self.describe_wait()
+        } else {
+            String::new()
+        };
+        let extra = task.extra();
+        Info {
+            waiting_on,
+            wait_time: if timed {
+                (self.elapsed() - since).max(0.0)
+            } else {
+                0.0
+            },
+            held: running && task.has(Flag::HELD | Flag::SUSPENDED) && !task.has(Flag::PAUSED),
+            steps: match task.has(Flag::FINISHED) {
+                true => task.final_steps.get(),
+                false => task
+                    .core
+                    .arena
+                    .with_body(task.slot, |body| body.steps.get()),
+            },
+            cpu: extra.as_ref().map(|extra| extra.cpu).unwrap_or_default(),
+            started_at: extra
+                .as_ref()
+                .and_then(|e| e.started_at.as_deref().map(str::to_owned)),
+            parent_id: extra.map(|extra| extra.parent_id).filter(|&id| id != 0),
+        }
+    }
+
+    fn describe_wait(&self) -> String {
+        let task = &self.0;
+        if task.is_on_stack() {
+            return "nothing: it is running".to_owned();
+        }
+        if let Some(described) = task.attachment().and_then(|a| a.describe_wait()) {
+            return described;
+        }
+        let text = match task.waiting.get() {
+            _ if task.has(Flag::GATED) => "the coroutine that it replaces",
+            _ if !task.has(Flag::STEPPED) => "its first step",
+            Waiting::Timer => return timer::describe(task).unwrap_or("its turn".to_owned()),
+            Waiting::Future => "a future",
+            Waiting::NextFrame => "next frame",
+            Waiting::Predicate => "a predicate",
+            Waiting::Join => "another coroutine",
+            Waiting::Signal => "a signal",
+            Waiting::Group => "a group of waits",
+        };
+        text.to_owned()
+    }
+}
+
+impl PartialEq for Coroutine {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Coroutine {}
+
+impl fmt::Debug for Coroutine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "Coroutine(#{} {:?}, {:?})",
+            self.id(),
+            self.name(),
+            self.state()
+        )
+    }
+}

@@ -1,0 +1,145 @@
+//! Pauses, holds and speeds: how they pass from parents to children, and what they do to a clock.
+
+use std::rc::Rc;
+
+use super::{Flag, Task};
+use crate::clock::Nanos;
+use crate::state::{Callback, State};
+use crate::timer;
+
+const DERIVED: u32 = Flag::SUSPENDED | Flag::HELD | Flag::SCALED | Flag::UNSCALED | Flag::FROZEN;
+
+pub(crate) fn check_speed(speed: f64) -> Result<(), String> {
+    if speed.is_finite() && speed >= 0.0 {
+        Ok(())
+    } else {
+        Err(format!("it must be finite and not negative: {speed}"))
+    }
+}
+
+/// Works out anew what these tasks and their descendants derive from their surroundings.
+pub(crate) fn refresh(mut tasks: Vec<Rc<Task>>) {
+    let mut hooks = Vec::new();
+    let mut next = 0;
+    while let Some(task) = tasks.get(next).cloned() {
+        next += 1;
+        if task.state.get() != State::Running {
+            continue;
+        }
+        let (flags, scale) = task.derive();
+        let before = task.flags.get();
+        if flags == before & DERIVED && scale == task.scale() {
+            continue;
+        }
+        task.retime(|now| {
+            task.apply(flags, scale);
+            now
+        });
+        let entry = task.touch();
+        let frozen = task.has(Flag::FROZEN);
+        let was_frozen = before & (Flag::SUSPENDED | Flag::HELD) != 0;
+        if was_frozen && task.has(Flag::KEPT) && task.may_step() {
+            task.lane().incoming.push(&task.core.arena, entry);
+        }
+        if let Some(extra) = task.extra() {
+            tasks.extend(extra.children.iter().cloned());
+            if frozen != (before & Flag::FROZEN != 0) {
+                hooks.extend(
+                    extra
+                        .freeze_hooks
+                        .iter()
+                        .map(|(_, hook)| (hook.clone(), frozen)),
+                );
+            }
+        }
+    }
+    for (hook, frozen) in hooks {
+        hook(frozen);
+    }
+}
+
+impl Task {
+    fn derive(&self) -> (u32, f64) {
+        let extra = self.extra();
+        let parent = extra.as_ref().and_then(|extra| extra.parent.as_deref());
+        let inherited = |flag| parent.is_some_and(|parent| parent.has(flag));
+        let core = &self.core;
+        let held = self.callback.get() != Callback::Manual
+            && (core.holds_all.get()
+                || (self.owner().and_then(|owner| owner.held()))
+                    .or(parent.map(|parent| parent.has(Flag::HELD)))
+                    .unwrap_or(core.holds_unowned.get()));
+        let suspended = self.has(Flag::PAUSED) || inherited(Flag::SUSPENDED);
+        let own_speed = extra
+            .as_ref()
+            .and_then(|extra| extra.speed_scale)
+            .unwrap_or(1.0);
+        let scale = (own_speed * parent.map_or(1.0, Task::scale)).min(f64::MAX);
+        let flags = [
+            (Flag::SUSPENDED, suspended),
+            (Flag::HELD, held),
+            (Flag::FROZEN, suspended || held || !self.has(Flag::STEPPED)),
+            (Flag::SCALED, scale != 1.0),
+            (
+                Flag::UNSCALED,
+                self.has(Flag::IGNORES_TIME_SCALE) || inherited(Flag::UNSCALED),
+            ),
+        ];
+        (
+            flags
+                .into_iter()
+                .fold(0, |all, (flag, on)| if on { all | flag } else { all }),
+            scale,
+        )
+    }
+
+    fn apply(&self, flags: u32, scale: f64) {
+        self.flags.update(|old| old & !DERIVED | flags);
+        if self.has(Flag::SCALED) {
+            self.extra_mut().scale = scale;
+        }
+    }
+
+    /// [`refresh`] for a task that has neither stepped nor children.
+    pub fn inherit(&self) {
+        let (flags, scale) = self.derive();
+        self.apply(flags, scale);
+    }
+
+    /// Lets `change` alter how the task's clock runs. It is given the game time, and returns the
+    /// one to go on from; timers keep what they have left.
+    pub fn retime(&self, change: impl FnOnce(Nanos) -> Nanos) {
+        timer::park_all(self);
+        let now = change(self.now());
+        self.set_now(now);
+        timer::arm_all(self);
+    }
+
+    pub fn set_callback(self: &Rc<Self>, callback: Callback) {
+        if self.state.get() != State::Running {
+            return self.callback.set(callback);
+        }
+        let old = self.callback.get();
+        if old == callback {
+            return;
+        }
+        self.retime(|now| {
+            self.callback.set(callback);
+            now
+        });
+        timer::move_early(self, old);
+        refresh(vec![self.clone()]);
+        // Its places in the old lane's queues lapse; one poll in the new lane makes up for them.
+        self.core
+            .arena
+            .with_body(self.slot, |body| body.renew(true));
+        if self.has(Flag::WOKEN) {
+            self.set(Flag::WOKEN, false);
+            self.wake();
+        } else if self.is_on_stack() {
+            crate::context::CONTEXT.with(|context| context.step.shortcut.set(0));
+        } else {
+            self.request_next_frame();
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! From a future to its first step.
+
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+
+use super::{Flag, Task, Waiting, end, skip};
+use crate::context::{self, CONTEXT};
+use crate::scheduler::{self, BoxedRoutine, Core, Early};
+use crate::state::{State, StopReason};
+
+/// Starts that may be nested in one another.
+const MAX_START_DEPTH: u32 = 256;
+
+/// Tells each that one of the coroutines that it replaces has been cleaned up.
+pub(super) fn release(mut successors: Vec<Rc<Task>>) {
+    let mut next = 0;
+    while let Some(task) = successors.get(next).cloned() {
+        next += 1;
+        task.extra_mut().predecessors -= 1;
+        if task.extra_mut().predecessors > 0 {
+            continue;
+        }
+        task.set(Flag::GATED, false);
+        if task.has(Flag::FINISHED) {
+            // It was replaced while it waited, and its own successors waited on in its place.
+            successors.append(&mut task.extra_mut().successors);
+        } else {
+            task.first_step();
+        }
+    }
+}
+
+impl Task {
+    pub fn create(
+        core: &Rc<Core>,
+        future: BoxedRoutine,
+        type_name: fn() -> &'static str,
+    ) -> Rc<Self> {
+        core.arena.insert(&core.inbox, future, |slot| Self {
+            core: core.clone(),
+            order: Cell::new(context::next_id()),
+            owner: Cell::new(None),
+            origin: Cell::new(0),
+            timer: Cell::default(),
+            type_name,
+            extra: OnceCell::new(),
+            slot,
+            flags: Cell::new(Flag::FROZEN),
+            priority: Cell::new(0),
+            owner_index: Cell::new(0),
+            final_steps: Cell::new(0),
+            waiting_since: Cell::new(0.0),
+            state: Cell::new(State::Ready),
+            reason: Cell::new(None),
+            callback: Cell::new(core.callback.get()),
+            waiting: Cell::new(Waiting::Future),
+        })
+    }
+
+    /// Starts a ready task, as soon as `predecessors` have been stopped and cleaned up.
+    pub fn launch(self: &Rc<Self>, mut predecessors: Vec<Rc<Task>>) {
+        let parent = self.parent();
+        let lost = if self.core.closed.get() {
+            Some(StopReason::RunnerFreed)
+        } else if self.owner().is_some_and(|owner| owner.is_freed()) {
+            Some(StopReason::OwnerFreed)
+        } else {
+            parent
+                .as_ref()
+                .filter(|parent| parent.is_done())
+                .map(|_| StopReason::ParentEnded)
+        };
+        if let Some(reason) = lost {
+            return self.stop(reason);
+        }
+        self.state.set(State::Running);
+        if !self.has(Flag::HIDDEN) {
+            self.set(Flag::COUNTED, true);
+            self.core.live.update(|live| live + 1);
+        }
+        self.inherit();
+        if let Some(parent) = parent {
+            skip::inherit(self, &parent);
+        }
+        predecessors.retain(|old| !old.has(Flag::FINISHED) || old.has(Flag::GATED));
+        if predecessors.is_empty() {
+            return self.first_step();
+        }
+        // The newcomer is in place before any cleanup runs, so a `replace` from a cleanup finds it.
+        self.set(Flag::GATED, true);
+        // One more, so that its first step is not nested in this start twice.
+        self.extra_mut().predecessors = predecessors.len() as u32 + 1;
+        for old in &predecessors {
+            old.extra_mut().successors.push(self.clone());
+        }
+        // Those cleanups may start more, and count as nested in this start.
+        self.nested(|| end::stop_all(predecessors, StopReason::Replaced));
+        release(vec![self.clone()]);
+    }
+
+    fn first_step(self: &Rc<Self>) {
+        if self.is_done() {
+            return;
+        }
+        if !self.has(Flag::AT_ONCE) || self.has(Flag::PAUSED) {
+            return self.wake();
+        }
+        if CONTEXT.with(|context| context.start_depth.get()) >= MAX_START_DEPTH {
+            let runner = self.core.host.class_names().0;
+            return self.fail(format!(
+                "{runner}.start: more than {MAX_START_DEPTH} starts are nested in one another. \
+                 Does a coroutine start itself before its first wait?"
+            ));
+        }
+        self.nested(|| scheduler::step(self));
+    }
+
+    fn nested(&self, code: impl FnOnce()) {
+        CONTEXT.with(|context| {
+            context.start_depth.update(|depth| depth + 1);
+            code();
+            context.start_depth.update(|depth| depth - 1);
+        });
+    }
+
+    /// Game time begins with the first step, or with the end of its frame.
+    pub fn start_clock(self: &Rc<Self>) {
+        self.set(Flag::STEPPED, true);
+        self.set(Flag::FROZEN, self.has(Flag::SUSPENDED | Flag::HELD));
+        self.set_now(0);
+        if let Some(stamp) = self.core.early_stamp(self.callback.get()) {
+            self.lane()
+                .push_early(&self.core.arena, stamp, Early::Clock(Rc::downgrade(self)));
+        }
+    }
+}

@@ -1,0 +1,292 @@
+//! The record of one coroutine. It outlives the coroutine for as long as a handle points to it.
+
+use std::any::Any;
+use std::cell::{Cell, OnceCell, Ref, RefCell, RefMut};
+use std::rc::Rc;
+use std::task::Waker;
+use std::time::Duration;
+
+use slab::Slab;
+
+use super::Coroutine;
+use super::skip::SkipRun;
+use crate::builder::Builder;
+use crate::clock::{self, Nanos};
+use crate::embed::Attachment;
+use crate::owner::Owner;
+use crate::scheduler::{Core, Lane};
+use crate::state::{Callback, State, StopReason};
+use crate::timer::{ExtraTimer, Timer};
+
+/// The bits of [`Task::flags`].
+pub(crate) struct Flag;
+
+impl Flag {
+    /// By its own `pause`.
+    pub const PAUSED: u32 = 1;
+    /// It or an ancestor is paused.
+    pub const SUSPENDED: u32 = 1 << 1;
+    /// Its owner or its scheduler cannot process.
+    pub const HELD: u32 = 1 << 2;
+    /// Its clock stands: before its first step, while suspended or held, and after its end.
+    pub const FROZEN: u32 = 1 << 3;
+    /// Its speed, with its ancestors', is not 1.
+    pub const SCALED: u32 = 1 << 4;
+    /// Its own `ignore_time_scale`.
+    pub const IGNORES_TIME_SCALE: u32 = 1 << 5;
+    /// It or an ancestor ignores the time scale.
+    pub const UNSCALED: u32 = 1 << 6;
+    /// It has taken a step.
+    pub const STEPPED: u32 = 1 << 7;
+    /// It is queued for a step in this frame.
+    pub const WOKEN: u32 = 1 << 8;
+    /// A wake-up came when it could not step, and is still owed.
+    pub const KEPT: u32 = 1 << 9;
+    /// It was stopped or failed from inside, and ends with this step.
+    pub const ENDING: u32 = 1 << 10;
+    /// Its first step waits for the coroutines that it replaces.
+    pub const GATED: u32 = 1 << 11;
+    /// Its first step is taken on the spot rather than queued.
+    pub const AT_ONCE: u32 = 1 << 12;
+    pub const SKIPPING: u32 = 1 << 13;
+    /// Its cleanup has begun.
+    pub const FINALIZING: u32 = 1 << 14;
+    /// Its cleanup is over, and its slot belongs to someone else.
+    pub const FINISHED: u32 = 1 << 15;
+    /// It works for the embedder, and appears in no list.
+    pub const HIDDEN: u32 = 1 << 16;
+    /// It counts as live.
+    pub const COUNTED: u32 = 1 << 17;
+    /// Its failure has been logged.
+    pub const REPORTED: u32 = 1 << 18;
+    /// Its predicate has been checked again, which is no new wait.
+    pub const RECHECKED: u32 = 1 << 19;
+}
+
+/// The last wait that a task began, for inspection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Waiting {
+    /// A future that we know nothing about.
+    Future,
+    /// The next frame.
+    NextFrame,
+    /// A predicate.
+    Predicate,
+    /// One of the task's timers.
+    Timer,
+    /// Another coroutine.
+    Join,
+    /// A signal of the embedder's.
+    Signal,
+    /// Several things at once.
+    Group,
+}
+
+/// Makes the next run of a coroutine from a builder that holds its settings.
+pub(crate) type Factory = Rc<dyn Fn(Builder) -> Coroutine>;
+
+/// Clones a result whose type has been erased.
+pub(crate) type Copier = fn(&dyn Any) -> Box<dyn Any>;
+
+pub(crate) struct Task {
+    pub core: Rc<Core>,
+    /// Its place in start order; also its id, unless [`Extra::id`] says otherwise.
+    pub order: Cell<u64>,
+    pub owner: Cell<Option<Owner>>,
+    /// While frozen, its game time. Otherwise the reading of its lane's clock at game time 0, or
+    /// at [`Extra::scaled_since`] if it is scaled.
+    pub origin: Cell<Nanos>,
+    /// The first timer. Most coroutines never need a second one at the same time.
+    pub timer: Cell<Timer>,
+    pub type_name: fn() -> &'static str,
+    pub extra: OnceCell<Box<RefCell<Extra>>>,
+    pub slot: u32,
+    pub flags: Cell<u32>,
+    pub priority: Cell<i32>,
+    /// Its index among its owner's members.
+    pub owner_index: Cell<u32>,
+    /// Its steps, once it has left the arena that counts them.
+    pub final_steps: Cell<u32>,
+    /// Its game time in seconds when its current wait began.
+    pub waiting_since: Cell<f32>,
+    pub state: Cell<State>,
+    pub reason: Cell<Option<StopReason>>,
+    pub callback: Cell<Callback>,
+    pub waiting: Cell<Waiting>,
+}
+
+/// What a plain coroutine does without. Never borrowed while user code runs.
+#[derive(Default)]
+pub(crate) struct Extra {
+    pub id: Option<u64>,
+    pub name: Option<Rc<str>>,
+    pub tags: Vec<String>,
+    pub speed_scale: Option<f64>,
+    /// The product of its own and its ancestors' speeds; only valid with [`Flag::SCALED`].
+    pub scale: f64,
+    pub scaled_since: Nanos,
+    /// The game time of the previous interval's deadline.
+    pub interval: Option<Nanos>,
+    pub timers: Slab<ExtraTimer>,
+    /// Wakers other than its own that wait for its next frame.
+    pub frame_wakers: Vec<Waker>,
+    pub freeze_hooks: Slab<Rc<dyn Fn(bool)>>,
+
+    pub parent: Option<Rc<Task>>,
+    pub parent_id: u64,
+    pub parent_index: u32,
+    pub children: Vec<Rc<Task>>,
+    pub successors: Vec<Rc<Task>>,
+    pub predecessors: u32,
+    pub joiners: Slab<Waker>,
+    pub cleanups: Vec<Box<dyn FnOnce()>>,
+    pub skip: Option<Rc<SkipRun>>,
+
+    pub result: Option<Box<dyn Any>>,
+    /// Present once several parties may want the result.
+    pub copier: Option<Copier>,
+    pub error: Option<String>,
+    pub factory: Option<Factory>,
+    pub attachment: Option<Rc<dyn Attachment>>,
+    pub cpu: Duration,
+    pub started_at: Option<Box<str>>,
+}
+
+impl Task {
+    /// Whether any of these flags is set.
+    #[inline]
+    pub fn has(&self, flags: u32) -> bool {
+        self.flags.get() & flags != 0
+    }
+
+    #[inline]
+    pub fn set(&self, flags: u32, on: bool) {
+        self.flags
+            .update(|old| if on { old | flags } else { old & !flags });
+    }
+
+    #[inline]
+    pub fn extra(&self) -> Option<Ref<'_, Extra>> {
+        self.extra.get().map(|extra| extra.borrow())
+    }
+
+    pub fn extra_mut(&self) -> RefMut<'_, Extra> {
+        self.extra.get_or_init(Box::default).borrow_mut()
+    }
+
+    /// Changes the extra part only if there is one.
+    #[inline]
+    pub fn with_extra<R>(&self, change: impl FnOnce(&mut Extra) -> R) -> Option<R> {
+        self.extra
+            .get()
+            .map(|extra| change(&mut extra.borrow_mut()))
+    }
+
+    pub fn id(&self) -> u64 {
+        self.extra()
+            .and_then(|extra| extra.id)
+            .unwrap_or(self.order.get())
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.state.get().is_done()
+    }
+
+    pub fn owner(&self) -> Option<Owner> {
+        let owner = self.owner.take();
+        self.owner.set(owner.clone());
+        owner
+    }
+
+    pub fn parent(&self) -> Option<Rc<Task>> {
+        self.extra()?.parent.clone()
+    }
+
+    pub fn attachment(&self) -> Option<Rc<dyn Attachment>> {
+        self.extra()?.attachment.clone()
+    }
+
+    pub fn name(&self) -> Rc<str> {
+        let given = self.extra().and_then(|extra| extra.name.clone());
+        given
+            .or_else(|| self.attachment()?.default_name().map(Rc::from))
+            .unwrap_or_else(|| {
+                // `game::Enemy::blink::{{closure}}` is called `blink`.
+                let path = (self.type_name)();
+                let path = path
+                    .split('<')
+                    .next()
+                    .filter(|head| !head.is_empty())
+                    .unwrap_or(path);
+                path.rsplit("::")
+                    .find(|part| !part.starts_with('{'))
+                    .unwrap_or(path)
+                    .into()
+            })
+    }
+
+    #[inline]
+    pub fn lane(&self) -> &Lane {
+        self.core.lane(self.callback.get())
+    }
+
+    #[inline]
+    pub fn scale(&self) -> f64 {
+        if self.has(Flag::SCALED) {
+            self.extra().map_or(1.0, |extra| extra.scale)
+        } else {
+            1.0
+        }
+    }
+
+    /// The length of its latest frame, in its game seconds.
+    pub fn delta(&self) -> f64 {
+        self.lane().clock(self.has(Flag::UNSCALED)).delta() * self.scale()
+    }
+
+    /// Its game time.
+    pub fn now(&self) -> Nanos {
+        if self.has(Flag::FROZEN) {
+            return self.origin.get();
+        }
+        let lane_now = self.lane().clock(self.has(Flag::UNSCALED)).now();
+        let passed = lane_now.saturating_sub(self.origin.get());
+        match self.extra().filter(|_| self.has(Flag::SCALED)) {
+            Some(extra) => extra
+                .scaled_since
+                .saturating_add(clock::scale(passed, extra.scale)),
+            None => passed,
+        }
+    }
+
+    pub fn set_now(&self, now: Nanos) {
+        let lane_now = self.lane().clock(self.has(Flag::UNSCALED)).now();
+        self.origin.set(if self.has(Flag::FROZEN) {
+            now
+        } else if self.has(Flag::SCALED) {
+            self.extra_mut().scaled_since = now;
+            lane_now
+        } else {
+            lane_now - now
+        });
+    }
+
+    /// Sorts higher priorities first, then earlier starts.
+    #[inline]
+    pub fn rank(&self) -> (i32, u64) {
+        (!self.priority.get(), self.order.get())
+    }
+
+    pub fn is_on_stack(&self) -> bool {
+        !self.has(Flag::FINISHED)
+            && self
+                .core
+                .arena
+                .with_body(self.slot, |body| body.future.try_borrow_mut().is_err())
+    }
+
+    /// Whether a wait that could end at once has to suspend all the same.
+    pub fn must_yield(&self) -> bool {
+        self.has(Flag::ENDING | Flag::SUSPENDED)
+    }
+}

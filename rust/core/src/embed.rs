@@ -1,0 +1,329 @@
+//! What an engine binding needs beyond the public API. It is for `godot-coroutines` alone, and may
+//! change in any release.
+
+use std::any::Any;
+use std::rc::Rc;
+use std::task::{Context, Poll, Waker};
+
+use crate::builder::Builder;
+pub use crate::coroutine::Waiting;
+use crate::coroutine::{self, Coroutine, Flag};
+pub use crate::failure::record_panic_locations;
+pub use crate::owner::KeepAlive;
+use crate::owner::Owner;
+use crate::scheduler::Scheduler;
+use crate::state::{Callback, StopReason};
+use crate::{context, wait};
+
+/// The engine, as a scheduler sees it.
+pub trait Host {
+    /// The number of the engine's present frame of this kind. It tells whether a wait was begun
+    /// before or after that frame's tick.
+    fn frame(&self, _callback: Callback) -> Option<u64> {
+        None
+    }
+
+    /// Asks for a call of [`SchedulerExt::flush`] at the end of this frame. Runs no user code.
+    fn request_flush(&self) {}
+
+    /// Logs an error.
+    fn report(&self, message: &str) {
+        log::error!("{message}");
+    }
+
+    /// A coroutine has failed and been cleaned up.
+    fn failed(&self, _coroutine: &Coroutine) {}
+
+    /// What users call the scheduler and the handle, for messages.
+    fn class_names(&self) -> (&'static str, &'static str) {
+        ("Scheduler", "Coroutine")
+    }
+}
+
+pub(crate) struct Standalone;
+
+impl Host for Standalone {}
+
+/// The embedder's data for one coroutine.
+pub trait Attachment: Any {
+    /// Its name if it was given none. Runs no user code.
+    fn default_name(&self) -> Option<String>;
+
+    /// Its wait, where the embedder knows better.
+    fn describe_wait(&self) -> Option<String>;
+
+    /// It has ended and been cleaned up.
+    fn ended(&self, coroutine: &Coroutine);
+}
+
+/// The embedder's side of a [`Scheduler`].
+pub trait SchedulerExt {
+    fn with_host(host: Box<dyn Host>) -> Self;
+    /// One tick, with its length with and without the engine's time scale.
+    fn run_tick(&self, callback: Callback, delta: f64, unscaled: f64);
+    fn needs_flush(&self) -> bool;
+    /// Serves late wake-ups and ends the frame. May be called several times in one.
+    fn flush(&self);
+    /// Holds all but manual coroutines, or just those whose owner has no say.
+    fn set_holds(&self, all: bool, unowned: bool);
+    /// Stops everything, now and from now on.
+    fn close(&self);
+    fn is_closed(&self) -> bool;
+    fn total_steps(&self) -> u64;
+}
+
+impl SchedulerExt for Scheduler {
+    fn with_host(host: Box<dyn Host>) -> Self {
+        Self::hosted(host)
+    }
+
+    fn run_tick(&self, callback: Callback, delta: f64, unscaled: f64) {
+        self.0.0.tick(callback, delta, unscaled);
+    }
+
+    fn needs_flush(&self) -> bool {
+        self.0.0.needs_flush()
+    }
+
+    fn flush(&self) {
+        self.0.0.flush();
+    }
+
+    fn set_holds(&self, all: bool, unowned: bool) {
+        let core = &self.0.0;
+        if (
+            core.holds_all.replace(all),
+            core.holds_unowned.replace(unowned),
+        ) != (all, unowned)
+        {
+            coroutine::refresh(core.arena.tasks());
+        }
+    }
+
+    fn close(&self) {
+        self.0.0.close();
+    }
+
+    fn is_closed(&self) -> bool {
+        self.0.0.closed.get()
+    }
+
+    fn total_steps(&self) -> u64 {
+        self.0.0.steps.get()
+    }
+}
+
+/// The embedder's side of an [`Owner`].
+pub trait OwnerExt {
+    /// `keep_alive` is called when it gains its first coroutine; the value goes with its last.
+    fn keyed(key: u64, keep_alive: Option<KeepAlive>) -> Self;
+    fn object_key(&self) -> u64;
+    fn owns_nothing(&self) -> bool;
+    /// Ends its coroutines without running user code; the closure runs their cleanups.
+    fn free_later(&self) -> Box<dyn FnOnce()>;
+}
+
+impl OwnerExt for Owner {
+    fn keyed(key: u64, keep_alive: Option<KeepAlive>) -> Self {
+        Self::with_key(key, keep_alive)
+    }
+
+    fn object_key(&self) -> u64 {
+        self.key()
+    }
+
+    fn owns_nothing(&self) -> bool {
+        self.is_empty()
+    }
+
+    fn free_later(&self) -> Box<dyn FnOnce()> {
+        Box::new(self.doom())
+    }
+}
+
+/// The embedder's side of a [`Builder`].
+pub trait BuilderExt {
+    fn attach(self, attachment: Rc<dyn Attachment>) -> Self;
+    /// Keeps it out of lists, counts and [`crate::current`].
+    fn hidden(self) -> Self;
+    fn child_of(self, parent: &Coroutine) -> Self;
+    fn started_at(self, place: String) -> Self;
+    /// Fails it instead of starting it.
+    fn failing(self, message: String) -> Self;
+}
+
+impl BuilderExt for Builder {
+    fn attach(mut self, attachment: Rc<dyn Attachment>) -> Self {
+        self.attachment = Some(attachment);
+        self
+    }
+
+    fn hidden(self) -> Self {
+        self.flag(Flag::HIDDEN)
+    }
+
+    fn child_of(mut self, parent: &Coroutine) -> Self {
+        self.rare().parent = Some(parent.0.clone());
+        self
+    }
+
+    fn started_at(mut self, place: String) -> Self {
+        self.rare().started_at = Some(place.into());
+        self
+    }
+
+    fn failing(mut self, message: String) -> Self {
+        self.rare().error = Some(message);
+        self
+    }
+}
+
+/// Calls a closure whenever a coroutine freezes (`true`) or thaws, until it is dropped.
+pub struct FreezeHook(Coroutine, usize);
+
+impl FreezeHook {
+    pub fn coroutine(&self) -> &Coroutine {
+        &self.0
+    }
+}
+
+impl Drop for FreezeHook {
+    fn drop(&mut self) {
+        let _hook = self.0.0.extra_mut().freeze_hooks.remove(self.1);
+    }
+}
+
+/// The embedder's side of a [`Coroutine`].
+pub trait CoroutineExt {
+    fn attachment(&self) -> Option<Rc<dyn Attachment>>;
+    fn set_attachment(&self, attachment: Rc<dyn Attachment>);
+    /// Lends out the result. `read` must not touch this coroutine.
+    fn with_result<R>(&self, read: impl FnOnce(&dyn Any) -> R) -> Option<R>;
+    fn parent(&self) -> Option<Coroutine>;
+    fn set_parent(&self, parent: Option<&Coroutine>);
+    /// A builder with its settings, set to replace it.
+    fn successor(&self) -> Builder;
+    fn stop_because(&self, reason: StopReason);
+    /// With `logged`, the message is not logged again.
+    fn fail(&self, message: String, logged: bool);
+    /// Steps it on the spot, as a signal does; queued if it cannot be.
+    fn resume_now(&self);
+    /// Queues a step in this frame.
+    fn wake(&self);
+    fn is_hidden(&self) -> bool;
+    fn is_frozen(&self) -> bool;
+    fn is_finished(&self) -> bool;
+    /// Whether it has been stopped or failed from inside.
+    fn is_ending(&self) -> bool;
+    /// Whether a wait that could end at once has to suspend all the same.
+    fn must_yield(&self) -> bool;
+    fn set_waiting(&self, waiting: Waiting);
+    /// The hook must run no user code.
+    fn on_freeze(&self, hook: Rc<dyn Fn(bool)>) -> FreezeHook;
+    /// A clone of `waker`, unless it is the coroutine's own.
+    fn foreign_waker(&self, waker: &Waker) -> Option<Waker>;
+    /// Polls something on its behalf, from within its step.
+    fn poll_inside<T>(&self, poll: impl FnOnce(&mut Context<'_>) -> Poll<T>) -> Poll<T>;
+}
+
+impl CoroutineExt for Coroutine {
+    fn attachment(&self) -> Option<Rc<dyn Attachment>> {
+        self.0.attachment()
+    }
+
+    fn set_attachment(&self, attachment: Rc<dyn Attachment>) {
+        let _old = self.0.extra_mut().attachment.replace(attachment);
+    }
+
+    fn with_result<R>(&self, read: impl FnOnce(&dyn Any) -> R) -> Option<R> {
+        self.0.extra()?.result.as_deref().map(read)
+    }
+
+    fn parent(&self) -> Option<Coroutine> {
+        self.0.parent().map(Coroutine)
+    }
+
+    fn set_parent(&self, parent: Option<&Coroutine>) {
+        self.0.set_parent(parent.map(|parent| &parent.0));
+    }
+
+    fn successor(&self) -> Builder {
+        Builder::succeeding(self)
+    }
+
+    fn stop_because(&self, reason: StopReason) {
+        self.0.stop(reason);
+    }
+
+    fn fail(&self, message: String, logged: bool) {
+        if logged && !self.is_done() {
+            self.0.set(Flag::REPORTED, true);
+        }
+        self.0.fail(message);
+    }
+
+    fn resume_now(&self) {
+        self.0.resume_now();
+    }
+
+    fn wake(&self) {
+        self.0.wake();
+    }
+
+    fn is_hidden(&self) -> bool {
+        self.0.has(Flag::HIDDEN)
+    }
+
+    fn is_frozen(&self) -> bool {
+        self.0.has(Flag::FROZEN)
+    }
+
+    fn is_finished(&self) -> bool {
+        self.0.has(Flag::FINISHED)
+    }
+
+    fn is_ending(&self) -> bool {
+        self.0.has(Flag::ENDING)
+    }
+
+    fn must_yield(&self) -> bool {
+        self.0.must_yield()
+    }
+
+    fn set_waiting(&self, waiting: Waiting) {
+        self.0.waiting.set(waiting);
+    }
+
+    fn on_freeze(&self, hook: Rc<dyn Fn(bool)>) -> FreezeHook {
+        FreezeHook(self.clone(), self.0.extra_mut().freeze_hooks.insert(hook))
+    }
+
+    fn foreign_waker(&self, waker: &Waker) -> Option<Waker> {
+        self.0.foreign(waker).cloned()
+    }
+
+    fn poll_inside<T>(&self, poll: impl FnOnce(&mut Context<'_>) -> Poll<T>) -> Poll<T> {
+        self.0
+            .with_waker(|waker| poll(&mut Context::from_waker(waker)))
+    }
+}
+
+/// The innermost coroutine on the call stack, hidden ones included.
+pub fn running() -> Option<Coroutine> {
+    context::running().map(Coroutine)
+}
+
+/// The coroutine that polls a wait.
+pub fn polling() -> Coroutine {
+    Coroutine(context::polling())
+}
+
+/// The next real frame; with `or_skip`, also the beginning of a skip.
+pub async fn poll_frame(or_skip: bool) {
+    wait::poll_frame(or_skip).await;
+}
+
+/// Suspends only if the coroutine was stopped or paused from inside.
+pub async fn yield_point() {
+    wait::yield_point().await;
+}

@@ -1,0 +1,206 @@
+//! The generational slab of futures.
+//!
+//! It is built of chunks that never move, so a future is polled in place while other coroutines
+//! start and end around it. What a frame-by-frame step needs lies packed in [`Body`]; such a step
+//! never touches the [`Task`].
+
+use std::any::{Any, TypeId};
+use std::cell::{Cell, RefCell};
+use std::pin::Pin;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
+
+use super::waker::Inbox;
+use crate::coroutine::Task;
+
+pub(crate) const CHUNK: u32 = 32;
+
+/// A future with its output type erased.
+pub(crate) trait Routine {
+    /// True once it has finished. A result other than `()` is left in `result`.
+    fn advance(
+        self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        result: &mut Option<Box<dyn Any>>,
+    ) -> bool;
+}
+
+impl<F: Future<Output: 'static>> Routine for F {
+    fn advance(
+        self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        result: &mut Option<Box<dyn Any>>,
+    ) -> bool {
+        let Poll::Ready(value) = self.poll(cx) else {
+            return false;
+        };
+        if TypeId::of::<F::Output>() != TypeId::of::<()>() {
+            *result = Some(Box::new(value));
+        }
+        true
+    }
+}
+
+pub(crate) type BoxedRoutine = Pin<Box<dyn Routine>>;
+
+/// A place in a queue. It is valid until its slot's generation moves on, which every step outside
+/// the shortcut and every end does. So nothing is ever searched for or removed from a queue.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry {
+    pub slot: u32,
+    pub tag: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Body {
+    /// Borrowed for exactly as long as the coroutine is on the call stack.
+    pub future: RefCell<Option<BoxedRoutine>>,
+    /// The generation, shifted left, and [`Body::SPECIAL`].
+    pub tag: Cell<u32>,
+    pub steps: Cell<u32>,
+}
+
+impl Body {
+    /// The task has something to say about its next step, which rules the shortcut out.
+    const SPECIAL: u32 = 1;
+
+    pub fn generation(&self) -> u32 {
+        self.tag.get() & !Self::SPECIAL
+    }
+
+    pub fn mark_special(&self) {
+        self.tag.update(|tag| tag | Self::SPECIAL);
+    }
+
+    /// Invalidates all entries.
+    pub fn renew(&self, special: bool) {
+        self.tag
+            .set(self.generation().wrapping_add(2) | u32::from(special));
+    }
+}
+
+pub(crate) struct Chunk {
+    pub bodies: [Body; CHUNK as usize],
+    /// A waker belongs to its slot, so a start allocates none. One that outlives its coroutine
+    /// costs the next occupant a needless poll, which every future has to put up with.
+    pub wakers: [Waker; CHUNK as usize],
+    tasks: [Cell<Option<Rc<Task>>>; CHUNK as usize],
+}
+
+#[inline]
+pub(crate) fn offset(slot: u32) -> usize {
+    (slot % CHUNK) as usize
+}
+
+impl Chunk {
+    #[inline]
+    pub fn task(&self, slot: u32) -> Option<Rc<Task>> {
+        let place = &self.tasks[offset(slot)];
+        let task = place.take();
+        place.set(task.clone());
+        task
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Arena {
+    chunks: RefCell<Vec<Rc<Chunk>>>,
+    /// Slots below `used` that are free again.
+    free: RefCell<Vec<u32>>,
+    used: Cell<u32>,
+}
+
+impl Arena {
+    pub fn len(&self) -> usize {
+        self.used.get() as usize - self.free.borrow().len()
+    }
+
+    #[inline]
+    pub fn chunk(&self, slot: u32) -> Rc<Chunk> {
+        self.chunks.borrow()[(slot / CHUNK) as usize].clone()
+    }
+
+    #[inline]
+    pub fn with_body<R>(&self, slot: u32, read: impl FnOnce(&Body) -> R) -> R {
+        read(&self.chunks.borrow()[(slot / CHUNK) as usize].bodies[offset(slot)])
+    }
+
+    #[inline]
+    pub fn task(&self, slot: u32) -> Option<Rc<Task>> {
+        self.chunks
+            .borrow()
+            .get((slot / CHUNK) as usize)?
+            .task(slot)
+    }
+
+    #[inline]
+    pub fn is_valid(&self, entry: Entry) -> bool {
+        self.with_body(entry.slot, |body| body.generation() == entry.tag)
+    }
+
+    #[inline]
+    pub fn resolve(&self, entry: Entry) -> Option<Rc<Task>> {
+        if self.is_valid(entry) {
+            self.task(entry.slot)
+        } else {
+            None
+        }
+    }
+
+    pub fn tasks(&self) -> Vec<Rc<Task>> {
+        (0..self.used.get())
+            .filter_map(|slot| self.task(slot))
+            .collect()
+    }
+
+    pub fn insert(
+        &self,
+        inbox: &Arc<Inbox>,
+        future: BoxedRoutine,
+        make: impl FnOnce(u32) -> Task,
+    ) -> Rc<Task> {
+        let slot = self
+            .free
+            .borrow_mut()
+            .pop()
+            .unwrap_or_else(|| self.grow(inbox));
+        let task = Rc::new(make(slot));
+        let chunk = &self.chunks.borrow()[(slot / CHUNK) as usize];
+        chunk.tasks[offset(slot)].set(Some(task.clone()));
+        let body = &chunk.bodies[offset(slot)];
+        *body.future.borrow_mut() = Some(future);
+        body.steps.set(0);
+        task
+    }
+
+    fn grow(&self, inbox: &Arc<Inbox>) -> u32 {
+        let slot = self.used.get();
+        self.used.set(slot + 1);
+        let mut chunks = self.chunks.borrow_mut();
+        if (slot / CHUNK) as usize == chunks.len() {
+            chunks.push(Rc::new(Chunk {
+                bodies: Default::default(),
+                wakers: std::array::from_fn(|index| inbox.waker(slot + index as u32)),
+                tasks: Default::default(),
+            }));
+        }
+        slot
+    }
+
+    /// Frees a slot whose future has been dropped, and returns its count of steps.
+    pub fn remove(&self, slot: u32) -> u32 {
+        let chunk = &self.chunks.borrow()[(slot / CHUNK) as usize];
+        chunk.tasks[offset(slot)].set(None);
+        let body = &chunk.bodies[offset(slot)];
+        body.renew(true);
+        let mut free = self.free.borrow_mut();
+        crate::push_lean(&mut free, slot);
+        // Once empty, fill from the front again: start order is then memory order.
+        if free.len() == self.used.get() as usize {
+            free.clear();
+            self.used.set(0);
+        }
+        body.steps.get()
+    }
+}

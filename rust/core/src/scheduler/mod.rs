@@ -1,0 +1,291 @@
+//! The scheduler: its settings, its queries and its frames.
+
+mod arena;
+mod budget;
+mod lane;
+mod step;
+mod tick;
+mod waker;
+
+use std::cell::{Cell, RefCell};
+use std::fmt::Display;
+use std::ops::Deref;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub(crate) use self::arena::{BoxedRoutine, Entry};
+pub(crate) use self::lane::{Early, Lane};
+pub(crate) use self::step::step;
+use crate::builder::Builder;
+use crate::context::CONTEXT;
+use crate::coroutine::{self, Coroutine, Flag, Task};
+use crate::embed::{Host, Standalone};
+use crate::handle::Handle;
+use crate::owner::Owner;
+use crate::state::{Callback, StopReason};
+
+pub(crate) struct Core {
+    pub host: Box<dyn Host>,
+    pub arena: arena::Arena,
+    pub inbox: Arc<waker::Inbox>,
+    lanes: [Lane; 3],
+    sorter: RefCell<lane::Sorter>,
+    /// An empty buffer, kept so that a frame allocates nothing.
+    spare: Cell<Vec<Entry>>,
+    /// Where real time counts from.
+    pub epoch: Instant,
+
+    pub callback: Cell<Callback>,
+    speed_scale: Cell<f64>,
+    pub limits: Cell<budget::Limits>,
+    pub profiling: Cell<bool>,
+    /// Holds every coroutine but the manual ones.
+    pub holds_all: Cell<bool>,
+    /// Holds the coroutines whose owner has no say.
+    pub holds_unowned: Cell<bool>,
+    pub closed: Cell<bool>,
+
+    pub live: Cell<usize>,
+    pub steps: Cell<u64>,
+    flood_reported: Cell<bool>,
+}
+
+impl Core {
+    #[inline]
+    pub fn lane(&self, callback: Callback) -> &Lane {
+        &self.lanes[callback as usize]
+    }
+
+    /// Names the lane's present frame. Without a host, a frame lasts from one tick to the next.
+    pub fn stamp(&self, callback: Callback) -> u64 {
+        let lane = self.lane(callback);
+        let hosted = if lane.ticking.get() {
+            None
+        } else {
+            self.host.frame(callback)
+        };
+        hosted.map_or(lane.stamp.get(), |frame| frame + 1)
+    }
+
+    /// The present frame's stamp, if the lane has not had its tick in it yet.
+    #[inline]
+    pub fn early_stamp(&self, callback: Callback) -> Option<u64> {
+        Some(self.stamp(callback)).filter(|&stamp| stamp != self.lane(callback).stamp.get())
+    }
+
+    fn wake_slot(&self, slot: u32) {
+        if let Some(task) = self.arena.task(slot) {
+            task.wake();
+        }
+    }
+
+    pub fn misuse(&self, call: &str, cause: &str) {
+        self.host
+            .report(&format!("{}.{call}: {cause}", self.host.class_names().0));
+    }
+
+    /// Stops everything, now and from now on.
+    pub fn close(&self) {
+        if !self.closed.replace(true) {
+            coroutine::stop_all(self.arena.tasks(), StopReason::RunnerFreed);
+        }
+    }
+}
+
+impl Drop for Core {
+    fn drop(&mut self) {
+        CONTEXT.with(|context| context.schedulers.borrow_mut().remove(self.inbox.key));
+    }
+}
+
+/// Runs coroutines, one frame at a time.
+///
+/// Dropping it stops them all, with [`StopReason::RunnerFreed`]. Everything but the frames
+/// themselves is in [`Spawner`], which it dereferences to.
+pub struct Scheduler(pub(crate) Spawner);
+
+impl Scheduler {
+    /// A scheduler that reports errors through the `log` crate.
+    pub fn new() -> Self {
+        Self::hosted(Box::new(Standalone))
+    }
+
+    pub(crate) fn hosted(host: Box<dyn Host>) -> Self {
+        Self(Spawner(Rc::new_cyclic(|weak| {
+            let key = CONTEXT.with(|context| context.schedulers.borrow_mut().insert(weak.clone()));
+            Core {
+                host,
+                arena: arena::Arena::default(),
+                inbox: waker::Inbox::new(key),
+                lanes: Default::default(),
+                sorter: RefCell::default(),
+                spare: Cell::default(),
+                epoch: Instant::now(),
+                callback: Cell::default(),
+                speed_scale: Cell::new(1.0),
+                limits: Cell::default(),
+                profiling: Cell::new(false),
+                holds_all: Cell::new(false),
+                holds_unowned: Cell::new(false),
+                closed: Cell::new(false),
+                live: Cell::new(0),
+                steps: Cell::new(0),
+                flood_reported: Cell::new(false),
+            }
+        })))
+    }
+
+    /// One frame of `delta` seconds for [`Callback::Idle`] coroutines, its end included.
+    pub fn tick(&self, delta: f64) {
+        if self.0.0.tick(Callback::Idle, delta, delta) {
+            self.0.0.flush();
+        }
+    }
+
+    /// One tick of `delta` seconds for [`Callback::Physics`] coroutines.
+    pub fn physics_tick(&self, delta: f64) {
+        self.0.0.tick(Callback::Physics, delta, delta);
+    }
+
+    /// One frame of `delta` seconds for [`Callback::Manual`] coroutines.
+    pub fn advance(&self, delta: f64) {
+        self.0.0.tick(Callback::Manual, delta, delta);
+    }
+
+    /// A reference for coroutines to keep. It does not keep the scheduler running.
+    pub fn spawner(&self) -> Spawner {
+        self.0.clone()
+    }
+}
+
+impl Default for Scheduler {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Deref for Scheduler {
+    type Target = Spawner;
+
+    fn deref(&self) -> &Spawner {
+        &self.0
+    }
+}
+
+impl Drop for Scheduler {
+    fn drop(&mut self) {
+        self.0.0.close();
+    }
+}
+
+/// Starts, finds and configures the coroutines of one [`Scheduler`].
+#[derive(Clone)]
+pub struct Spawner(pub(crate) Rc<Core>);
+
+impl Spawner {
+    /// Starts a coroutine. Its first step comes later in this frame; between frames, in the next.
+    #[track_caller]
+    pub fn spawn<F: Future<Output: 'static> + 'static>(&self, future: F) -> Handle<F::Output> {
+        self.build().spawn(future)
+    }
+
+    /// Like [`Self::spawn`], but an `Err` fails the coroutine.
+    #[track_caller]
+    pub fn try_spawn<T: 'static, E: Display>(
+        &self,
+        future: impl Future<Output = Result<T, E>> + 'static,
+    ) -> Handle<T> {
+        self.build().try_spawn(future)
+    }
+
+    /// Sets options for a coroutine before it starts.
+    #[inline]
+    pub fn build(&self) -> Builder {
+        Builder::new(self.0.clone())
+    }
+
+    /// How many coroutines have started and not ended.
+    pub fn count(&self) -> usize {
+        self.0.live.get()
+    }
+
+    /// The live coroutines, in start order.
+    pub fn coroutines(&self) -> Vec<Coroutine> {
+        self.live_among(self.0.arena.tasks())
+    }
+
+    /// The live coroutines of one owner, in start order.
+    pub fn owned_by(&self, owner: &Owner) -> Vec<Coroutine> {
+        self.live_among(owner.members())
+    }
+
+    /// The live coroutines of one owner that have this name, in start order.
+    pub fn named(&self, owner: &Owner, name: &str) -> Vec<Coroutine> {
+        self.live_among(owner.named(name))
+    }
+
+    /// The live coroutines that have this tag, in start order.
+    pub fn tagged(&self, tag: &str) -> Vec<Coroutine> {
+        let mut tasks = self.0.arena.tasks();
+        tasks.retain(|task| {
+            task.extra()
+                .is_some_and(|extra| extra.tags.iter().any(|t| t == tag))
+        });
+        self.live_among(tasks)
+    }
+
+    fn live_among(&self, mut tasks: Vec<Rc<Task>>) -> Vec<Coroutine> {
+        tasks.retain(|task| task.has(Flag::COUNTED) && Rc::ptr_eq(&task.core, &self.0));
+        tasks.sort_unstable_by_key(|task| task.order.get());
+        tasks.into_iter().map(Coroutine).collect()
+    }
+
+    /// Stops every live coroutine, and returns how many.
+    pub fn stop_all(&self) -> usize {
+        Coroutine::stop_together(self.coroutines())
+    }
+
+    /// The callback of new coroutines.
+    pub fn callback(&self) -> Callback {
+        self.0.callback.get()
+    }
+
+    /// Sets the callback of new coroutines.
+    pub fn set_callback(&self, callback: Callback) {
+        self.0.callback.set(callback);
+    }
+
+    /// The factor on game time for all its coroutines.
+    pub fn speed_scale(&self) -> f64 {
+        self.0.speed_scale.get()
+    }
+
+    /// Sets the factor on game time. One that is negative or not finite is logged and ignored.
+    pub fn set_speed_scale(&self, speed_scale: f64) {
+        match coroutine::check_speed(speed_scale) {
+            Ok(()) => self.0.speed_scale.set(speed_scale),
+            Err(cause) => self.0.misuse("speed_scale", &cause),
+        }
+    }
+
+    /// Limits the time that each callback's steps take in a frame; the rest go first in the next.
+    pub fn set_frame_budget(&self, budget: Option<Duration>) {
+        self.0.limits.update(|limits| budget::Limits {
+            time: budget,
+            ..limits
+        });
+    }
+
+    /// Limits the number of each callback's steps in a frame; 0 is unlimited.
+    pub fn set_max_steps_per_frame(&self, steps: u32) {
+        self.0
+            .limits
+            .update(|limits| budget::Limits { steps, ..limits });
+    }
+
+    /// Whether to record [`Info::cpu`](crate::Info::cpu) and where coroutines are started.
+    pub fn set_profiling(&self, profiling: bool) {
+        self.0.profiling.set(profiling);
+    }
+}

@@ -1,0 +1,241 @@
+//! One frame of one lane: advance the clocks, gather what is due, and step it in order.
+
+use std::rc::Rc;
+
+use super::arena::Entry;
+use super::lane::{self, Early};
+use super::{Core, step};
+use crate::context::CONTEXT;
+use crate::coroutine::{Flag, Task};
+use crate::state::Callback;
+use crate::timer::{self, Measure};
+
+/// Queued wake-ups that one frame serves.
+const MAX_WAKEUPS: u32 = 100_000;
+
+/// First steps are no wake-ups, so a crowd may be spawned at once. But an endless chain of spawns
+/// has to meet the limit too: they count after this many rounds.
+const FREE_ROUNDS: u32 = 8;
+
+impl Core {
+    /// `delta` and `unscaled` are the frame's length with and without the engine's time scale.
+    /// False if the call was refused.
+    pub(crate) fn tick(self: &Rc<Self>, callback: Callback, delta: f64, unscaled: f64) -> bool {
+        let lane = self.lane(callback);
+        let call = ["physics_tick", "tick", "advance"][callback as usize];
+        if !(delta.is_finite() && delta >= 0.0 && unscaled.is_finite() && unscaled >= 0.0) {
+            self.misuse(
+                call,
+                &format!("delta must be finite and not negative: {delta}"),
+            );
+            return false;
+        }
+        if lane.ticking.replace(true) {
+            self.misuse(call, "it was called from a coroutine that it is stepping");
+            return false;
+        }
+        let stamp = self
+            .host
+            .frame(callback)
+            .map_or(lane.stamp.get() + 1, |frame| frame + 1);
+        lane.stamp.set(stamp);
+        lane.budget.enter_frame(stamp);
+        lane.serial.set(CONTEXT.with(|context| {
+            context.last_serial.update(|serial| serial + 1);
+            context.last_serial.get()
+        }));
+
+        // What was begun early in an earlier frame, which had no tick, counts this one.
+        let mut early = lane.early.take();
+        let overdue = early.partition_point(|&(begun, _)| begun != stamp);
+        early
+            .drain(..overdue)
+            .for_each(|(begun, item)| self.begin(callback, begun, item));
+        lane.ticks.update(|ticks| ticks + 1);
+        lane.clock(false).advance(delta * self.speed_scale.get());
+        lane.clock(true).advance(unscaled * self.speed_scale.get());
+
+        self.inbox.drain(|slot| self.wake_slot(slot));
+        for measure in [
+            Measure::Frames,
+            Measure::Game,
+            Measure::Unscaled,
+            Measure::Real,
+        ] {
+            timer::fire_due(self, callback, measure);
+        }
+        let mut batch = self.gather(callback);
+        early
+            .drain(..)
+            .for_each(|(begun, item)| self.begin(callback, begun, item));
+        early.append(&mut lane.early.borrow_mut());
+        *lane.early.borrow_mut() = early;
+
+        lane.budget.rest();
+        if self.limits.get().any() || !lane.carried.borrow().is_empty() {
+            lane.carried.borrow_mut().extend(batch.drain(..));
+            self.run_carried(callback);
+        } else {
+            step::run_batch(self, callback, &mut batch);
+        }
+        *lane.ready.borrow_mut() = batch;
+        self.drain(callback);
+        if callback == Callback::Manual {
+            self.end_frame(callback);
+        }
+        lane.budget.rest();
+        lane.ticking.set(false);
+        true
+    }
+
+    fn begin(&self, callback: Callback, stamp: u64, item: Early) {
+        match item {
+            Early::Clock(task) => {
+                let here = |task: &Rc<Task>| !task.is_done() && task.callback.get() == callback;
+                if let Some(task) = task.upgrade().filter(here) {
+                    task.retime(|_| 0);
+                }
+            }
+            Early::Timer(task, index) => {
+                if let Some(task) = task.upgrade() {
+                    timer::begin(&task, index, callback, stamp);
+                }
+            }
+            Early::NextFrame(entry) => self.lane(callback).incoming.push(&self.arena, entry),
+        }
+    }
+
+    /// Everything that is due in this tick, in order.
+    fn gather(&self, callback: Callback) -> Vec<Entry> {
+        let lane = self.lane(callback);
+        let mut ready = lane.ready.take();
+        if lane.reorder.take() {
+            self.sorter.borrow_mut().sort(&self.arena, &mut ready);
+        }
+        if !lane.incoming.is_empty() || !lane.woken.is_empty() {
+            let mut new = self.spare.take();
+            lane.woken.move_to(&mut new);
+            lane.incoming.move_to(&mut new);
+            self.sorter.borrow_mut().sort(&self.arena, &mut new);
+            lane::merge(&self.arena, &mut ready, &mut new);
+            self.spare.set(new);
+        }
+        ready
+    }
+
+    /// Takes at least one step, so that no budget is too small to make progress.
+    fn run_carried(self: &Rc<Self>, callback: Callback) {
+        let lane = self.lane(callback);
+        let mut stepped = false;
+        while lane.budget.lasts(self.limits.get()) || !stepped {
+            let Some(entry) = lane.carried.borrow_mut().pop_front() else {
+                break;
+            };
+            stepped |= self.run_entry(callback, entry);
+        }
+    }
+
+    fn run_entry(&self, callback: Callback, entry: Entry) -> bool {
+        let Some(task) = self.arena.resolve(entry).filter(|task| task.may_step()) else {
+            return false;
+        };
+        self.lane(callback)
+            .budget
+            .steps
+            .update(|steps| steps.saturating_add(1));
+        step::step(&task);
+        true
+    }
+
+    /// Steps the woken, in rounds, so that one who keeps waking itself starves nobody.
+    pub(super) fn drain(&self, callback: Callback) {
+        let lane = self.lane(callback);
+        if lane.woken.is_empty() {
+            return;
+        }
+        let mut round = self.spare.take();
+        while !lane.woken.is_empty() {
+            lane.budget.rounds.update(|count| count.saturating_add(1));
+            let chained = lane.budget.rounds.get() > FREE_ROUNDS;
+            lane.woken.move_to(&mut round);
+            self.sorter.borrow_mut().sort(&self.arena, &mut round);
+            for entry in round.drain(..) {
+                let Some(task) = self.arena.resolve(entry) else {
+                    continue;
+                };
+                if task.has(Flag::STEPPED) || chained {
+                    lane.budget.wakeups.update(|count| count.saturating_add(1));
+                }
+                if lane.budget.wakeups.get() > MAX_WAKEUPS {
+                    self.report_flood();
+                    lane.incoming.push(&self.arena, entry);
+                } else if lane.budget.lasts(self.limits.get()) {
+                    self.run_entry(callback, entry);
+                } else {
+                    lane.carried.borrow_mut().push_back(entry);
+                }
+            }
+        }
+        self.spare.set(round);
+    }
+
+    fn report_flood(&self) {
+        if !self.flood_reported.replace(true) {
+            self.host.report(&format!(
+                "{}: more than {MAX_WAKEUPS} queued wake-ups in one frame; the rest move to the \
+                 next. Do coroutines wake each other without end?",
+                self.host.class_names().0
+            ));
+        }
+    }
+
+    /// Serves the wake-ups that came after the ticks, then the end-of-frame waits.
+    pub(crate) fn flush(&self) {
+        self.inbox.drain(|slot| self.wake_slot(slot));
+        self.drain_automatic();
+        self.end_frame(Callback::Idle);
+    }
+
+    fn drain_automatic(&self) {
+        let pending = |callback: &Callback| !self.lane(*callback).woken.is_empty();
+        while let Some(callback) = [Callback::Physics, Callback::Idle]
+            .into_iter()
+            .find(pending)
+        {
+            let budget = &self.lane(callback).budget;
+            budget.enter_frame(self.stamp(callback));
+            budget.rest();
+            self.drain(callback);
+            budget.rest();
+        }
+    }
+
+    /// These steps stand outside the budget: in any later frame they would be of no use.
+    fn end_frame(&self, callback: Callback) {
+        let lane = self.lane(callback);
+        lane.frame_ends.update(|ends| ends + 1);
+        if lane.timers[Measure::FrameEnds as usize].is_empty() {
+            return;
+        }
+        let outer = CONTEXT.with(|context| context.ending_frame[callback as usize].replace(true));
+        let mut due = self.spare.take();
+        timer::collect_due(self, callback, Measure::FrameEnds, |entry| due.push(entry));
+        self.sorter.borrow_mut().sort(&self.arena, &mut due);
+        for entry in due.drain(..) {
+            self.run_entry(callback, entry);
+        }
+        self.spare.set(due);
+        match callback {
+            Callback::Manual => self.drain(callback),
+            _ => self.drain_automatic(),
+        }
+        CONTEXT.with(|context| context.ending_frame[callback as usize].set(outer));
+    }
+
+    pub(crate) fn needs_flush(&self) -> bool {
+        let idle = self.lane(Callback::Idle);
+        !(idle.woken.is_empty()
+            && idle.timers[Measure::FrameEnds as usize].is_empty()
+            && self.lane(Callback::Physics).woken.is_empty())
+    }
+}

@@ -1,0 +1,421 @@
+//! Timers: each lives in its task, and has an entry in one heap while it runs.
+//!
+//! A heap entry is never removed. It counts only if the timer that it points to is still armed, in
+//! that heap, for that deadline; a heap that is mostly dead entries is rebuilt.
+
+mod running;
+
+use std::cell::{Cell, RefCell};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::rc::Rc;
+use std::task::Waker;
+
+pub(crate) use self::running::Running;
+use crate::clock::{self, NEVER, Nanos};
+use crate::coroutine::{Flag, Task};
+use crate::scheduler::{Core, Early, Entry};
+use crate::state::Callback;
+
+/// What a wait counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Kind {
+    #[default]
+    Seconds,
+    /// Seconds up to a fixed moment of game time, so it never sits out a tick.
+    Deadline,
+    /// Seconds that no skip shortens.
+    Timeout,
+    RealSeconds,
+    /// Frames of the task's own callback.
+    OwnFrames,
+    Frames,
+    PhysicsFrames,
+    EndOfFrame,
+}
+
+/// The clock that a lane's heap runs on.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Measure {
+    #[default]
+    Game,
+    Unscaled,
+    Real,
+    Frames,
+    FrameEnds,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Status {
+    #[default]
+    Free,
+    /// It waits for this frame's tick to pass; `at` is its length.
+    Early,
+    /// It is in no heap; `at` is what remains, or the deadline of a real-time wait.
+    Parked,
+    /// `at` is its deadline on the heap's clock.
+    Armed,
+    /// `at` is the task's game time at the deadline.
+    Fired,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Timer {
+    at: i64,
+    kind: Kind,
+    status: Status,
+    /// The heap that it is armed in.
+    heap: (Callback, Measure),
+    /// While early, the low bits of the stamp of the frame that it sits out.
+    sits_out: u32,
+}
+
+pub(crate) struct ExtraTimer {
+    timer: Timer,
+    waker: Option<Waker>,
+}
+
+/// The index of the timer that lies in the task itself.
+const INLINE: u32 = u32::MAX;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Deadline {
+    at: i64,
+    slot: u32,
+    index: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct TimerQueue {
+    heap: RefCell<BinaryHeap<Reverse<Deadline>>>,
+    armed: Cell<usize>,
+}
+
+impl TimerQueue {
+    pub fn is_empty(&self) -> bool {
+        self.armed.get() == 0
+    }
+}
+
+fn read(task: &Task, index: u32) -> Timer {
+    if index == INLINE {
+        return task.timer.get();
+    }
+    let extra = task.extra();
+    extra
+        .and_then(|extra| Some(extra.timers.get(index as usize)?.timer))
+        .unwrap_or_default()
+}
+
+fn write(task: &Task, index: u32, timer: Timer) {
+    match index {
+        INLINE => task.timer.set(timer),
+        _ => task.extra_mut().timers[index as usize].timer = timer,
+    }
+}
+
+fn for_each(task: &Task, mut visit: impl FnMut(u32)) {
+    if task.timer.get().status != Status::Free {
+        visit(INLINE);
+    }
+    if let Some(extra) = task.extra().filter(|extra| !extra.timers.is_empty()) {
+        let indices: Vec<_> = extra.timers.iter().map(|(index, _)| index as u32).collect();
+        drop(extra);
+        indices.into_iter().for_each(visit);
+    }
+}
+
+fn lane_for(own: Callback, kind: Kind) -> Callback {
+    match kind {
+        _ if own == Callback::Manual => own,
+        Kind::Frames | Kind::EndOfFrame => Callback::Idle,
+        Kind::PhysicsFrames => Callback::Physics,
+        _ => own,
+    }
+}
+
+fn heap_for(task: &Task, kind: Kind) -> (Callback, Measure) {
+    let measure = match kind {
+        Kind::RealSeconds => Measure::Real,
+        Kind::OwnFrames | Kind::Frames | Kind::PhysicsFrames => Measure::Frames,
+        Kind::EndOfFrame => Measure::FrameEnds,
+        _ if task.has(Flag::UNSCALED) => Measure::Unscaled,
+        _ => Measure::Game,
+    };
+    (lane_for(task.callback.get(), kind), measure)
+}
+
+fn now(core: &Core, (callback, measure): (Callback, Measure)) -> i64 {
+    let lane = core.lane(callback);
+    match measure {
+        Measure::Game => lane.clock(false).now(),
+        Measure::Unscaled => lane.clock(true).now(),
+        Measure::Real => core.epoch.elapsed().as_nanos() as i64,
+        Measure::Frames => lane.ticks.get(),
+        Measure::FrameEnds => lane.frame_ends.get(),
+    }
+}
+
+fn queue(core: &Core, (callback, measure): (Callback, Measure)) -> &TimerQueue {
+    &core.lane(callback).timers[measure as usize]
+}
+
+fn target(core: &Core, heap: (Callback, Measure), deadline: Deadline) -> Option<Rc<Task>> {
+    core.arena.task(deadline.slot).filter(|task| {
+        let timer = read(task, deadline.index);
+        timer.status == Status::Armed && timer.at == deadline.at && timer.heap == heap
+    })
+}
+
+/// Puts a parked timer into its heap, unless its clock stands.
+fn arm(task: &Task, index: u32) {
+    let timer = read(task, index);
+    if timer.status != Status::Parked || timer.at == NEVER || task.is_done() {
+        return;
+    }
+    let core = &task.core;
+    let heap = heap_for(task, timer.kind);
+    let at = match heap.1 {
+        Measure::Real => timer.at,
+        _ if task.has(Flag::FROZEN) => return,
+        Measure::Frames | Measure::FrameEnds => now(core, heap).saturating_add(timer.at),
+        Measure::Game | Measure::Unscaled => {
+            let length = clock::scale(timer.at, 1.0 / task.scale());
+            // At a speed of 0, or nearly 0, what remains could not be worked out again.
+            let Some(at) = now(core, heap).checked_add(length.max(1)) else {
+                return;
+            };
+            if length == NEVER {
+                return;
+            }
+            at
+        }
+    };
+    write(
+        task,
+        index,
+        Timer {
+            at,
+            status: Status::Armed,
+            heap,
+            ..timer
+        },
+    );
+    let queue = queue(core, heap);
+    queue.armed.update(|armed| armed + 1);
+    let mut entries = queue.heap.borrow_mut();
+    if entries.len() == entries.capacity() {
+        if entries.len() > 2 * queue.armed.get() + 64 {
+            let mut live = std::mem::take(&mut *entries).into_vec();
+            live.retain(|deadline| target(core, heap, deadline.0).is_some());
+            live.sort_unstable();
+            live.dedup();
+            *entries = live.into();
+        }
+        let quarter = (entries.len() / 4).max(4);
+        entries.reserve_exact(quarter);
+    }
+    entries.push(Reverse(Deadline {
+        at,
+        slot: task.slot,
+        index,
+    }));
+    drop(entries);
+    if heap == (Callback::Idle, Measure::FrameEnds) {
+        core.host.request_flush();
+    }
+}
+
+/// What an armed timer has left, in the task's own units.
+fn remaining(task: &Task, timer: Timer) -> i64 {
+    match timer.heap.1 {
+        Measure::Real => timer.at,
+        Measure::Frames | Measure::FrameEnds => timer.at - now(&task.core, timer.heap),
+        _ => clock::scale(timer.at - now(&task.core, timer.heap), task.scale()),
+    }
+}
+
+fn park(task: &Task, index: u32) {
+    let timer = read(task, index);
+    if timer.status == Status::Armed {
+        queue(&task.core, timer.heap)
+            .armed
+            .update(|armed| armed - 1);
+        write(
+            task,
+            index,
+            Timer {
+                at: remaining(task, timer),
+                status: Status::Parked,
+                ..timer
+            },
+        );
+    }
+}
+
+/// Takes a task's timers out of their heaps, before its clock changes.
+pub(crate) fn park_all(task: &Task) {
+    for_each(task, |index| park(task, index));
+}
+
+pub(crate) fn arm_all(task: &Task) {
+    for_each(task, |index| arm(task, index));
+}
+
+/// Arms a timer that is in no heap, or has it sit out the tick of the frame with this stamp.
+fn schedule(task: &Rc<Task>, index: u32, early: Option<u64>) {
+    let mut timer = read(task, index);
+    timer.status = early.map_or(Status::Parked, |_| Status::Early);
+    timer.sits_out = early.unwrap_or_default() as u32;
+    write(task, index, timer);
+    match early {
+        Some(stamp) => {
+            let lane = task.core.lane(heap_for(task, timer.kind).0);
+            let item = Early::Timer(Rc::downgrade(task), index);
+            lane.push_early(&task.core.arena, stamp, item);
+        }
+        None => arm(task, index),
+    }
+}
+
+/// Starts a timer that has sat out this tick. The index may have passed to another timer since.
+pub(crate) fn begin(task: &Rc<Task>, index: u32, callback: Callback, stamp: u64) {
+    let timer = read(task, index);
+    if timer.status == Status::Early
+        && timer.sits_out == stamp as u32
+        && heap_for(task, timer.kind).0 == callback
+    {
+        schedule(task, index, None);
+    }
+}
+
+/// After a change of callback from `old`, whose tick may never come.
+pub(crate) fn move_early(task: &Rc<Task>, old: Callback) {
+    for_each(task, |index| {
+        let timer = read(task, index);
+        let lane = heap_for(task, timer.kind).0;
+        if timer.status == Status::Early && lane != lane_for(old, timer.kind) {
+            schedule(task, index, task.core.early_stamp(lane));
+        }
+    });
+}
+
+/// The wakers of the waits that have outlived their task, which another task may be sharing.
+pub(crate) fn take_wakers(task: &Task) -> Vec<Waker> {
+    let mut extra = task.extra_mut();
+    let timers = extra.timers.iter_mut();
+    timers.filter_map(|(_, timer)| timer.waker.take()).collect()
+}
+
+fn fire(task: &Task, index: u32, deadline: Nanos) {
+    write(
+        task,
+        index,
+        Timer {
+            at: deadline,
+            status: Status::Fired,
+            ..read(task, index)
+        },
+    );
+    if index != INLINE {
+        let waker = task.extra_mut().timers[index as usize].waker.take();
+        // Whoever fires a timer queues the step, in the right lane.
+        let woken = task.has(Flag::WOKEN);
+        task.set(Flag::WOKEN, true);
+        task.guard_cleanup(|| waker.into_iter().for_each(Waker::wake));
+        task.set(Flag::WOKEN, woken);
+    }
+}
+
+/// Fires what is due in one heap, and passes on a place in a queue for each task.
+pub(crate) fn collect_due(
+    core: &Core,
+    callback: Callback,
+    measure: Measure,
+    mut due: impl FnMut(Entry),
+) {
+    let heap = (callback, measure);
+    let queue = queue(core, heap);
+    if queue.is_empty() {
+        return queue.heap.borrow_mut().clear();
+    }
+    let now = now(core, heap);
+    let pop = || {
+        let mut entries = queue.heap.borrow_mut();
+        if entries.peek()?.0.at <= now {
+            entries.pop()
+        } else {
+            None
+        }
+    };
+    while let Some(Reverse(deadline)) = pop() {
+        let Some(task) = target(core, heap, deadline) else {
+            continue;
+        };
+        queue.armed.update(|armed| armed - 1);
+        let late = clock::scale(now - deadline.at, task.scale());
+        fire(&task, deadline.index, task.now().saturating_sub(late));
+        due(task.touch());
+    }
+}
+
+pub(crate) fn fire_due(core: &Core, callback: Callback, measure: Measure) {
+    let incoming = &core.lane(callback).incoming;
+    collect_due(core, callback, measure, |entry| {
+        incoming.push(&core.arena, entry)
+    });
+}
+
+/// Ends a timer at once, and moves the task's game time over what was skipped.
+fn skip(task: &Task, index: u32) {
+    park(task, index);
+    let timer = read(task, index);
+    if timer.kind == Kind::Timeout || timer.status == Status::Fired {
+        return;
+    }
+    let skipped = match timer.kind {
+        _ if timer.at == NEVER => 0,
+        Kind::Seconds | Kind::Deadline => timer.at.saturating_add(clock::SLACK),
+        Kind::OwnFrames | Kind::Frames | Kind::PhysicsFrames => {
+            clock::to_nanos(timer.at as f64 * clock::SKIP_DELTA)
+        }
+        _ => 0,
+    };
+    task.set_now(task.now().saturating_add(skipped));
+    fire(task, index, task.now() - clock::SLACK);
+}
+
+pub(crate) fn skip_all(task: &Task) {
+    for_each(task, |index| {
+        skip(task, index);
+        arm(task, index);
+    });
+}
+
+/// Describes the task's first timer.
+pub(crate) fn describe(task: &Task) -> Option<String> {
+    let mut first = None;
+    for_each(task, |index| _ = first.get_or_insert(read(task, index)));
+    let timer = first.filter(|timer| timer.status != Status::Fired)?;
+    let left = if timer.status == Status::Armed {
+        remaining(task, timer)
+    } else {
+        timer.at
+    };
+    let seconds = |what: &str, nanos: Nanos| match timer.at {
+        NEVER => format!("{what} (endless)"),
+        _ => format!("{what} ({:.2} s left)", clock::to_seconds(nanos.max(0))),
+    };
+    Some(match timer.kind {
+        Kind::Seconds => seconds("seconds", left),
+        Kind::Deadline => seconds("interval", left),
+        Kind::Timeout => seconds("timeout", left),
+        Kind::RealSeconds => seconds(
+            "real seconds",
+            left - now(&task.core, (Callback::Idle, Measure::Real)),
+        ),
+        Kind::OwnFrames | Kind::Frames => format!("frames ({left} left)"),
+        Kind::PhysicsFrames => format!("physics frames ({left} left)"),
+        Kind::EndOfFrame => "end of frame".to_owned(),
+    })
+}

@@ -1,0 +1,126 @@
+//! A wait's hold on its timer.
+
+use std::rc::Rc;
+use std::task::Waker;
+
+use super::{
+    ExtraTimer, INLINE, Kind, Measure, Status, Timer, arm, heap_for, now, park, queue, read,
+    schedule, skip,
+};
+use crate::clock::{NEVER, Nanos};
+use crate::context::CONTEXT;
+use crate::coroutine::{Flag, Task};
+use crate::state::Callback;
+
+/// A timer in use. Dropping it cancels the timer.
+pub(crate) struct Running {
+    task: Rc<Task>,
+    index: u32,
+}
+
+impl Running {
+    /// `length` is in nanoseconds or frames; `waker` is that of the wait.
+    pub fn start(task: Rc<Task>, kind: Kind, length: i64, waker: &Waker) -> Self {
+        let at = match kind {
+            Kind::RealSeconds => {
+                length.saturating_add(now(&task.core, (Callback::Idle, Measure::Real)))
+            }
+            _ => length,
+        };
+        let lane = heap_for(&task, kind).0;
+        let early = match kind {
+            Kind::RealSeconds | Kind::Deadline => None,
+            Kind::EndOfFrame => {
+                let ending = CONTEXT.with(|context| context.ending_frame[lane as usize].get());
+                ending.then(|| task.core.stamp(lane))
+            }
+            _ => task.core.early_stamp(lane),
+        };
+        Self::place(
+            task,
+            Timer {
+                at,
+                kind,
+                status: Status::Parked,
+                ..Timer::default()
+            },
+            early,
+            waker,
+        )
+    }
+
+    fn place(task: Rc<Task>, timer: Timer, early: Option<u64>, waker: &Waker) -> Self {
+        let waker = task.foreign(waker).cloned();
+        let index = if waker.is_none() && task.timer.get().status == Status::Free {
+            task.timer.set(timer);
+            INLINE
+        } else {
+            task.extra_mut().timers.insert(ExtraTimer { timer, waker }) as u32
+        };
+        if task.has(Flag::SKIPPING) && timer.kind != Kind::Timeout {
+            skip(&task, index);
+            task.wake();
+        } else if early.is_some() {
+            schedule(&task, index, early);
+        } else {
+            arm(&task, index);
+        }
+        Self { task, index }
+    }
+
+    /// Once it has fired, the game time of its deadline.
+    #[inline]
+    pub fn fired(&self) -> Option<Nanos> {
+        Some(read(&self.task, self.index))
+            .filter(|t| t.status == Status::Fired)
+            .map(|t| t.at)
+    }
+
+    /// Follows a wait that is now polled by another task, or with another waker.
+    pub fn follow(&mut self, task: Rc<Task>, waker: &Waker) {
+        let same_task = Rc::ptr_eq(&task, &self.task);
+        let foreign = task.foreign(waker);
+        if same_task && self.index != INLINE {
+            let waker = foreign.cloned();
+            let _old = std::mem::replace(
+                &mut task.extra_mut().timers[self.index as usize].waker,
+                waker,
+            );
+        } else if !same_task || foreign.is_some() {
+            park(&self.task, self.index);
+            let timer = read(&self.task, self.index);
+            let lane = heap_for(&task, timer.kind).0;
+            let early = (timer.status == Status::Early).then(|| task.core.stamp(lane));
+            let at = match timer.kind {
+                Kind::RealSeconds if timer.at != NEVER => {
+                    let real = (Callback::Idle, Measure::Real);
+                    (timer.at - now(&self.task.core, real)).saturating_add(now(&task.core, real))
+                }
+                _ => timer.at,
+            };
+            *self = Self::place(task, Timer { at, ..timer }, early, waker);
+        }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let timer = read(&self.task, self.index);
+        if timer.status == Status::Armed {
+            queue(&self.task.core, timer.heap)
+                .armed
+                .update(|armed| armed - 1);
+        }
+        if self.index == INLINE {
+            self.task.timer.set(Timer::default());
+        } else {
+            let mut extra = self.task.extra_mut();
+            let removed = extra.timers.remove(self.index as usize);
+            // Equal deadlines fire by index, so the next group has to be numbered from 0 again.
+            if extra.timers.is_empty() {
+                extra.timers.clear();
+            }
+            drop((extra, removed));
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! The next frame, and the waits that look at every frame.
+
+use std::ops::ControlFlow;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+
+use crate::clock::{self, SKIP_DELTA};
+use crate::context::{self, CONTEXT};
+use crate::coroutine::{Flag, Waiting};
+
+/// Waits for the next frame of the coroutine's callback, and gives its scaled delta.
+#[inline]
+pub fn next_frame() -> NextFrame {
+    NextFrame {
+        begun: NextFrame::NEW,
+    }
+}
+
+/// The future of [`next_frame`].
+#[must_use = "a wait does nothing unless it is awaited"]
+#[derive(Debug)]
+pub struct NextFrame {
+    /// The serial of the latest tick when it began, or one of the constants, all of which are
+    /// greater than any serial.
+    begun: u64,
+}
+
+impl NextFrame {
+    const NEW: u64 = u64::MAX;
+    const SKIPPED: u64 = u64::MAX - 1;
+    /// Begun before its frame's tick. The low bits hold the lane and that frame's stamp.
+    const EARLY: u64 = 1 << 63;
+
+    #[inline(always)]
+    fn poll_skippable(&mut self, cx: &mut Context<'_>, skippable: bool) -> Poll<f64> {
+        let shortcut = CONTEXT.with(|context| {
+            let step = &context.step;
+            if step.shortcut.get() != context::address(cx.waker()) {
+                None
+            } else if self.begun == Self::NEW {
+                self.begun = step.serial.get();
+                step.again.set(true);
+                Some(Poll::Pending)
+            } else {
+                (self.begun < step.serial.get()).then(|| Poll::Ready(step.delta.get()))
+            }
+        });
+        shortcut.unwrap_or_else(|| self.poll_through_task(cx, skippable))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn poll_through_task(&mut self, cx: &mut Context<'_>, skippable: bool) -> Poll<f64> {
+        let task = context::polling();
+        let (callback, lane) = (task.callback.get(), task.lane());
+        let skipping = skippable && task.has(Flag::SKIPPING);
+        if skipping && self.begun == Self::NEW {
+            self.begun = Self::SKIPPED;
+            cx.waker().wake_by_ref();
+            return Poll::Pending;
+        }
+        if skipping || self.begun == Self::SKIPPED {
+            task.set_now(task.now().saturating_add(clock::to_nanos(SKIP_DELTA)));
+            return Poll::Ready(SKIP_DELTA);
+        }
+        let early = |stamp: u64| Self::EARLY | stamp << 2 | callback as u64;
+        let due = if self.begun == Self::NEW {
+            let stamp = task.core.early_stamp(callback);
+            self.begun = stamp.map_or_else(|| CONTEXT.with(|c| c.last_serial.get()), early);
+            false
+        } else if self.begun < Self::EARLY {
+            self.begun < lane.serial.get()
+        } else if self.begun & 3 == callback as u64 {
+            self.begun < early(lane.stamp.get())
+        } else {
+            // It has moved to another lane, where its stamp means nothing.
+            lane.ticking.get()
+        };
+        if due {
+            return Poll::Ready(task.delta());
+        }
+        CONTEXT.with(|context| context.step.again.set(true));
+        // A request made before the frame's tick sits it out, but an older wait is due in it.
+        if task
+            .core
+            .early_stamp(callback)
+            .is_some_and(|stamp| self.begun != early(stamp))
+        {
+            lane.incoming.push(&task.core.arena, task.touch());
+        }
+        if let Some(waker) = task.foreign(cx.waker()).cloned() {
+            task.extra_mut().frame_wakers.push(waker);
+            task.touch();
+        }
+        Poll::Pending
+    }
+}
+
+impl Future for NextFrame {
+    type Output = f64;
+
+    #[inline(always)]
+    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<f64> {
+        self.poll_skippable(cx, true)
+    }
+}
+
+/// The next real frame, for waits that poll something which a skip cannot hurry. With `or_skip`
+/// it also ends when a skip begins.
+pub(crate) async fn poll_frame(or_skip: bool) {
+    let mut frame = next_frame();
+    std::future::poll_fn(|cx| {
+        if or_skip && context::polling().has(Flag::SKIPPING) {
+            return Poll::Ready(0.0);
+        }
+        frame.poll_skippable(cx, false)
+    })
+    .await;
+}
+
+/// Waits until `predicate` is true. It is checked now, then once a frame, even in a skip.
+pub async fn until(mut predicate: impl FnMut() -> bool) {
+    if predicate() {
+        return super::yield_point().await;
+    }
+    // The shortcut would not note when this wait began.
+    context::polling().touch();
+    let mut rechecked = false;
+    loop {
+        {
+            let task = context::polling();
+            task.waiting.set(Waiting::Predicate);
+            task.set(Flag::RECHECKED, std::mem::replace(&mut rechecked, true));
+        }
+        poll_frame(false).await;
+        if predicate() {
+            context::polling().waiting.set(Waiting::NextFrame);
+            // The predicate may have stopped or paused its coroutine.
+            return super::yield_point().await;
+        }
+    }
+}
+
+/// Waits until `predicate` is false. It is checked now, then once a frame, even in a skip.
+pub async fn while_(mut predicate: impl FnMut() -> bool) {
+    until(|| !predicate()).await;
+}
+
+/// A custom wait: `step` is given each frame's delta until it breaks with a value.
+///
+/// ```
+/// use std::ops::ControlFlow;
+/// use godot_coroutines_core::{Scheduler, wait};
+///
+/// let scheduler = Scheduler::new();
+/// let charging = scheduler.spawn(async {
+///     let mut charge = 0.0;
+///     wait::each_frame(|delta| {
+///         charge += delta;
+///         if charge < 1.0 { ControlFlow::Continue(()) } else { ControlFlow::Break(charge) }
+///     })
+///     .await
+/// });
+/// (0..3).for_each(|_| scheduler.tick(0.5));
+/// assert_eq!(charging.result(), Some(1.0));
+/// ```
+pub async fn each_frame<T>(mut step: impl FnMut(f64) -> ControlFlow<T>) -> T {
+    loop {
+        if let ControlFlow::Break(value) = step(next_frame().await) {
+            return value;
+        }
+    }
+}
+
+/// Goes on at once while the frame's budget lasts, and otherwise in the next frame. Each
+/// checkpoint counts as a step.
+pub async fn checkpoint() {
+    let lasts = {
+        let task = context::polling();
+        let (budget, limits) = (&task.lane().budget, task.core.limits.get());
+        !limits.any() || {
+            budget.enter_frame(task.core.stamp(task.callback.get()));
+            let lasts = budget.lasts(limits);
+            budget
+                .steps
+                .update(|steps| steps.saturating_add(u32::from(lasts)));
+            lasts
+        }
+    };
+    if lasts {
+        super::yield_point().await;
+    } else {
+        next_frame().await;
+    }
+}

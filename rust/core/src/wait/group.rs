@@ -1,0 +1,195 @@
+//! Waiting for several things at once. What is not finished is dropped before the wait returns.
+
+use std::collections::VecDeque;
+use std::future::poll_fn;
+use std::ops::ControlFlow;
+use std::pin::{Pin, pin};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::{Context, Poll, Wake, Waker};
+
+use super::time::Sleep;
+use crate::context;
+use crate::coroutine::Waiting;
+use crate::timer::Kind;
+
+/// The winner of a [`race`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Either<A, B> {
+    /// The first future finished first, or both did together.
+    First(A),
+    /// The second future finished first.
+    Second(B),
+}
+
+/// Waits for the first of two futures.
+pub async fn race<A: IntoFuture, B: IntoFuture>(a: A, b: B) -> Either<A::Output, B::Output> {
+    let (mut a, mut b) = (pin!(a.into_future()), pin!(b.into_future()));
+    poll_fn(|cx| match a.as_mut().poll(cx) {
+        Poll::Ready(value) => Poll::Ready(Either::First(value)),
+        Poll::Pending => b.as_mut().poll(cx).map(Either::Second),
+    })
+    .await
+}
+
+/// Waits for both of two futures.
+pub async fn both<A: IntoFuture, B: IntoFuture>(a: A, b: B) -> (A::Output, B::Output) {
+    let (mut a, mut b) = (pin!(a.into_future()), pin!(b.into_future()));
+    match race(a.as_mut(), b.as_mut()).await {
+        Either::First(first) => (first, b.await),
+        Either::Second(second) => (a.await, second),
+    }
+}
+
+/// Gives `None` if `future` takes longer than `seconds` of game time. A skip does not shorten it.
+pub async fn timeout<F: IntoFuture>(seconds: f64, future: F) -> Option<F::Output> {
+    if seconds == f64::INFINITY {
+        return Some(future.await);
+    }
+    match race(future, Sleep::new(Kind::Timeout, seconds)).await {
+        Either::First(value) => Some(value),
+        Either::Second(()) => None,
+    }
+}
+
+/// Waits for every item, and gives their values in input order. Only the items that were woken are
+/// polled, so the cost is linear in their number.
+pub async fn all<F: IntoFuture>(items: impl IntoIterator<Item = F>) -> Vec<F::Output> {
+    let mut group = Group::new(items);
+    let mut values: Vec<_> = group.items.iter().map(|_| None).collect();
+    let mut left = values.len();
+    if left == 0 {
+        super::yield_point().await;
+        return Vec::new();
+    }
+    poll_fn(|cx| {
+        group.poll(cx, |index, value| {
+            values[index] = Some(value);
+            left -= 1;
+            if left == 0 {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        })
+    })
+    .await;
+    values.into_iter().flatten().collect()
+}
+
+/// Waits for the first item to finish, and gives its index and value. With no items, the coroutine
+/// fails.
+pub async fn any<F: IntoFuture>(items: impl IntoIterator<Item = F>) -> (usize, F::Output) {
+    let mut group = Group::new(items);
+    if group.items.is_empty() {
+        return super::fail("wait::any: there are no items, so it could never end").await;
+    }
+    poll_fn(|cx| group.poll(cx, |index, value| ControlFlow::Break((index, value)))).await
+}
+
+/// The items that were woken, in that order.
+struct Woken {
+    queue: VecDeque<usize>,
+    queued: Vec<bool>,
+    group: Option<Waker>,
+}
+
+impl Woken {
+    fn push(&mut self, index: usize) {
+        if !std::mem::replace(&mut self.queued[index], true) {
+            self.queue.push_back(index);
+        }
+    }
+}
+
+fn lock(woken: &Mutex<Woken>) -> MutexGuard<'_, Woken> {
+    woken.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+struct ItemWaker {
+    woken: Arc<Mutex<Woken>>,
+    index: usize,
+}
+
+impl Wake for ItemWaker {
+    fn wake(self: Arc<Self>) {
+        self.wake_by_ref();
+    }
+
+    fn wake_by_ref(self: &Arc<Self>) {
+        let mut woken = lock(&self.woken);
+        woken.push(self.index);
+        let group = woken.group.take();
+        drop(woken);
+        group.into_iter().for_each(Waker::wake);
+    }
+}
+
+struct Group<F> {
+    items: Vec<Option<(Pin<Box<F>>, Waker)>>,
+    woken: Arc<Mutex<Woken>>,
+    /// The id of the coroutine that polled last. If another takes over, every item has to follow.
+    polled_by: Option<u64>,
+}
+
+impl<F: Future> Group<F> {
+    fn new(items: impl IntoIterator<Item: IntoFuture<IntoFuture = F>>) -> Self {
+        let empty = Woken {
+            queue: VecDeque::new(),
+            queued: Vec::new(),
+            group: None,
+        };
+        let woken = Arc::new(Mutex::new(empty));
+        let waker = |index| {
+            Arc::new(ItemWaker {
+                woken: woken.clone(),
+                index,
+            })
+            .into()
+        };
+        let items = items.into_iter().enumerate();
+        let items: Vec<_> = items
+            .map(|(i, f)| Some((Box::pin(f.into_future()), waker(i))))
+            .collect();
+        lock(&woken).queued.resize(items.len(), false);
+        Self {
+            items,
+            woken,
+            polled_by: None,
+        }
+    }
+
+    fn poll<R>(
+        &mut self,
+        cx: &mut Context<'_>,
+        mut finished: impl FnMut(usize, F::Output) -> ControlFlow<R>,
+    ) -> Poll<R> {
+        let task = context::polling();
+        let mut woken = lock(&self.woken);
+        if self.polled_by.replace(task.id()) != Some(task.id()) {
+            (0..self.items.len()).for_each(|index| woken.push(index));
+        }
+        // Items that wake during this poll wait for the next, or one of them could spin for ever.
+        let due = woken.queue.len();
+        let replaced = woken.group.replace(cx.waker().clone());
+        drop((woken, replaced));
+        for _ in 0..due {
+            let mut woken = lock(&self.woken);
+            let Some(index) = woken.queue.pop_front() else {
+                break;
+            };
+            woken.queued[index] = false;
+            drop(woken);
+            let Some((item, waker)) = &mut self.items[index] else {
+                continue;
+            };
+            if let Poll::Ready(value) = item.as_mut().poll(&mut Context::from_waker(waker)) {
+                self.items[index] = None;
+                if let ControlFlow::Break(result) = finished(index, value) {
+                    return Poll::Ready(result);
+                }
+            }
+        }
+        task.waiting.set(Waiting::Group);
+        Poll::Pending
+    }
+}

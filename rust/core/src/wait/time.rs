@@ -1,0 +1,128 @@
+//! Waits that sleep on a timer, and cost nothing until it fires.
+
+use std::pin::Pin;
+use std::task::{Context, Poll};
+
+use crate::clock::{self, NEVER, Nanos, SLACK};
+use crate::context;
+use crate::coroutine::{Task, Waiting};
+use crate::timer::{Kind, Running};
+
+/// Waits for game time. Zero or less waits one frame.
+#[inline]
+pub fn seconds(seconds: f64) -> Sleep {
+    Sleep::new(Kind::Seconds, seconds)
+}
+
+/// Waits for wall-clock time, which counts on while the coroutine is paused or held. It never
+/// ends early. Zero or less waits one frame.
+pub fn real_seconds(seconds: f64) -> Sleep {
+    Sleep::new(Kind::RealSeconds, seconds)
+}
+
+/// Waits until a period after this coroutine's previous interval deadline, so that a loop does not
+/// drift. Deadlines that have already passed are left out, so that it does not burst either.
+pub fn interval(period: f64) -> Sleep {
+    Sleep::new(Kind::Deadline, period)
+}
+
+/// Waits exactly `count` rendered frames, or one if `count` is 0.
+pub fn frames(count: u64) -> Sleep {
+    Sleep::new(Kind::Frames, count as f64)
+}
+
+/// Waits exactly `count` physics ticks, or one if `count` is 0, and resumes inside the last.
+pub fn physics_frames(count: u64) -> Sleep {
+    Sleep::new(Kind::PhysicsFrames, count as f64)
+}
+
+/// Waits for the end of this frame; from there, for the end of the next.
+pub fn end_of_frame() -> Sleep {
+    Sleep::new(Kind::EndOfFrame, 1.0)
+}
+
+/// The future of the waits that count frames or seconds.
+#[must_use = "a wait does nothing unless it is awaited"]
+pub struct Sleep {
+    kind: Kind,
+    length: f64,
+    timer: Option<Running>,
+}
+
+impl Sleep {
+    #[inline]
+    pub(super) fn new(kind: Kind, length: f64) -> Self {
+        Self {
+            kind,
+            length,
+            timer: None,
+        }
+    }
+
+    /// The timer to start: its kind, and its length in nanoseconds or frames.
+    fn plan(&self, task: &Task) -> (Kind, i64) {
+        let less_slack = |nanos: Nanos| {
+            if nanos == NEVER {
+                NEVER
+            } else {
+                (nanos - SLACK).max(1)
+            }
+        };
+        match self.kind {
+            Kind::Frames | Kind::PhysicsFrames | Kind::EndOfFrame => {
+                (self.kind, (self.length as i64).max(1))
+            }
+            _ if self.length <= 0.0 => (Kind::OwnFrames, 1),
+            Kind::RealSeconds => (self.kind, clock::to_nanos(self.length).saturating_add(1)),
+            Kind::Deadline => {
+                let period = clock::to_nanos(self.length).max(1);
+                match task.extra().and_then(|extra| extra.interval) {
+                    Some(previous) if period != NEVER => {
+                        let since = (task.now() - previous).saturating_add(SLACK).max(0);
+                        (Kind::Deadline, period - since % period)
+                    }
+                    _ => (Kind::Seconds, less_slack(period)),
+                }
+            }
+            kind => (kind, less_slack(clock::to_nanos(self.length))),
+        }
+    }
+
+    fn finish(&mut self, deadline: Nanos) {
+        self.timer = None;
+        if self.kind == Kind::Deadline {
+            let exact = (self.length > 0.0).then(|| deadline.saturating_add(SLACK));
+            context::polling().extra_mut().interval = exact;
+        }
+    }
+}
+
+impl Future for Sleep {
+    type Output = ();
+
+    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
+        if let Some(deadline) = self.timer.as_ref().and_then(Running::fired) {
+            self.finish(deadline);
+            return Poll::Ready(());
+        }
+        let task = context::polling();
+        if self.kind != Kind::Timeout {
+            task.waiting.set(Waiting::Timer);
+        }
+        if let Some(timer) = &mut self.timer {
+            timer.follow(task, cx.waker());
+        } else if self.length.is_nan() {
+            let call = match self.kind {
+                Kind::RealSeconds => "real_seconds",
+                Kind::Deadline => "interval",
+                Kind::Timeout => "timeout",
+                _ => "seconds",
+            };
+            task.fail(format!("wait::{call}: the length is NaN"));
+        } else {
+            let (kind, length) = self.plan(&task);
+            self.timer = Some(Running::start(task, kind, length, cx.waker()));
+        }
+        Poll::Pending
+    }
+}

@@ -1,0 +1,126 @@
+//! A skip runs every line once, inside the call, and cannot run for ever.
+
+mod common;
+
+use common::{Gate, me, rig};
+use godot_coroutines_core::{State, wait};
+
+#[test]
+fn a_cutscene_reaches_its_end_inside_the_call() {
+    let (rig, t) = rig();
+    let scene = rig.start(co!([t]
+        t.after(wait::seconds(2.0), "seconds").await;
+        t.after(wait::frames(60), "frames").await;
+        t.after(wait::interval(1.0), "interval").await;
+        t.after(wait::real_seconds(100.0), "real").await;
+        t.after(wait::end_of_frame(), "end").await;
+        t.after(wait::all([wait::seconds(0.0), wait::physics_frames(58)]), "all").await;
+        assert_eq!(wait::next_frame().await, 1.0 / 60.0);
+    ));
+    rig.run(1);
+    scene.skip();
+    assert_eq!(t.take(), "seconds@1 frames@1 interval@1 real@1 end@1 all@1");
+    assert_eq!(
+        (scene.state(), scene.is_skipping()),
+        (State::Completed, false)
+    );
+    assert!((scene.elapsed() - 5.0).abs() < 1e-4, "{}", scene.elapsed());
+}
+
+#[test]
+fn children_are_skipped_and_strangers_are_not() {
+    let (rig, t) = rig();
+    let scene = rig.start(co!([t]
+        let build = || me().spawner().build();
+        build().child().spawn(t.after(wait::seconds(5.0), "early child")).await.unwrap();
+        build().spawn(t.after(wait::frames(2), "stranger"));
+        build().child().at_once().spawn(t.after(wait::frames(9), "late child")).await.unwrap();
+        t.log("done");
+    ));
+    rig.run(1);
+    scene.skip();
+    rig.run(3);
+    assert_eq!(t.take(), "early child@1 late child@1 done@1 stranger@4");
+}
+
+#[test]
+fn other_waits_and_timeouts_still_wait_and_the_skip_goes_on_after_them() {
+    let ((rig, t), gate) = (rig(), Gate::default());
+    let scene = rig.start(co!([t, gate]
+        t.after(wait::timeout(0.1, wait::until(|| false)), "timeout").await;
+        t.after(gate.wait(), "gate").await;
+        t.after(wait::seconds(9.0), "done").await;
+    ));
+    scene.skip();
+    rig.run(10);
+    gate.open();
+    rig.run(1);
+    assert_eq!(t.take(), "timeout@6 gate@11 done@11");
+}
+
+#[test]
+fn a_skip_from_inside_or_from_a_child_ends_in_that_frame() {
+    for from_child in [false, true] {
+        let (rig, t) = rig();
+        rig.start(co!([t]
+            let scene = me();
+            let skipping = async move {
+                wait::next_frame().await;
+                wait::next_frame().await;
+                scene.skip();
+                wait::next_frame().await;
+            };
+            match from_child {
+                true => me().spawner().build().child().at_once().spawn(skipping).await.unwrap(),
+                false => skipping.await,
+            }
+            t.after(wait::seconds(9.0), "done").await;
+        ));
+        rig.run(4);
+        assert_eq!(t.take(), "done@2");
+    }
+}
+
+#[test]
+fn a_paused_coroutine_is_skipped_once_it_resumes() {
+    let (rig, t) = rig();
+    let scene = rig.start(co!([t] for _ in 0..2 { t.after(wait::seconds(9.0), "x").await }));
+    scene.pause();
+    scene.skip();
+    rig.run(2);
+    scene.resume();
+    rig.run(1);
+    assert_eq!(t.take(), "x@3 x@3");
+}
+
+#[test]
+fn endless_waits_are_skipped_without_using_up_the_clock() {
+    let (rig, _) = rig();
+    let scene = rig.start(async {
+        wait::seconds(f64::INFINITY).await;
+        wait::frames(u64::MAX).await;
+    });
+    scene.skip();
+    assert_eq!((scene.state(), scene.elapsed()), (State::Completed, 0.0));
+}
+
+#[test]
+fn an_endless_loop_meets_the_limit_and_runs_on_normally() {
+    let (rig, _) = rig();
+    let endless = rig.start(async {
+        loop {
+            wait::next_frame().await;
+        }
+    });
+    let unstarted = godot_coroutines_core::embed::BuilderExt::child_of(rig.build(), &endless);
+    let unstarted = unstarted.create(wait::seconds(9.0));
+    endless.skip();
+    rig.expect_errors(&["has not ended after 100000 steps"]);
+    assert_eq!(
+        (endless.info().steps, endless.is_skipping()),
+        (100_001, false)
+    );
+    assert!(!unstarted.is_skipping());
+    rig.run(3);
+    assert_eq!(endless.info().steps, 100_004);
+}
