@@ -22,7 +22,8 @@ func test_starting_with_the_wrong_argument_count():
 
 
 func test_starting_with_the_wrong_argument_type():
-	_check_start_fails("start", runner.start.bind(set_name.bind(Vector2.ZERO)))
+	var takes_text = func(text: String): return text
+	_check_start_fails("start", runner.start.bind(takes_text.bind(Vector2.ZERO)))
 	await _check_runner_works()
 
 

@@ -148,8 +148,10 @@ func test_emissions_nest_64_deep_and_queue_beyond():
 		runner.start(_relay.bind(actors[index].poked, actors[index + 1].poked))
 	var last = watch(func(): return await actors[200].poked)
 	actors[0].poked.emit(0)
-	await frames(1)
 	check_eq(_deepest, 64)
+	check(not last.is_done())
+	await frames(1)
+	check_eq(_deepest, 1 + 64, "a queued step and the emissions within it")
 	check_completed(last, [200, 0])
 
 

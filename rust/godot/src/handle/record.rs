@@ -1,0 +1,126 @@
+//! What the Godot side keeps about a coroutine. A Rust coroutine gets one only when it needs one.
+
+use std::any::Any;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+use godot::prelude::*;
+use godot_coroutines_core::embed::{Attachment, CoroutineExt};
+use godot_coroutines_core::{Coroutine, State};
+
+use super::CoroutineHandle;
+use crate::local::local;
+use crate::raw;
+use crate::script::Progress;
+
+local!(ENDED: (StringName, Variant) = ("emit_signal".into(), StringName::from("ended").to_variant()));
+
+type Convert = fn(&dyn Any) -> Variant;
+
+#[derive(Default)]
+pub struct Record {
+    /// The one Godot object of the coroutine, while anyone holds it.
+    handle: Cell<Option<InstanceId>>,
+    /// Holds that object while the coroutine runs, so that `ended` reaches its connections.
+    running_handle: Cell<Option<Variant>>,
+    /// The Callable that it was started with, and that one's method.
+    pub callable: OnceCell<(Variant, StringName)>,
+    /// The Callable's object if it is reference-counted, until the end.
+    pub keep_alive: Cell<Option<Variant>>,
+    /// Converts the result of a Rust coroutine.
+    pub convert: Cell<Option<Convert>>,
+    /// Only used if a GDScript function is driven.
+    pub progress: Progress,
+    /// The coroutine that its Callable returned.
+    pub adopted: RefCell<Option<Coroutine>>,
+}
+
+impl Record {
+    #[inline]
+    pub fn of(coroutine: &Coroutine) -> Option<Rc<Self>> {
+        (coroutine.attachment()? as Rc<dyn Any>).downcast().ok()
+    }
+
+    pub fn ensure(coroutine: &Coroutine) -> Rc<Self> {
+        Self::of(coroutine).unwrap_or_else(|| {
+            let record = Rc::new(Self::default());
+            coroutine.set_attachment(record.clone());
+            record
+        })
+    }
+
+    /// The coroutine's Godot object, which is made if there is none.
+    pub fn handle(&self, coroutine: &Coroutine) -> Variant {
+        let existing = self.handle.get().and_then(raw::object);
+        existing
+            .filter(|handle| raw::object_id(handle).is_some())
+            .unwrap_or_else(|| {
+                let handle = CoroutineHandle::wrap(coroutine.clone());
+                self.handle.set(raw::object_id(&handle));
+                self.hold_handle(coroutine);
+                handle
+            })
+    }
+
+    /// A handle that was never started is not held, or dropping it would free nothing.
+    pub fn hold_handle(&self, coroutine: &Coroutine) {
+        if coroutine.state() != State::Ready && !coroutine.is_finished() {
+            self.running_handle
+                .set(self.handle.get().and_then(raw::object));
+        }
+    }
+
+    pub fn forget_handle(&self) {
+        self.handle.set(None);
+    }
+
+    pub fn result(&self, coroutine: &Coroutine) -> Variant {
+        let convert = |result: &dyn Any| match (result.downcast_ref(), self.convert.get()) {
+            (Some(value), _) => raw::copy(value),
+            (None, Some(convert)) => convert(result),
+            (None, None) => raw::nil(),
+        };
+        coroutine.with_result(convert).unwrap_or_else(raw::nil)
+    }
+
+    /// Whether it runs this Callable, whatever is bound to either. Binding keeps the hash.
+    pub fn runs(&self, other: &Callable) -> bool {
+        let own = self
+            .callable
+            .get()
+            .and_then(|(callable, _)| raw::as_callable(callable));
+        own.is_some_and(|own| {
+            own.hash_u32() == other.hash_u32()
+                && own.is_valid()
+                && own.object_id() == other.object_id()
+        })
+    }
+}
+
+impl Attachment for Record {
+    fn default_name(&self) -> Option<String> {
+        let method = &self.callable.get()?.1;
+        Some(if method.is_empty() {
+            "<callable>".to_owned()
+        } else {
+            method.to_string()
+        })
+    }
+
+    fn describe_wait(&self) -> Option<String> {
+        self.progress.describe()
+    }
+
+    fn ended(&self, coroutine: &Coroutine) {
+        let held = self.running_handle.take();
+        if let Some(handle) = held.or_else(|| self.handle.get().and_then(raw::object)) {
+            let (emit, ended) = ENDED.with(|names| names.clone());
+            let _status = raw::call(&handle, &emit, &[&ended, &self.result(coroutine)]);
+        }
+        self.keep_alive.take();
+    }
+}
+
+pub fn shut_down() {
+    ENDED.take();
+}

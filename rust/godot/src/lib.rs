@@ -1,0 +1,68 @@
+//! Coroutines for Godot 4 that can be stopped, paused, raced and inspected, from Rust and from
+//! unmodified GDScript.
+//!
+//! A game with an extension of its own links this crate *instead of* the addon's library, and
+//! forwards two calls:
+//!
+//! ```
+//! use godot::prelude::*;
+//! use godot_coroutines::prelude::*;
+//!
+//! struct Game;
+//!
+//! #[gdextension]
+//! unsafe impl ExtensionLibrary for Game {
+//!     fn on_stage_init(stage: InitStage) {
+//!         godot_coroutines::on_stage_init(stage);
+//!     }
+//!
+//!     fn on_stage_deinit(stage: InitStage) {
+//!         godot_coroutines::on_stage_deinit(stage);
+//!     }
+//! }
+//!
+//! fn blink(runner: &Gd<CoroutineRunner>, sprite: &Gd<Node2D>) -> Handle<()> {
+//!     let mut blinking = sprite.clone();
+//!     runner.spawn(sprite, async move {
+//!         for _ in 0..6 {
+//!             let visible = blinking.is_visible();
+//!             blinking.set_visible(!visible);
+//!             wait::seconds(0.1).await;
+//!         }
+//!     })
+//! }
+//! # fn main() {}
+//! ```
+//!
+//! Start with [`RunnerExt`], [`wait`] and [`Handle`]. A coroutine's cleanup is `Drop`, or
+//! [`on_exit`]. Never hold a `bind` or `bind_mut` guard across an `.await`.
+
+mod frame;
+mod handle;
+mod lifecycle;
+mod link;
+mod local;
+mod owner;
+mod raw;
+mod report;
+mod result;
+mod routines;
+mod runner;
+mod script;
+mod spawn;
+mod table;
+pub mod wait;
+
+pub use godot_coroutines_core::{
+    Callback, Coroutine, Ended, Info, Join, State, StopReason, current, on_exit,
+};
+
+pub use self::handle::{CoroutineHandle, Handle};
+pub use self::lifecycle::{on_stage_deinit, on_stage_init};
+pub use self::runner::CoroutineRunner;
+pub use self::spawn::{Builder, RunnerExt};
+
+/// What nearly every file that starts coroutines needs.
+pub mod prelude {
+    pub use crate::{CoroutineHandle, CoroutineRunner, Ended, Handle, RunnerExt, wait};
+}

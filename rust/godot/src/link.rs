@@ -1,0 +1,274 @@
+//! One-shot connections that also report when they can no longer fire.
+//!
+//! The engine holds the only copy of a link's Callable. It drops that when the emitter is freed,
+//! when the link's target is freed, and when a target function state is cancelled, so all of those
+//! are noticed without a scan. What happens on other threads is posted to the main one.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use godot::prelude::*;
+use slab::Slab;
+
+use crate::local::local;
+use crate::raw::{self, Portable};
+
+/// The arguments of an emission.
+pub enum Emission {
+    Empty,
+    One(Variant),
+    Many(Vec<Variant>),
+}
+
+impl Emission {
+    fn new(mut args: impl ExactSizeIterator<Item = Variant>) -> Self {
+        match args.len() {
+            0 | 1 => args.next().map_or(Self::Empty, Self::One),
+            _ => Self::Many(args.collect()),
+        }
+    }
+
+    /// What `await` gives: null, the one argument, or an Array.
+    pub fn into_value(self) -> Variant {
+        match self {
+            Self::Empty => raw::nil(),
+            Self::One(value) => value,
+            Self::Many(values) => VarArray::from_iter(values).to_variant(),
+        }
+    }
+
+    pub fn as_slice(&self) -> &[Variant] {
+        match self {
+            Self::Empty => &[],
+            Self::One(value) => std::slice::from_ref(value),
+            Self::Many(values) => values,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Event {
+    Fired,
+    /// This comes from inside the engine's destructors, so a reaction must run no user code.
+    Lost,
+}
+
+type Reaction = Box<dyn FnOnce(Event)>;
+
+struct Slot {
+    event: Option<Event>,
+    emission: Option<Emission>,
+    reaction: Option<Reaction>,
+    /// The [`Link`] and the engine's Callable. A key is reused only when both are gone, so a call
+    /// that arrives after its disconnection finds nobody else in its place.
+    holders: u8,
+}
+
+local!(SLOTS: Slab<Slot> = Slab::new());
+
+/// An object for signals of our own. It is a plain one, so it outlives a reload of the extension.
+struct Anchor {
+    object: Gd<Object>,
+    never: Signal,
+}
+
+local!(ANCHOR: Anchor = {
+    let mut object = Object::new_alloc();
+    object.add_user_signal("never");
+    Anchor { never: Signal::from_object_signal(&object, "never"), object }
+});
+
+/// Makes a signal that lasts until shutdown.
+pub fn new_signal(name: &str) -> Signal {
+    let mut object = ANCHOR.with(|anchor| anchor.object.clone());
+    object.add_user_signal(name);
+    Signal::from_object_signal(&object, name)
+}
+
+/// Whether this is the emitter of the signals from [`new_signal`].
+pub fn is_anchor(id: InstanceId) -> bool {
+    ANCHOR.if_made(|anchor| anchor.object.instance_id_unchecked() == id) == Some(true)
+}
+
+/// Cuts off everyone who awaits a signal that will never come. Our own links report that as lost.
+pub fn disconnect_all(signal: &Signal) {
+    if !raw::has_connections(signal) {
+        return;
+    }
+    for connection in signal.connections().iter_shared() {
+        if let Some(callable) = connection.get("callable").and_then(|c| c.try_to().ok()) {
+            raw::try_disconnect(signal, &callable);
+        }
+    }
+}
+
+/// Disconnects when it is dropped.
+pub struct Link {
+    key: usize,
+    /// `None` for a link that only watches its target.
+    signal: Option<Signal>,
+    target: Option<InstanceId>,
+}
+
+impl Link {
+    /// Listens for one emission of a signal whose emitter is alive.
+    #[inline]
+    pub fn listen(signal: Signal, target: Option<InstanceId>) -> Self {
+        Self::connect(Some(signal), target)
+    }
+
+    /// Never fires, and is lost with its target.
+    pub fn watch(target: InstanceId) -> Self {
+        Self::connect(None, Some(target))
+    }
+
+    fn connect(signal: Option<Signal>, target: Option<InstanceId>) -> Self {
+        let slot = Slot {
+            event: None,
+            emission: None,
+            reaction: None,
+            holders: 2,
+        };
+        let link = Self {
+            key: SLOTS.with(|slots| slots.insert(slot)),
+            signal,
+            target,
+        };
+        // If this fails, the Callable's drop reports the link as lost.
+        let callable = raw::listener::<Self>(link.key, target);
+        link.with_signal(|signal| raw::connect_once(signal, &callable));
+        link
+    }
+
+    fn with_signal<R>(&self, using: impl FnOnce(&Signal) -> R) -> R {
+        match &self.signal {
+            Some(signal) => using(signal),
+            None => ANCHOR.with(|anchor| using(&anchor.never)),
+        }
+    }
+
+    pub fn signal(&self) -> Option<&Signal> {
+        self.signal.as_ref()
+    }
+
+    /// Replaces what is done at the event.
+    #[inline]
+    pub fn react(&self, reaction: impl FnOnce(Event) + 'static) {
+        let reaction: Reaction = Box::new(reaction);
+        let _old = SLOTS.with(|slots| slots[self.key].reaction.replace(reaction));
+    }
+
+    #[inline]
+    pub fn event(&self) -> Option<Event> {
+        SLOTS.with(|slots| slots[self.key].event)
+    }
+
+    /// The arguments, once, after it has fired.
+    #[inline]
+    pub fn take(&self) -> Option<Emission> {
+        SLOTS.with(|slots| slots[self.key].emission.take())
+    }
+
+    fn fire(key: usize, emission: Emission) {
+        let mut emission = Some(emission);
+        let reaction = SLOTS.if_made(|slots| {
+            let slot = slots.get_mut(key).filter(|slot| slot.event.is_none())?;
+            slot.event = Some(Event::Fired);
+            slot.emission = emission.take();
+            slot.reaction.take()
+        });
+        reaction
+            .flatten()
+            .into_iter()
+            .for_each(|reaction| reaction(Event::Fired));
+    }
+
+    /// One of the two holders lets go. Returns whether nothing had happened yet, and the leftovers.
+    fn release(key: usize, by_link: bool) -> Option<(bool, Option<Reaction>, Option<Emission>)> {
+        SLOTS.if_made(|slots| {
+            let slot = slots.get_mut(key)?;
+            let pending = slot.event.is_none();
+            slot.event.get_or_insert(Event::Lost);
+            let left = (
+                pending,
+                slot.reaction.take(),
+                slot.emission.take_if(|_| by_link),
+            );
+            slot.holders -= 1;
+            if slot.holders == 0 {
+                slots.remove(key);
+            }
+            Some(left)
+        })?
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        let Some((true, _reaction, _)) = Self::release(self.key, true) else {
+            return;
+        };
+        if self
+            .signal
+            .as_ref()
+            .is_none_or(|signal| raw::emitter(signal).is_some())
+        {
+            let twin = raw::listener_twin::<Self>(self.key, self.target);
+            self.with_signal(|signal| raw::try_disconnect(signal, &twin));
+        }
+    }
+}
+
+impl raw::Receiver for Link {
+    fn called(key: usize, args: &[&Variant]) {
+        let copies = args.iter().map(|value| raw::copy(value));
+        if raw::on_main_thread() {
+            return Self::fire(key, Emission::new(copies));
+        }
+        let args: Vec<_> = copies.map(Portable::new).collect();
+        post(move || {
+            Self::fire(
+                key,
+                Emission::new(args.into_iter().map(Portable::into_inner)),
+            )
+        });
+    }
+
+    fn dropped(key: usize) {
+        if !raw::on_main_thread() {
+            post(move || Self::dropped(key));
+        } else if let Some((true, Some(reaction), _)) = Self::release(key, false) {
+            reaction(Event::Lost);
+        }
+    }
+}
+
+type Mail = Box<dyn FnOnce() + Send>;
+
+static MAIL: Mutex<Vec<Mail>> = Mutex::new(Vec::new());
+static HAS_MAIL: AtomicBool = AtomicBool::new(false);
+
+/// Has the main thread run `work` at the start of its next frame.
+pub fn post(work: impl FnOnce() + Send + 'static) {
+    MAIL.lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .push(Box::new(work));
+    HAS_MAIL.store(true, Ordering::Release);
+}
+
+pub fn deliver_mail() {
+    if HAS_MAIL.load(Ordering::Relaxed) && HAS_MAIL.swap(false, Ordering::Acquire) {
+        let mail = std::mem::take(&mut *MAIL.lock().unwrap_or_else(PoisonError::into_inner));
+        mail.into_iter().for_each(|work| work());
+    }
+}
+
+/// Comes after every link has been dropped.
+pub fn shut_down() {
+    deliver_mail();
+    ANCHOR
+        .take()
+        .into_iter()
+        .for_each(|anchor| anchor.object.free());
+    SLOTS.take();
+}

@@ -1,0 +1,57 @@
+//! The runner that outlives scene changes.
+
+use godot::classes::node::InternalMode;
+use godot::prelude::*;
+
+use super::CoroutineRunner;
+use crate::frame;
+use crate::local::local;
+
+const NAME: &str = "GlobalCoroutineRunner";
+
+local!(GLOBAL: Option<InstanceId> = None);
+
+fn existing() -> Option<Gd<CoroutineRunner>> {
+    Gd::try_from_instance_id(GLOBAL.if_made(|global| *global)??).ok()
+}
+
+pub fn get() -> Gd<CoroutineRunner> {
+    if let Some(global) = existing() {
+        return global;
+    }
+    // After a reload of the extension, it is still in the tree.
+    let in_tree = root().and_then(|root| root.try_get_node_as::<CoroutineRunner>(NAME));
+    let global = in_tree.unwrap_or_else(|| {
+        let mut global = CoroutineRunner::new_alloc();
+        global.set_name(NAME);
+        global.bind().joining.set(true);
+        // The root refuses children while it sets up the main scene.
+        frame::later(join_tree);
+        global
+    });
+    GLOBAL.with(|stored| *stored = Some(global.instance_id()));
+    global
+}
+
+fn root() -> Option<Gd<Node>> {
+    // While the tree is finalized it has no root, which `get_root` would not survive.
+    let tree = frame::tree().filter(|_| !frame::is_closed())?;
+    tree.get("root").try_to().ok()
+}
+
+fn unparented() -> Option<Gd<CoroutineRunner>> {
+    existing().filter(|global| global.get_parent().is_none())
+}
+
+fn join_tree() {
+    if let (Some(global), Some(mut root)) = (unparented(), root()) {
+        root.add_child_ex(&global)
+            .internal(InternalMode::FRONT)
+            .done();
+    }
+}
+
+pub fn shut_down() {
+    unparented().into_iter().for_each(Gd::free);
+    GLOBAL.take();
+}

@@ -1,0 +1,158 @@
+//! Everything that we know about `GDScriptFunctionState`, the engine's internal class for a
+//! suspended function.
+//!
+//! A function that suspends returns a state, which the engine has connected to the awaited signal.
+//! Disconnecting it takes the function over, and calling its `_signal_callback` resumes it. (Its
+//! `resume` and `is_valid` are gone from engines after 4.7.) A state that awaits another state's
+//! `completed` is in a nested call. Each further `await` makes a new state, but `completed` is
+//! always emitted by the call's first.
+
+use std::rc::Rc;
+
+use godot::classes::GDScript;
+use godot::prelude::*;
+
+use crate::link::{self, Link};
+use crate::local::local;
+use crate::raw;
+
+struct Names {
+    class: GString,
+    resume: StringName,
+    completed: StringName,
+    incoming: StringName,
+    signal_key: Variant,
+}
+
+local!(NAMES: Rc<Names> = Rc::new(Names {
+    class: "GDScriptFunctionState".into(),
+    resume: "_signal_callback".into(),
+    completed: "completed".into(),
+    incoming: "get_incoming_connections".into(),
+    signal_key: "signal".to_variant(),
+}));
+
+/// A reference to a state.
+pub struct State {
+    value: Variant,
+    id: InstanceId,
+}
+
+impl State {
+    /// Takes the value that a call returned, and gives it back unless the function suspended.
+    pub fn from_call(value: Variant) -> Result<Self, Variant> {
+        match raw::object_id(&value).filter(|&id| Self::is_state(id)) {
+            Some(id) => Ok(Self { value, id }),
+            None => Err(value),
+        }
+    }
+
+    fn is_state(id: InstanceId) -> bool {
+        id.is_ref_counted() && NAMES.with(|names| raw::is_class(id, &names.class))
+    }
+
+    /// The state whose `completed` this is.
+    pub fn emitting(signal: &Signal) -> Option<Self> {
+        let id = raw::emitter(signal).filter(|&id| Self::is_state(id))?;
+        Some(Self {
+            value: raw::object(id)?,
+            id,
+        })
+    }
+
+    pub fn id(&self) -> InstanceId {
+        self.id
+    }
+
+    pub fn share(&self) -> Self {
+        Self {
+            value: raw::copy(&self.value),
+            id: self.id,
+        }
+    }
+
+    /// Only meaningful on a call's first state.
+    pub fn completed(&self) -> Signal {
+        NAMES.with(|names| raw::signal(self.id, &names.completed))
+    }
+
+    /// Equal to the Callable that the engine has connected.
+    #[inline]
+    pub fn callback(&self) -> Callable {
+        NAMES.with(|names| raw::method_callable(self.id, &names.resume))
+    }
+
+    /// Asks the engine which signal it awaits, which is slow. There is none if the emitter has been
+    /// freed, or if the function has been resumed already.
+    pub fn awaited(&self) -> Option<Signal> {
+        let names = NAMES.with(|names| names.clone());
+        let list = raw::call(&self.value, &names.incoming, &[])
+            .ok()?
+            .try_to::<AnyArray>()
+            .ok()?;
+        let connection = list.get(0)?.try_to::<VarDictionary>().ok()?;
+        connection.get(&names.signal_key)?.try_to().ok()
+    }
+
+    /// Runs the function on, with `value` as the result of its `await`. If it suspends again, this
+    /// is its new state afterwards.
+    ///
+    /// False means that it returned or that it is dead, and only `completed` can tell which: the
+    /// function of a freed object seems to return null.
+    #[inline]
+    pub fn resume(&mut self, value: &Variant, returned: impl FnOnce() -> bool) -> bool {
+        let names = NAMES.with(|names| names.clone());
+        let Ok(next) = raw::call(&self.value, &names.resume, &[value, &self.value]) else {
+            return false;
+        };
+        let Some(id) = raw::object_id(&next).filter(|_| !returned()) else {
+            raw::discard(next);
+            return false;
+        };
+        self.id = id;
+        raw::discard(std::mem::replace(&mut self.value, next));
+        true
+    }
+}
+
+/// Compiles a script of ours into an instance.
+pub fn instantiate(source: &str) -> Option<Variant> {
+    let mut script = GDScript::new_gd();
+    script.set_source_code(source);
+    let compiled = script.reload() == godot::global::Error::OK;
+    compiled.then(|| script.try_call("new", &[]).ok()).flatten()
+}
+
+local!(WORKS: bool = crate::frame::is_closed() || probe().is_some());
+
+/// The class is internal, so each engine has to show that it behaves as described above.
+#[inline]
+pub fn check_engine() -> Result<(), &'static str> {
+    match WORKS.with(|works| *works) {
+        true => Ok(()),
+        false => Err(
+            "this version of Godot does not let GDScript functions be taken over; \
+                      update the addon",
+        ),
+    }
+}
+
+fn probe() -> Option<()> {
+    let instance = instantiate(include_str!("probe.gd"))?;
+    let signal = link::new_signal("probe");
+    let suspended = raw::call(&instance, &"add_two".into(), &[&signal.to_variant()]).ok()?;
+    let mut state = State::from_call(suspended).ok()?;
+    let done = Link::listen(state.completed(), None);
+    let _first = state.share();
+    for (value, suspends) in [(40, true), (2, false)] {
+        let taken = state.awaited()? == signal && raw::try_disconnect(&signal, &state.callback());
+        let returned = || done.event().is_some();
+        (taken && state.resume(&value.to_variant(), returned) == suspends).then_some(())?;
+    }
+    (done.take()?.into_value() == 42.to_variant()).then_some(())
+}
+
+pub fn shut_down() {
+    NAMES.take();
+    WORKS.take();
+}

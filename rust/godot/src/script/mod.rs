@@ -1,0 +1,28 @@
+//! Runs unmodified GDScript functions as coroutines.
+
+mod callbacks;
+mod driver;
+pub mod errors;
+pub mod frame_signals;
+pub mod function_state;
+pub mod graveyard;
+pub mod items;
+pub mod ports;
+mod start;
+mod wait;
+
+pub use self::callbacks::{Predicate, call_on_worker, on_exit};
+pub use self::driver::Progress;
+pub use self::errors::call_site;
+pub use self::start::{Start, check_callable};
+pub use self::wait::{Wait, What};
+
+pub fn shut_down() {
+    errors::uninstall();
+    frame_signals::shut_down();
+    ports::shut_down();
+    graveyard::shut_down();
+    driver::shut_down();
+    start::shut_down();
+    function_state::shut_down();
+}

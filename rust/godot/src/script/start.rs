@@ -1,0 +1,227 @@
+//! Starting a Callable as a coroutine.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use godot::prelude::*;
+use godot_coroutines_core::embed::{self, BuilderExt, CoroutineExt};
+use godot_coroutines_core::{Builder, Coroutine, Ended, Owner};
+
+use super::driver::Driver;
+use super::{errors, function_state};
+use crate::handle::{self, Record};
+use crate::local::local;
+use crate::owner::{self, Caller};
+use crate::raw;
+use crate::runner::Runner;
+
+local!(CALL: Rc<StringName> = Rc::new("call".into()));
+
+/// The Callable in `value`, if it can be called.
+#[inline]
+pub fn check_callable(value: &Variant) -> Result<&Callable, String> {
+    match raw::as_callable(value) {
+        Some(callable) if callable.is_valid() => Ok(callable),
+        Some(callable) if !callable.is_null() => {
+            Err("the Callable is invalid: its object was freed, or has no such method".to_owned())
+        }
+        _ => Err("the Callable is invalid: it is null".to_owned()),
+    }
+}
+
+/// Calls a Callable that was valid once; `object` is its object's id. Unlike `Callable::call`, this
+/// reports a wrong number of arguments.
+#[inline]
+pub fn call(callable: &Variant, object: Option<InstanceId>) -> Result<Variant, String> {
+    // Release builds would call into freed memory.
+    if object.is_some_and(|id| !raw::is_alive(id)) {
+        return Err("the Callable is invalid: its object was freed".to_owned());
+    }
+    raw::call(callable, &CALL.with(|name| name.clone()), &[])
+}
+
+/// A Callable does not keep its object alive.
+pub fn keep_alive(object: Option<InstanceId>) -> Option<Variant> {
+    object
+        .filter(|id| id.is_ref_counted())
+        .and_then(raw::object)
+}
+
+/// A start in the making.
+pub struct Start {
+    builder: Builder,
+    /// The call that asked for it, for messages.
+    origin: &'static str,
+    caller: Caller,
+    /// Whether the builder's owner stands. Otherwise it is the Callable's object.
+    owner_given: bool,
+    /// Whether an adopted coroutine takes over the settings, as those of a replacement must.
+    passes_settings_on: bool,
+}
+
+impl Start {
+    #[inline]
+    pub fn on(runner: &Runner, origin: &'static str) -> Self {
+        let mut builder = runner.scheduler.build();
+        if let Some(place) = runner.profiling.get().then(errors::call_site).flatten() {
+            builder = builder.started_at(place);
+        }
+        Self::with(builder, origin, Caller::Script)
+    }
+
+    #[inline]
+    pub fn with(builder: Builder, origin: &'static str, caller: Caller) -> Self {
+        Self {
+            builder,
+            origin,
+            caller,
+            owner_given: false,
+            passes_settings_on: false,
+        }
+    }
+
+    /// A restart of `old`.
+    pub fn after(old: &Coroutine) -> Self {
+        let mut builder = old.successor();
+        if let Some(place) = old.info().started_at {
+            builder = builder.started_at(place);
+        }
+        let start = Self::with(builder, "CoroutineHandle.restart", Caller::Script);
+        Self {
+            owner_given: true,
+            passes_settings_on: true,
+            ..start
+        }
+    }
+
+    pub fn child_of(self, parent: &Coroutine) -> Self {
+        Self {
+            builder: self.builder.child_of(parent),
+            ..self
+        }
+    }
+
+    pub fn replacing(self, owner: Option<Owner>, name: String) -> Self {
+        let builder = owner
+            .into_iter()
+            .fold(self.builder.replacing(name), Builder::owner);
+        Self {
+            builder,
+            owner_given: true,
+            passes_settings_on: true,
+            ..self
+        }
+    }
+
+    /// A coroutine that has failed for a bad argument. It replaces nothing.
+    pub fn refuse(self, cause: &str) -> Coroutine {
+        let message = format!("{}: {cause}", self.origin);
+        let place = errors::call_site()
+            .map(|place| format!(" ({place})"))
+            .unwrap_or_default();
+        self.builder
+            .name("<refused>")
+            .failing(message + &place)
+            .spawn(async {})
+            .untyped()
+    }
+
+    /// Runs the Callable up to its first wait.
+    #[inline]
+    pub fn run(self, callable: &Variant) -> Coroutine {
+        self.make(callable, true)
+    }
+
+    pub fn create(self, callable: &Variant) -> Coroutine {
+        self.make(callable, false)
+    }
+
+    fn make(self, value: &Variant, start: bool) -> Coroutine {
+        let checked = function_state::check_engine().map_err(str::to_owned);
+        let callable = match checked.and_then(|()| check_callable(value)) {
+            Ok(callable) => callable,
+            Err(cause) => return self.refuse(&cause),
+        };
+        errors::install();
+        let object = callable.object_id();
+        let record = Rc::new(Record::default());
+        let source = (raw::copy(value), callable.method_name().unwrap_or_default());
+        record.callable.get_or_init(|| source);
+        record.keep_alive.set(keep_alive(object));
+
+        let mut builder = self.builder.attach(record.clone()).at_once();
+        if !self.owner_given
+            && let Some(owner) = object.and_then(|id| owner::of_callable_object(id, self.caller))
+        {
+            builder = builder.owner(owner);
+        }
+        let hands_over = Rc::new(Cell::new(start));
+        let driver = Driver::new(record.clone(), self.origin, object, hands_over.clone());
+        let coroutine = if start {
+            builder.spawn(driver)
+        } else {
+            builder.create(driver)
+        }
+        .untyped();
+        hands_over.set(false);
+        match record.adopted.take() {
+            Some(adopted) => hand_over(&coroutine, &record, adopted, self.passes_settings_on),
+            None => coroutine,
+        }
+    }
+}
+
+#[cold]
+fn hand_over(
+    stand_in: &Coroutine,
+    record: &Record,
+    adopted: Coroutine,
+    settings: bool,
+) -> Coroutine {
+    // With the Callable it can be restarted and stopped; its name stays its own.
+    adopted.set_name(if settings {
+        stand_in.name()
+    } else {
+        adopted.name()
+    });
+    let adopted_record = Record::ensure(&adopted);
+    if let Some(source) = record.callable.get() {
+        adopted_record.callable.get_or_init(|| source.clone());
+    }
+    if settings {
+        adopted.set_owner(stand_in.owner());
+        if !stand_in.tags().is_empty() {
+            adopted.set_tags(stand_in.tags());
+        }
+        if stand_in.priority() != 0 {
+            adopted.set_priority(stand_in.priority());
+        }
+        if stand_in.speed_scale() != 1.0 {
+            adopted.set_speed_scale(stand_in.speed_scale());
+        }
+        if stand_in.ignores_time_scale() {
+            adopted.set_ignore_time_scale(true);
+        }
+        if stand_in.callback() != stand_in.spawner().callback() {
+            adopted.set_callback(stand_in.callback());
+        }
+    }
+    adopted.start();
+    adopted_record.hold_handle(&adopted);
+    adopted
+}
+
+/// Ends the polling coroutine the way that `other` ends.
+pub async fn mirror(other: Coroutine) -> Variant {
+    match handle::join(other).await {
+        Ok(result) => return result,
+        Err(Ended::Stopped(reason)) => embed::polling().stop_because(reason),
+        Err(Ended::Failed(message)) => embed::polling().fail(message, true),
+        Err(other) => embed::polling().fail(other.to_string(), true),
+    }
+    std::future::pending().await
+}
+
+pub fn shut_down() {
+    CALL.take();
+}
