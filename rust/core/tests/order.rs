@@ -67,6 +67,18 @@ fn a_new_priority_counts_from_the_next_frame() {
 }
 
 #[test]
+fn a_priority_set_just_before_a_first_step_is_not_lost() {
+    let (rig, t) = rig();
+    rig.spawn(t.ticker("a"));
+    let b = rig.spawn(t.ticker("b"));
+    rig.build()
+        .priority(5)
+        .spawn(async move { b.set_priority(1) });
+    rig.run(2);
+    assert_eq!(t.take(), "a@1 b@1 b@2 a@2");
+}
+
+#[test]
 fn thousands_are_sorted_too() {
     let (rig, _) = rig();
     let order = Rc::new(RefCell::new(Vec::new()));

@@ -226,7 +226,9 @@ impl Coroutine {
 
     /// Sets its priority, from the next frame on.
     pub fn set_priority(&self, priority: i32) {
-        if self.0.priority.replace(priority) != priority && self.0.has(Flag::STEPPED) {
+        // During a tick, it may have its place in the order ahead of its first step.
+        let placed = self.0.has(Flag::STEPPED) || self.0.lane().ticking.get();
+        if self.0.priority.replace(priority) != priority && placed {
             self.0.lane().reorder.set(true);
         }
     }
