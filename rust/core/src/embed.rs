@@ -211,6 +211,8 @@ pub trait CoroutineExt {
     /// Queues a step in this frame.
     fn wake(&self);
     fn is_hidden(&self) -> bool;
+    /// Whether its scheduler has been closed.
+    fn is_orphaned(&self) -> bool;
     fn is_frozen(&self) -> bool;
     fn is_finished(&self) -> bool;
     /// Whether it has been stopped or failed from inside.
@@ -268,6 +270,10 @@ impl CoroutineExt for Coroutine {
 
     fn wake(&self) {
         self.0.wake();
+    }
+
+    fn is_orphaned(&self) -> bool {
+        self.0.core.closed.get()
     }
 
     fn is_hidden(&self) -> bool {

@@ -53,3 +53,7 @@ fn push_lean<T>(items: &mut Vec<T>, item: T) {
     }
     items.push(item);
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

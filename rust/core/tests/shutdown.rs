@@ -89,7 +89,10 @@ fn nothing_starts_once_the_scheduler_is_going() {
     let (t, probe, scheduler) = (Trace::default(), Probe::default(), Scheduler::new());
     let spawner = scheduler.spawner();
     scheduler.build().at_once().spawn(co!([t]
-        on_exit(move || { me().spawner().build().at_once().spawn(t.idler("never")); t.log("tried") });
+        on_exit(move || {
+            me().spawner().build().at_once().spawn(t.idler("never"));
+            t.log("tried");
+        });
         wait::frames(1).await;
     ));
     drop(scheduler);

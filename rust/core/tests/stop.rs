@@ -189,7 +189,7 @@ fn queries_follow_names_tags_and_owners() {
 
 #[test]
 fn the_default_name_is_that_of_the_function() {
-    async fn blink<T>() {}
+    async fn blink<T>(_: T) {}
     let (rig, _) = rig();
-    assert_eq!(&*rig.spawn(blink::<Vec<u8>>()).name(), "blink");
+    assert_eq!(&*rig.spawn(blink(vec![1_u8])).name(), "blink");
 }
