@@ -53,6 +53,7 @@ pub fn on_stage_deinit(stage: InitStage) {
             CLOSING.set(false);
             frame::disconnect();
             script::errors::uninstall();
+            script::frame_signals::shut_down();
         }
         // By now the engine has freed the tree, and so has cleared the graveyard's states.
         InitStage::Scene => {

@@ -180,8 +180,8 @@ fn restart(this: &Coroutine) -> Coroutine {
         Record::ensure(&next).convert.set(record.convert.get());
         return next;
     }
-    match record.callable.get() {
-        Some((callable, _)) => script::Start::after(this).run(callable),
+    match record.callee.get() {
+        Some(callee) => script::Start::after(this).run(&callee.value),
         None => refuse("it has no Callable; in Rust, start it with spawn_restartable"),
     }
 }

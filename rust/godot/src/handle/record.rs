@@ -11,7 +11,7 @@ use godot_coroutines_core::{Coroutine, State};
 use super::CoroutineHandle;
 use crate::local::local;
 use crate::raw;
-use crate::script::Progress;
+use crate::script::{Callee, Progress};
 
 local!(ENDED: (StringName, Variant) = ("emit_signal".into(), StringName::from("ended").to_variant()));
 
@@ -23,8 +23,8 @@ pub struct Record {
     handle: Cell<Option<InstanceId>>,
     /// Holds that object while the coroutine runs, so that `ended` reaches its connections.
     running_handle: Cell<Option<Variant>>,
-    /// The Callable that it was started with, and that one's method.
-    pub callable: OnceCell<(Variant, StringName)>,
+    /// What it was started with.
+    pub callee: OnceCell<Callee>,
     /// The Callable's object if it is reference-counted, until the end.
     pub keep_alive: Cell<Option<Variant>>,
     /// Converts the result of a Rust coroutine.
@@ -82,24 +82,11 @@ impl Record {
         };
         coroutine.with_result(convert).unwrap_or_else(raw::nil)
     }
-
-    /// Whether it runs this Callable, whatever is bound to either. Binding keeps the hash.
-    pub fn runs(&self, other: &Callable) -> bool {
-        let own = self
-            .callable
-            .get()
-            .and_then(|(callable, _)| raw::as_callable(callable));
-        own.is_some_and(|own| {
-            own.hash_u32() == other.hash_u32()
-                && own.is_valid()
-                && own.object_id() == other.object_id()
-        })
-    }
 }
 
 impl Attachment for Record {
     fn default_name(&self) -> Option<String> {
-        let method = &self.callable.get()?.1;
+        let method = &self.callee.get()?.method;
         Some(if method.is_empty() {
             "<callable>".to_owned()
         } else {

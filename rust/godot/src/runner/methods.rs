@@ -62,7 +62,10 @@ pub const METHODS: &[Row] = &[
     Row::new("stop", OF_CALLABLE, INT, |runner, args| {
         let found = script::check_callable(args.get(0)).map(|callable| {
             let mut all = runner.scheduler.coroutines();
-            all.retain(|coroutine| Record::of(coroutine).is_some_and(|r| r.runs(callable)));
+            all.retain(|coroutine| {
+                Record::of(coroutine)
+                    .is_some_and(|r| r.callee.get().is_some_and(|own| own.is(callable)))
+            });
             all
         });
         stop(or_log("stop", found))

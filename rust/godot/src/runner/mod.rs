@@ -162,6 +162,10 @@ impl INode for CoroutineRunner {
                 let _reentrant = self.base_mut();
                 runner.iter().for_each(|runner| runner.close());
                 ticker::spare(&mut node);
+                if frame::is_closed() {
+                    // No deferred call will come, and the scripts are about to go.
+                    frame::run_later();
+                }
             }
             _ => {}
         }

@@ -122,8 +122,7 @@ pub const METHODS: &[Row] = &[
         Ok(Wait::future(What::Named("resource", path), load).checked_now())
     }),
     wait!("wait_thread", &[("callable", CALLABLE)], |_, args| {
-        script::check_callable(args.get(0))?;
-        let work = script::call_on_worker(args.get(0));
+        let work = script::call_on_worker(args.get(0))?;
         Ok(Wait::future(What::Text("a thread"), work).checked_now())
     }),
     wait!("checkpoint", &[], |_, _| {

@@ -4,30 +4,22 @@ use godot::prelude::*;
 use godot_coroutines_core::embed::{self, CoroutineExt};
 
 use super::function_state::State;
-use super::{errors, start};
+use super::{Callee, check_callable, errors};
 use crate::raw::{self, Portable};
 use crate::{report, wait};
 
 /// A Callable, with what keeps it callable.
 struct Callback {
-    callable: Variant,
-    object: Option<InstanceId>,
+    callee: Callee,
     _keep_alive: Option<Variant>,
 }
 
 impl Callback {
     fn new(value: &Variant) -> Result<Self, String> {
-        let object = start::check_callable(value)?.object_id();
-        errors::install();
-        Ok(Self {
-            callable: raw::copy(value),
-            object,
-            _keep_alive: start::keep_alive(object),
+        Callee::new(value).map(|callee| Self {
+            _keep_alive: callee.keep_alive(),
+            callee,
         })
-    }
-
-    fn call(&self) -> Result<Variant, String> {
-        start::call(&self.callable, self.object)
     }
 }
 
@@ -40,9 +32,13 @@ pub fn on_exit(callable: &Variant) -> Result<(), String> {
     }
     let cleanup = Callback::new(callable)?;
     godot_coroutines_core::on_exit(move || {
+        let Callback {
+            callee,
+            _keep_alive,
+        } = &cleanup;
         // If its object has gone in the meantime, there is nothing left to clean up.
-        if start::check_callable(&cleanup.callable).is_ok()
-            && let Err(cause) = cleanup.call()
+        if check_callable(&callee.value).is_ok()
+            && let Err(cause) = callee.call()
         {
             report::error(&format!("CoroutineRunner.on_exit: {cause}"));
         }
@@ -67,7 +63,7 @@ impl Predicate {
     pub fn ask(&mut self) -> Option<bool> {
         let callback = self.callback.as_ref()?;
         let mark = errors::mark();
-        let cause = match callback.call().map(State::from_call) {
+        let cause = match callback.callee.call().map(State::from_call) {
             Ok(Err(answer)) => match mark.aborting_error() {
                 Some(error) => error,
                 None => return Some(answer.booleanize()),
@@ -81,18 +77,19 @@ impl Predicate {
     }
 }
 
-/// Runs a valid Callable on the `WorkerThreadPool`.
-pub fn call_on_worker(callable: &Variant) -> impl Future<Output = Variant> + use<> {
-    let object = raw::as_callable(callable).and_then(Callable::object_id);
-    let keep_alive = start::keep_alive(object).map(Portable::new);
-    let callable = Portable::new(raw::copy(callable));
-    async move {
-        let result = wait::thread(move || (callable.call(), keep_alive)).await.0;
+/// Runs a Callable on the `WorkerThreadPool`.
+pub fn call_on_worker(value: &Variant) -> Result<impl Future<Output = Variant> + use<>, String> {
+    let callee = Callee::new(value)?;
+    // The work may outlast the coroutine, and takes along all that it needs.
+    let kept = [callee.keep_alive(), callee.script.clone()].map(|kept| kept.map(Portable::new));
+    let work = (Portable::new(raw::copy(value)), kept);
+    Ok(async move {
+        let result = wait::thread(move || (work.0.call(), work)).await.0;
         let cause = match result.map(|value| State::from_call(value.into_inner())) {
             Ok(Err(value)) => return value,
             Ok(Ok(_)) => "a function on another thread must not await".to_owned(),
             Err(cause) => cause,
         };
         wait::fail(format!("CoroutineRunner.wait_thread: {cause}")).await
-    }
+    })
 }

@@ -164,14 +164,13 @@ impl Driver {
     fn call(&mut self, this: &Coroutine) -> Ran {
         self.called = true;
         let record = self.record.clone();
-        let callable = &record
-            .callable
+        let callee = record
+            .callee
             .get()
-            .expect("a driver's record has a Callable")
-            .0;
+            .expect("a driver's record has a Callable");
         record.progress.steps.set(1);
         let (step, mark) = (Step::enter(this.id()), errors::mark());
-        let value = match start::call(callable, self.object).map(State::from_call) {
+        let value = match callee.call().map(State::from_call) {
             Ok(Ok(state)) => {
                 let returned = Link::listen(state.completed(), None);
                 self.chain.reserve_exact(1);
@@ -457,7 +456,14 @@ impl Drop for Driver {
                 guard.is_some_and(|guard| guard.event().is_some())
             }
             Suspension::Signal(link) | Suspension::Tween(link, ..) => {
-                link.event() == Some(Event::Lost) && link.signal().and_then(raw::emitter).is_some()
+                // With its emitter alive, only the engine cuts a link, unless the signal is a call's
+                // or one of ours.
+                let emitter = link
+                    .signal()
+                    .filter(|s| State::emitting(s).is_none())
+                    .and_then(raw::emitter);
+                link.event() == Some(Event::Lost)
+                    && emitter.is_some_and(|id| !crate::link::is_anchor(id))
             }
             Suspension::Nothing => false,
         };

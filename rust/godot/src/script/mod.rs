@@ -1,6 +1,7 @@
 //! Runs unmodified GDScript functions as coroutines.
 
 mod callbacks;
+mod callee;
 mod driver;
 pub mod errors;
 pub mod frame_signals;
@@ -12,9 +13,10 @@ mod start;
 mod wait;
 
 pub use self::callbacks::{Predicate, call_on_worker, on_exit};
+pub use self::callee::{Callee, check_callable};
 pub use self::driver::Progress;
 pub use self::errors::call_site;
-pub use self::start::{Start, check_callable};
+pub use self::start::Start;
 pub use self::wait::{Wait, What};
 
 pub fn shut_down() {
@@ -23,6 +25,6 @@ pub fn shut_down() {
     ports::shut_down();
     graveyard::shut_down();
     driver::shut_down();
-    start::shut_down();
+    callee::shut_down();
     function_state::shut_down();
 }

@@ -8,44 +8,10 @@ use godot_coroutines_core::embed::{self, BuilderExt, CoroutineExt};
 use godot_coroutines_core::{Builder, Coroutine, Ended, Owner};
 
 use super::driver::Driver;
-use super::{errors, function_state};
+use super::{Callee, errors, function_state};
 use crate::handle::{self, Record};
-use crate::local::local;
 use crate::owner::{self, Caller};
-use crate::raw;
 use crate::runner::Runner;
-
-local!(CALL: Rc<StringName> = Rc::new("call".into()));
-
-/// The Callable in `value`, if it can be called.
-#[inline]
-pub fn check_callable(value: &Variant) -> Result<&Callable, String> {
-    match raw::as_callable(value) {
-        Some(callable) if callable.is_valid() => Ok(callable),
-        Some(callable) if !callable.is_null() => {
-            Err("the Callable is invalid: its object was freed, or has no such method".to_owned())
-        }
-        _ => Err("the Callable is invalid: it is null".to_owned()),
-    }
-}
-
-/// Calls a Callable that was valid once; `object` is its object's id. Unlike `Callable::call`, this
-/// reports a wrong number of arguments.
-#[inline]
-pub fn call(callable: &Variant, object: Option<InstanceId>) -> Result<Variant, String> {
-    // Release builds would call into freed memory.
-    if object.is_some_and(|id| !raw::is_alive(id)) {
-        return Err("the Callable is invalid: its object was freed".to_owned());
-    }
-    raw::call(callable, &CALL.with(|name| name.clone()), &[])
-}
-
-/// A Callable does not keep its object alive.
-pub fn keep_alive(object: Option<InstanceId>) -> Option<Variant> {
-    object
-        .filter(|id| id.is_ref_counted())
-        .and_then(raw::object)
-}
 
 /// A start in the making.
 pub struct Start {
@@ -138,16 +104,14 @@ impl Start {
 
     fn make(self, value: &Variant, start: bool) -> Coroutine {
         let checked = function_state::check_engine().map_err(str::to_owned);
-        let callable = match checked.and_then(|()| check_callable(value)) {
-            Ok(callable) => callable,
+        let callee = match checked.and_then(|()| Callee::new(value)) {
+            Ok(callee) => callee,
             Err(cause) => return self.refuse(&cause),
         };
-        errors::install();
-        let object = callable.object_id();
+        let object = callee.object;
         let record = Rc::new(Record::default());
-        let source = (raw::copy(value), callable.method_name().unwrap_or_default());
-        record.callable.get_or_init(|| source);
-        record.keep_alive.set(keep_alive(object));
+        record.keep_alive.set(callee.keep_alive());
+        record.callee.get_or_init(|| callee);
 
         let mut builder = self.builder.attach(record.clone()).at_once();
         if !self.owner_given
@@ -185,8 +149,8 @@ fn hand_over(
         adopted.name()
     });
     let adopted_record = Record::ensure(&adopted);
-    if let Some(source) = record.callable.get() {
-        adopted_record.callable.get_or_init(|| source.clone());
+    if let Some(callee) = record.callee.get() {
+        adopted_record.callee.get_or_init(|| callee.clone());
     }
     if settings {
         adopted.set_owner(stand_in.owner());
@@ -220,8 +184,4 @@ pub async fn mirror(other: Coroutine) -> Variant {
         Err(other) => embed::polling().fail(other.to_string(), true),
     }
     std::future::pending().await
-}
-
-pub fn shut_down() {
-    CALL.take();
 }
