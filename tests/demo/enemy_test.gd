@@ -47,6 +47,19 @@ func test_a_second_stun_starts_the_time_again():
 	await _reaches("Chasing", 10)
 
 
+func test_leaving_during_a_stun_ends_it_cleanly():
+	await _open()
+	await _approach()
+	tap(KEY_SPACE)
+	var brain = _slime.runner.find(_slime, &"brain")
+	brain.ended.connect(func(_result): note(_slime.stars.visible))
+	check(_slime.stars.visible)
+	click("Back")
+	await frames(2)
+	check_eq(brain.state, CoroutineHandle.STATE_STOPPED)
+	check_eq(trace, [false], "stars shown at the end")
+
+
 func _open():
 	await open(example_path("enemy"))
 	_slime = part("Slime2")
