@@ -210,6 +210,8 @@ pub trait CoroutineExt {
     fn resume_now(&self);
     /// Queues a step in this frame.
     fn wake(&self);
+    /// Its info without `waiting_on`, which is the slow part.
+    fn brief_info(&self) -> crate::Info;
     fn is_hidden(&self) -> bool;
     /// Whether its scheduler has been closed.
     fn is_orphaned(&self) -> bool;
@@ -270,6 +272,10 @@ impl CoroutineExt for Coroutine {
 
     fn wake(&self) {
         self.0.wake();
+    }
+
+    fn brief_info(&self) -> crate::Info {
+        self.undescribed_info()
     }
 
     fn is_orphaned(&self) -> bool {

@@ -37,6 +37,7 @@
 //! Start with [`RunnerExt`], [`wait`] and [`Handle`]. A coroutine's cleanup is `Drop`, or
 //! [`on_exit`]. Never hold a `bind` or `bind_mut` guard across an `.await`.
 
+mod debugger;
 mod frame;
 mod handle;
 mod lifecycle;
@@ -57,6 +58,7 @@ pub use godot_coroutines_core::{
     Callback, Coroutine, Ended, Info, Join, State, StopReason, current, on_exit,
 };
 
+pub use self::debugger::CoroutineMonitor;
 pub use self::handle::{CoroutineHandle, Handle};
 pub use self::lifecycle::{on_stage_deinit, on_stage_init};
 pub use self::runner::CoroutineRunner;

@@ -11,7 +11,7 @@ use godot_coroutines_core::embed;
 use crate::handle::{self, CoroutineHandle};
 use crate::result::CoroutineResult;
 use crate::runner::{self, CoroutineRunner};
-use crate::{frame, link, owner, raw, report, script, wait};
+use crate::{debugger, frame, link, owner, raw, report, script, wait};
 
 thread_local! {
     static CLOSING: Cell<bool> = const { Cell::new(false) };
@@ -58,6 +58,7 @@ pub fn on_stage_deinit(stage: InitStage) {
         // By now the engine has freed the tree, and so has cleared the graveyard's states.
         InitStage::Scene => {
             close_runners();
+            debugger::shut_down();
             runner::shut_down();
             script::shut_down();
             handle::shut_down();

@@ -273,18 +273,21 @@ impl Coroutine {
 
     /// A snapshot for debugging.
     pub fn info(&self) -> Info {
+        let mut info = self.undescribed_info();
+        if self.0.state.get() == State::Running {
+            info.waiting_on = self.describe_wait();
+        }
+        info
+    }
+
+    pub(crate) fn undescribed_info(&self) -> Info {
         let task = &self.0;
         let running = task.state.get() == State::Running;
         let timed = running && !matches!(task.waiting.get(), Waiting::NextFrame);
         let since = f64::from(task.waiting_since.get());
-        let waiting_on = if running {
-            self.describe_wait()
-        } else {
-            String::new()
-        };
         let extra = task.extra();
         Info {
-            waiting_on,
+            waiting_on: String::new(),
             wait_time: if timed {
                 (self.elapsed() - since).max(0.0)
             } else {

@@ -62,7 +62,10 @@ impl CoroutineRunner {
         };
         current.filter(|runner| !reopen(runner)).unwrap_or_else(|| {
             let runner = Runner::new(self.base().instance_id());
-            self.settings.get().apply(&runner);
+            let mut settings = self.settings.get();
+            settings.profiling |= crate::debugger::profiles_new_runners();
+            self.settings.set(settings);
+            settings.apply(&runner);
             self.update_holds(&runner, self.base().is_inside_tree());
             if self.freed.get() {
                 runner.close();

@@ -17,7 +17,7 @@ pub struct Settings {
     speed_scale: f64,
     frame_budget_usec: i64,
     max_steps_per_frame: i64,
-    profiling: bool,
+    pub(super) profiling: bool,
 }
 
 impl Default for Settings {

@@ -163,6 +163,7 @@ impl Host for Engine {
             .and_then(|r| Gd::<Node>::try_from_instance_id(r.node).ok());
         // Hidden coroutines are not the user's to hear of.
         if let Some(node) = node.filter(|_| !coroutine.is_hidden()) {
+            crate::debugger::failures::record(node.instance_id(), coroutine);
             let failed = Signal::from_object_signal(&node, "coroutine_failed");
             failed.emit(&[handle::of(coroutine).to_variant()]);
         }

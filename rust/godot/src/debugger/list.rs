@@ -1,0 +1,189 @@
+//! A `Tree` of rows that is updated in place, so that selection, folding and scrolling last.
+
+use std::collections::HashMap;
+
+use godot::classes::control::SizeFlags;
+use godot::classes::tree::SelectMode;
+use godot::classes::{Tree, TreeItem};
+use godot::global::HorizontalAlignment;
+use godot::prelude::*;
+
+use super::protocol::{Row, script_line};
+
+pub struct Heading {
+    pub title: &'static str,
+    /// The least width, in font sizes.
+    pub width: f32,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// Takes a share of the spare width.
+    Text,
+    Word,
+    Number,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Colors {
+    pub standing_out: Color,
+    /// `None` where there is no editor to open a script in.
+    pub link: Option<Color>,
+}
+
+pub struct List {
+    pub tree: Gd<Tree>,
+    headings: &'static [Heading],
+    shown: HashMap<u64, (Gd<TreeItem>, Row)>,
+    /// What the items are painted with.
+    colors: Option<Colors>,
+}
+
+impl List {
+    pub fn new(name: &str, headings: &'static [Heading]) -> Self {
+        let mut tree = Tree::new_alloc();
+        tree.set_name(name);
+        tree.set_columns(headings.len() as i32);
+        tree.set_column_titles_visible(true);
+        tree.set_select_mode(SelectMode::ROW);
+        tree.set_hide_root(true);
+        tree.set_v_size_flags(SizeFlags::EXPAND_FILL);
+        tree.create_item();
+        for (column, heading) in (0..).zip(headings) {
+            tree.set_column_title(column, heading.title);
+            tree.set_column_title_alignment(column, heading.alignment());
+            tree.set_column_expand(column, heading.kind == Kind::Text);
+            tree.set_column_expand_ratio(column, heading.width as i32);
+            tree.set_column_clip_content(column, true);
+        }
+        Self {
+            tree,
+            headings,
+            shown: HashMap::new(),
+            colors: None,
+        }
+    }
+
+    pub fn fit_to_font(&mut self) {
+        let size = self.tree.get_theme_font_size("font_size") as f32;
+        for (column, heading) in (0..).zip(self.headings) {
+            let width = (heading.width * size) as i32;
+            self.tree.set_column_custom_minimum_width(column, width);
+        }
+    }
+
+    pub fn mark_sorted(&mut self, sorted: usize, descending: bool) {
+        for (column, heading) in self.headings.iter().enumerate() {
+            // Godot's default font has no arrows.
+            let title = match (column == sorted, descending) {
+                (false, _) => heading.title.to_owned(),
+                (true, false) => format!("{} ^", heading.title),
+                (true, true) => format!("{} v", heading.title),
+            };
+            self.tree.set_column_title(column as i32, &title);
+        }
+    }
+
+    pub fn selected(&self) -> Option<&Row> {
+        self.row_of(&self.tree.get_selected()?)
+    }
+
+    /// The file and line in the cell at this position.
+    pub fn place_at(&self, position: Vector2) -> Option<String> {
+        let row = self.row_of(&self.tree.get_item_at_position(position)?)?;
+        let is_last = self.tree.get_column_at_position(position) == self.tree.get_columns() - 1;
+        row.cells.last().filter(|_| is_last).cloned()
+    }
+
+    fn row_of(&self, item: &Gd<TreeItem>) -> Option<&Row> {
+        let found = self.shown.values().find(|(shown, _)| shown == item);
+        found.map(|(_, row)| row)
+    }
+
+    pub fn show(&mut self, rows: Vec<Row>, colors: Colors) {
+        let Some(root) = self.tree.get_root() else {
+            return;
+        };
+        let repaint = self.colors.replace(colors) != Some(colors);
+        let selected = self.selected().map(|row| row.id);
+        let mut old = std::mem::take(&mut self.shown);
+        let mut children = group_by_parent(rows);
+        let mut parents = vec![(0, root)];
+        while let Some((id, mut parent)) = parents.pop() {
+            let mut previous: Option<Gd<TreeItem>> = None;
+            for row in children.remove(&id).unwrap_or_default() {
+                let stays = |item: &Gd<TreeItem>| item.get_parent().as_ref() == Some(&parent);
+                let kept = old.get(&row.id).is_some_and(|(item, _)| stays(item));
+                let (mut item, was) = match kept.then(|| old.remove(&row.id)).flatten() {
+                    Some((item, was)) => (item, Some(was).filter(|_| !repaint)),
+                    None => (parent.create_child().expect("a tree makes items"), None),
+                };
+                place_after(&mut item, previous.as_ref(), &parent);
+                self.fill(&mut item, &row, was.as_ref(), colors);
+                if !kept && selected == Some(row.id) {
+                    item.select(0);
+                }
+                parents.push((row.id, item.clone()));
+                previous = Some(item.clone());
+                self.shown.insert(row.id, (item, row));
+            }
+        }
+        // Freeing an item frees its children.
+        let gone = old.into_values().map(|(item, _)| item);
+        gone.filter(Gd::is_instance_valid).for_each(Gd::free);
+    }
+
+    /// Touches only the cells that differ from `was`, since the tree shapes each such text anew.
+    fn fill(&self, item: &mut Gd<TreeItem>, row: &Row, was: Option<&Row>, colors: Colors) {
+        for (index, (text, heading)) in row.cells.iter().zip(self.headings).enumerate() {
+            let same = |was: &Row| was.stands_out == row.stands_out && was.cells[index] == *text;
+            if was.is_some_and(same) {
+                continue;
+            }
+            let (column, is_place) = (index as i32, index + 1 == self.headings.len());
+            if is_place {
+                item.set_text(column, text.rsplit(['/', '\\']).next().unwrap_or(text));
+                item.set_tooltip_text(column, text);
+            } else {
+                item.set_text(column, text);
+            }
+            item.set_text_alignment(column, heading.alignment());
+            let is_link = is_place && script_line(text).is_some();
+            let link = colors.link.filter(|_| is_link);
+            match link.or(row.stands_out.then_some(colors.standing_out)) {
+                Some(color) => item.set_custom_color(column, color),
+                None => item.clear_custom_color(column),
+            }
+        }
+    }
+}
+
+impl Heading {
+    fn alignment(&self) -> HorizontalAlignment {
+        match self.kind {
+            Kind::Number => HorizontalAlignment::RIGHT,
+            Kind::Text | Kind::Word => HorizontalAlignment::LEFT,
+        }
+    }
+}
+
+/// A row whose parent is not listed goes to the top level, under 0.
+fn group_by_parent(rows: Vec<Row>) -> HashMap<u64, Vec<Row>> {
+    let mut groups: HashMap<_, _> = rows.iter().map(|row| (row.id, Vec::new())).collect();
+    for row in rows {
+        let parent = Some(row.parent).filter(|parent| groups.contains_key(parent));
+        groups.entry(parent.unwrap_or(0)).or_default().push(row);
+    }
+    groups
+}
+
+fn place_after(item: &mut Gd<TreeItem>, previous: Option<&Gd<TreeItem>>, parent: &Gd<TreeItem>) {
+    match (previous, parent.get_first_child()) {
+        (Some(previous), _) if previous.get_next().as_ref() != Some(item) => {
+            item.move_after(previous);
+        }
+        (None, Some(first)) if first != *item => item.move_before(&first),
+        _ => {}
+    }
+}

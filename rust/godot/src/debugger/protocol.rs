@@ -1,0 +1,89 @@
+//! What a view asks, and what it is told.
+
+use std::time::Duration;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Column {
+    #[default]
+    Id,
+    Name,
+    Owner,
+    State,
+    WaitingOn,
+    Waited,
+    Steps,
+    Cpu,
+    StartedAt,
+}
+
+impl Column {
+    /// In the order of a row's cells. The name comes first, because the tree indents that cell.
+    pub const ALL: [Self; 9] = [
+        Self::Name,
+        Self::Id,
+        Self::Owner,
+        Self::State,
+        Self::WaitingOn,
+        Self::Waited,
+        Self::Steps,
+        Self::Cpu,
+        Self::StartedAt,
+    ];
+
+    pub fn at(index: i64) -> Option<Self> {
+        Self::ALL.get(usize::try_from(index).ok()?).copied()
+    }
+
+    pub fn index(self) -> usize {
+        let index = Self::ALL.iter().position(|&column| column == self);
+        index.expect("every column is listed")
+    }
+}
+
+/// Which coroutines to list, and in what order.
+#[derive(Clone, Default)]
+pub struct Query {
+    pub filter: String,
+    pub sort: Column,
+    pub descending: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Command {
+    Pause(u64),
+    Resume(u64),
+    Stop(u64),
+    Profile(bool),
+    ClearFailures,
+}
+
+/// A live coroutine or a failure, as text.
+#[derive(Clone, Default)]
+pub struct Row {
+    pub id: u64,
+    /// 0 if it has none.
+    pub parent: u64,
+    pub paused: bool,
+    pub stands_out: bool,
+    /// The last one is a file and line, or empty.
+    pub cells: Vec<String>,
+}
+
+#[derive(Clone, Default)]
+pub struct Snapshot {
+    /// The first of those that match, in order.
+    pub rows: Vec<Row>,
+    /// The latest first.
+    pub failures: Vec<Row>,
+    pub total: u64,
+    pub matching: u64,
+    pub profiling: bool,
+    /// How long the game took to make it.
+    pub cost: Duration,
+}
+
+/// The file and line of a place in a script, which the editor can open.
+pub fn script_line(place: &str) -> Option<(&str, i32)> {
+    let (file, line) = place.rsplit_once(':')?;
+    Some((file, line.parse().ok()?)).filter(|_| file.starts_with("res://"))
+}
