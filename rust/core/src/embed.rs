@@ -339,3 +339,8 @@ pub async fn poll_frame(or_skip: bool) {
 pub async fn yield_point() {
     wait::yield_point().await;
 }
+
+/// Runs code on any thread. A panic comes back as the message that a coroutine would fail with.
+pub fn catch_panic<R>(code: impl FnOnce() -> R) -> Result<R, String> {
+    crate::failure::guard(code)
+}

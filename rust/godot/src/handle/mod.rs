@@ -54,15 +54,20 @@ impl Drop for CoroutineHandle {
         };
         if !raw::on_main_thread() {
             // Its count of references may only be touched on the main thread.
-            return std::mem::forget(coroutine);
+            let coroutine = raw::Homebound::new(coroutine);
+            return crate::link::post(move || stop_if_unstarted(&coroutine.into_inner()));
         }
         Record::of(&coroutine)
             .iter()
             .for_each(|record| record.forget_handle());
-        if coroutine.state() == State::Ready {
-            // Nobody is left to start it.
-            coroutine.stop();
-        }
+        stop_if_unstarted(&coroutine);
+    }
+}
+
+/// With its handle gone, nobody is left to start it.
+fn stop_if_unstarted(coroutine: &Coroutine) {
+    if coroutine.state() == State::Ready {
+        coroutine.stop();
     }
 }
 

@@ -179,8 +179,8 @@ impl Drop for CoroutineRunner {
     fn drop(&mut self) {
         if let Some(runner) = self.runner.take().filter(|_| !raw::on_main_thread()) {
             // Its count of references may only be touched on the main thread.
-            let node = std::mem::ManuallyDrop::new(runner).node;
-            link::post(move || state::find(node).iter().for_each(|runner| runner.close()));
+            let runner = raw::Homebound::new(runner);
+            link::post(move || runner.into_inner().close());
         }
     }
 }
