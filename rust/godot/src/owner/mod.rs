@@ -84,7 +84,10 @@ fn watch(object: Gd<Object>, caller: Caller) -> Owner {
         exit: None,
     };
     WATCHES.with(|watches| watches.by_id.insert(id, watch));
-    let Ok(node) = object.try_cast::<Node>() else {
+    // A handler of `node_added` may start a coroutine for a sentinel, which must not get another.
+    let node = object.try_cast::<Node>().ok();
+    let Some(node) = node.filter(|node| node.clone().try_cast::<CoroutineSentinel>().is_err())
+    else {
         watch_death(id);
         return owner;
     };

@@ -153,6 +153,10 @@ impl INode for CoroutineRunner {
             N::PAUSED | N::UNPAUSED | N::Unknown(crate::owner::UNSUSPENDED) => {
                 self.update_holds(&self.runner(), true);
             }
+            N::CHILD_ORDER_CHANGED if !self.freed.get() && self.base().is_inside_tree() => {
+                let runner = self.runner();
+                frame::later(move || ticker::mend(&runner));
+            }
             N::EXIT_TREE if !self.freed.get() => {
                 let runner = self.runner();
                 self.update_holds(&runner, false);

@@ -51,6 +51,23 @@ pub fn install(runner: &mut Gd<Node>, state: &Runner) {
     }
 }
 
+/// Code that walks a whole tree may free or move a ticker. This gives its runner one again.
+pub fn mend(state: &Runner) {
+    let Some((mut runner, mut ticker)) = state.nodes.borrow_mut().as_ref().and_then(|nodes| {
+        let ticker = Gd::<Node>::try_from_instance_id(nodes.1.instance_id_unchecked()).ok();
+        (nodes.0.is_instance_valid()).then(|| (nodes.0.clone(), ticker))
+    }) else {
+        return;
+    };
+    let in_place = |ticker: &Gd<Node>| ticker.get_parent().as_ref() == Some(&runner);
+    if !runner.is_inside_tree() || ticker.as_ref().is_some_and(in_place) {
+        return;
+    }
+    // Left where it is, it might tick another runner twice.
+    ticker.iter_mut().for_each(|stray| stray.queue_free());
+    install(&mut runner, state);
+}
+
 /// A step may free its runner, and the engine must not find the ticker gone when that returns.
 pub fn spare(runner: &mut Gd<Node>) {
     if let Some(mut ticker) =
@@ -65,7 +82,8 @@ thread_local! {
     static TICKING: Cell<Option<InstanceId>> = const { Cell::new(None) };
 }
 
-/// Keeps each ticker in its runner's time slot. Nothing tells when a node's priority changes.
+/// Keeps each ticker in its runner's time slot. Nothing tells when a node's priority changes, nor
+/// when a `propagate_call` has switched the ticker off.
 pub fn follow_priorities(physics: bool) {
     state::for_each(|runner| {
         let mut nodes = runner.nodes.borrow_mut();
@@ -75,9 +93,12 @@ pub fn follow_priorities(physics: bool) {
         else {
             return;
         };
-        match physics {
-            true => ticker.set_physics_process_priority(node.get_physics_process_priority()),
-            false => ticker.set_process_priority(node.get_process_priority()),
+        if physics {
+            ticker.set_physics_process_priority(node.get_physics_process_priority());
+            ticker.set_physics_process(true);
+        } else {
+            ticker.set_process_priority(node.get_process_priority());
+            ticker.set_process(true);
         }
     });
 }
