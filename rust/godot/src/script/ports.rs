@@ -366,7 +366,11 @@ fn claim_port(port: Rc<Port>) -> Claim {
                     .iter()
                     .rposition(|p| Rc::ptr_eq(&p.port, &port));
                 index.map(|index| pool.pending.remove(index));
-                pool.free.push(port);
+                // The signal may have been kept. Debug builds pay for telling whoever awaits it.
+                match report::is_debug_build() {
+                    true => pool.resting.push_back(port),
+                    false => pool.free.push(port),
+                }
             });
             Claim::Claimed(wait)
         }
