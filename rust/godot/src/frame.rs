@@ -124,7 +124,7 @@ fn begin_frame() {
 }
 
 /// Learns what has happened unseen: on other threads, and to owners that are not watched yet.
-pub fn catch_up() {
+fn catch_up() {
     link::deliver_mail();
     owner::verify();
 }

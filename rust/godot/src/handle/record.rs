@@ -5,7 +5,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use godot::prelude::*;
-use godot_coroutines_core::embed::{Attachment, CoroutineExt};
+use godot_coroutines_core::embed::{self, Attachment, CoroutineExt};
 use godot_coroutines_core::{Coroutine, State};
 
 use super::CoroutineHandle;
@@ -29,6 +29,8 @@ pub struct Record {
     pub keep_alive: Cell<Option<Variant>>,
     /// Converts the result of a Rust coroutine.
     pub convert: Cell<Option<Convert>>,
+    /// That result, converted once: a `Gd` whose object is freed later can no longer be.
+    converted: OnceCell<Box<Variant>>,
     /// Only used if a GDScript function is driven.
     pub progress: Progress,
     /// The coroutine that its Callable returned.
@@ -77,7 +79,10 @@ impl Record {
     pub fn result(&self, coroutine: &Coroutine) -> Variant {
         let convert = |result: &dyn Any| match (result.downcast_ref(), self.convert.get()) {
             (Some(value), _) => raw::copy(value),
-            (None, Some(convert)) => convert(result),
+            (None, Some(convert)) => raw::copy(self.converted.get_or_init(|| {
+                // A panic has been logged by its hook, and must not keep joiners waiting.
+                Box::new(embed::catch_panic(|| convert(result)).unwrap_or_default())
+            })),
             (None, None) => raw::nil(),
         };
         coroutine.with_result(convert).unwrap_or_else(raw::nil)

@@ -101,7 +101,8 @@ impl Runner {
     }
 
     pub fn advance(&self, delta: f64) {
-        frame::catch_up();
+        // No sentinel is attached here: the caller may have its owner bound mutably.
+        crate::link::deliver_mail();
         self.timed(|| self.scheduler.advance(delta));
     }
 
