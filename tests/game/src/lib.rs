@@ -1,0 +1,35 @@
+//! A game that links the library in place of the addon. `tests/project/cases/rust` drives it.
+//!
+//! [`enemy`] is a class as a game would write it. The other classes only start coroutines, through
+//! static functions; what must come of those is asserted in GDScript.
+
+mod case;
+mod control;
+mod enemy;
+mod failures;
+mod foreign;
+mod groups;
+mod options;
+mod waits;
+
+use godot::prelude::*;
+
+struct SampleGame;
+
+// gdext's way of declaring an entry point.
+#[allow(unsafe_code)]
+mod entry {
+    use super::*;
+
+    // SAFETY: the classes of this library uphold gdext's rules for threads and lifetimes.
+    #[gdextension]
+    unsafe impl ExtensionLibrary for SampleGame {
+        fn on_stage_init(stage: InitStage) {
+            godot_coroutines::on_stage_init(stage);
+        }
+
+        fn on_stage_deinit(stage: InitStage) {
+            godot_coroutines::on_stage_deinit(stage);
+        }
+    }
+}
