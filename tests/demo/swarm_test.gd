@@ -9,6 +9,7 @@ func test_every_firefly_flies_on_after_its_first_flight():
 	await frames(185)
 	check(first.all(func(flight): return flight.state == CoroutineHandle.STATE_COMPLETED))
 	check_eq(scene.runner.get_count(), 10_000)
+	check(scene.arrivals >= 10_000)
 	check_contains(part("Stats").text, "10000 coroutines")
 	var before = _places()
 	await frames(5)
@@ -26,9 +27,11 @@ func test_scattering_replaces_every_flight():
 	check(_places().all(func(place): return place.length() > scene.RADIUS * 0.8))
 
 
-func test_the_monitor_is_on():
+func test_the_monitor_lists_the_flights():
 	await open(example_path("swarm"))
-	check_eq(part("Monitor").get_class(), "CoroutineMonitor")
+	var list = part("Monitor").find_children("*", "Tree", true, false).front()
+	await eventually(func(): return list.get_root() and list.get_root().get_child_count() > 0)
+	check_eq(list.get_root().get_child(0).get_text(0), "move_to")
 	check(part("Monitor").is_visible_in_tree())
 	check(get_viewport().get_visible_rect().encloses(part("Monitor").get_global_rect()))
 

@@ -2,13 +2,15 @@ extends Node2D
 ## Each firefly is moved by a Rust coroutine of its own. GDScript runs only when one arrives.
 
 const COUNT := 10_000
-const RADIUS := 260.0
+const RADIUS := 220.0
 const ARMS := 3
 ## In radians per second.
 const SPIN := 0.2
 
 @export var texture: Texture2D
 @export var colors: Gradient
+
+var arrivals := 0
 
 var _angle := 0.0
 
@@ -28,7 +30,7 @@ func _ready() -> void:
 
 func _process(delta: float) -> void:
 	_angle += SPIN * delta
-	stats.text = "%d coroutines, %d FPS" % [runner.get_count(), Engine.get_frames_per_second()]
+	stats.text = "%d coroutines, %d arrivals" % [runner.get_count(), arrivals]
 
 
 func _fly(index: int, target: Vector2, seconds: float) -> void:
@@ -43,13 +45,14 @@ func _follow_spiral(index: int) -> void:
 	var seconds := randf_range(1.5, 3.0)
 	var outward := float(index) / COUNT
 	var angle := _angle + SPIN * seconds + TAU * (index % ARMS) / ARMS - outward * 4.5
-	var spread := Vector2(randfn(0.0, 13.0), randfn(0.0, 13.0))
+	var spread := Vector2(randfn(0.0, 11.0), randfn(0.0, 11.0))
 	_fly(index, Vector2.from_angle(angle) * outward * RADIUS + spread, seconds)
 
 
 func _on_flight_ended(arrived: Variant, index: int) -> void:
 	# A flight that was stopped ends too, with null.
 	if arrived:
+		arrivals += 1
 		_follow_spiral(index)
 
 
