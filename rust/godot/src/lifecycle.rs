@@ -1,7 +1,6 @@
 //! Loading and unloading the extension.
 
 use std::cell::Cell;
-use std::sync::Once;
 
 use godot::classes::Engine;
 use godot::init::InitStage;
@@ -21,8 +20,8 @@ thread_local! {
 pub fn on_stage_init(stage: InitStage) {
     match stage {
         InitStage::Scene => {
-            static PANIC_HOOK: Once = Once::new();
-            PANIC_HOOK.call_once(embed::record_panic_locations);
+            // gdext replaces the hook at each load, even if the library has stayed in memory.
+            embed::record_panic_locations();
             CLOSING.set(false);
             frame::open();
             raw::register::<CoroutineRunner>();
@@ -44,8 +43,8 @@ pub fn on_stage_init(stage: InitStage) {
 
 /// Call this from your `ExtensionLibrary::on_stage_deinit`, for every stage.
 ///
-/// When the main loop ends, or the extension is reloaded, every coroutine is stopped with
-/// `RunnerFreed`. Cleanups run while the tree is still whole.
+/// When the extension is reloaded, every coroutine is stopped with `RunnerFreed` and cleaned up. So
+/// are those that are left when the game quits, after the engine has freed the tree.
 pub fn on_stage_deinit(stage: InitStage) {
     match stage {
         InitStage::MainLoop => {

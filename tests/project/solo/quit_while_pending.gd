@@ -24,6 +24,7 @@ func test_pending_coroutines_do_not_spoil_the_exit():
 			handle.pause()
 		# Shakes are Rust coroutines.
 		host.shake(add(Camera2D.new()), 100.0, 5.0)
+	_await_outside_a_coroutine()
 	await frames(5)
 	check_eq(runner.get_count() + global.get_count(), 200)
 
@@ -33,6 +34,12 @@ func _hold_a_local(wait):
 	runner.on_exit(func(): local.set_meta(&"cleaned", true))
 	while true:
 		await wait.call()
+
+
+func _await_outside_a_coroutine():
+	var local = RefCounted.new()
+	await runner.wait_seconds(100.0)
+	local.set_meta(&"resumed", true)
 
 
 func _long_tween():

@@ -64,6 +64,10 @@ impl State {
         self.id
     }
 
+    pub fn into_value(self) -> Variant {
+        self.value
+    }
+
     pub fn share(&self) -> Self {
         Self {
             value: raw::copy(&self.value),

@@ -100,6 +100,40 @@ pub fn sweep() {
     }
 }
 
+/// Keeps the states of the plain functions that are about to be cut off from a signal of ours.
+///
+/// Their objects mostly go in the same frame, just after the runner. It cannot be for longer: a
+/// coroutine that awaits such a function hears of its end only when the state is dropped.
+pub fn keep_awaiters(signal: &Signal) {
+    if !raw::has_connections(signal) {
+        return;
+    }
+    let connections = signal.connections();
+    let states = connections.iter_shared().filter_map(|connection| {
+        let callable: Callable = connection.get("callable")?.try_to().ok()?;
+        State::from_call(raw::object(callable.object_id()?)?).ok()
+    });
+    let states = states.collect();
+    match crate::lifecycle::may_reopen() {
+        true => crate::frame::next_frame(move || drop(states)),
+        false => bury(None, states),
+    }
+}
+
+/// If there still is a tree, the extension is being reloaded. The tree keeps the states from here
+/// on, since it outlasts their nodes.
 pub fn shut_down() {
-    GRAVEYARD.take();
+    const HEIRLOOMS: &str = "_stopped_coroutines";
+    let (Some(yard), Some(mut tree)) = (GRAVEYARD.take(), crate::frame::tree()) else {
+        return;
+    };
+    let graves = yard.plots.into_values().flat_map(|plot| plot.graves);
+    let states = graves
+        .flatten()
+        .filter(|(cleared, _)| cleared.event().is_none());
+    let mut kept: VarArray = states.map(|(_, state)| state.into_value()).collect();
+    if tree.has_meta(HEIRLOOMS) {
+        kept.push(&tree.get_meta(HEIRLOOMS));
+    }
+    tree.set_meta(HEIRLOOMS, &kept.to_variant());
 }

@@ -269,6 +269,7 @@ impl Drop for Loan {
                 port.rest();
             });
         }
+        super::graveyard::keep_awaiters(&port.signal);
         link::disconnect_all(&port.signal);
         port.rest();
     }

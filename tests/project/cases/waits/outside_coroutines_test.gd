@@ -2,6 +2,17 @@ extends "res://support/coroutine_case.gd"
 ## Waits awaited by functions that no runner started, such as the tests themselves.
 
 
+class Scene:
+	extends Node
+
+	func play(ids):
+		var runner = CoroutineRunner.new()
+		add_child(runner)
+		var local = RefCounted.new()
+		ids.append(local.get_instance_id())
+		await runner.wait_seconds(100.0)
+
+
 func test_time_and_frame_waits_work():
 	await runner.wait_seconds(0.1)
 	check_eq(now(), 6)
@@ -151,6 +162,15 @@ func test_freeing_the_runner_does_not_resume_them():
 	runner.free()
 	await frames(10)
 	check_eq(trace, [])
+
+
+func test_a_function_freed_along_with_its_runner_releases_its_locals():
+	var scene = add(Scene.new())
+	scene.play(trace)
+	await frames(2)
+	scene.free()
+	await frames(2)
+	check(not is_instance_id_valid(trace[0]))
 
 
 func _flash(seconds):
