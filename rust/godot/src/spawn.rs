@@ -154,9 +154,10 @@ impl RunnerExt for Gd<CoroutineRunner> {
 }
 
 fn builder(node: &Gd<CoroutineRunner>, owner: Option<InstanceId>) -> Builder {
-    match runner::of(node) {
-        Some(runner) => Builder::new(&runner, owner, Caller::Rust),
-        None => Builder(refusal::without_runner()),
+    match runner::try_of(node) {
+        Ok(Some(runner)) => Builder::new(&runner, owner, Caller::Rust),
+        Ok(None) => Builder(refusal::without_runner()),
+        Err(error) => Builder(refusal::without_runner().failing(error)),
     }
 }
 

@@ -73,6 +73,24 @@ impl SampleFailures {
         nest_starts(case, 1, depth);
     }
 
+    /// gdext refuses the worker. With `experimental-threads` the library would, and this would give
+    /// a count of 0 and the error.
+    #[func]
+    fn start_on_worker(case: Case) -> Started {
+        let id = case.runner().instance_id();
+        case.watch(async move {
+            let (count, error) = wait::thread(move || {
+                let runner = Gd::<CoroutineRunner>::from_instance_id(id);
+                (
+                    runner.count(),
+                    runner.build_unowned().spawn(forever()).error(),
+                )
+            })
+            .await;
+            pair(count as u32, error.unwrap_or_default())
+        })
+    }
+
     #[func]
     fn for_freed_owner(case: Case) -> Started {
         case.runner().spawn(&freed::<Node>(), forever()).into()

@@ -89,11 +89,25 @@ impl CoroutineRunner {
     }
 }
 
-/// The scheduler behind a runner node; `None` if the node has been freed.
+/// The scheduler behind a runner node; `None` if the node has been freed, or with an error.
 #[inline]
 pub fn of(node: &Gd<CoroutineRunner>) -> Option<Rc<Runner>> {
-    state::find(node.instance_id_unchecked())
-        .or_else(|| node.is_instance_valid().then(|| node.bind().runner()))
+    try_of(node).unwrap_or_else(|error| {
+        crate::report::error(&error);
+        None
+    })
+}
+
+/// Fails on other threads, which a game with `experimental-threads` can have a `Gd` on.
+#[inline]
+pub fn try_of(node: &Gd<CoroutineRunner>) -> Result<Option<Rc<Runner>>, String> {
+    match state::find(node.instance_id_unchecked()) {
+        None if !raw::on_main_thread() => {
+            Err("RunnerExt: it was called from another thread".to_owned())
+        }
+        None => Ok(node.is_instance_valid().then(|| node.bind().runner())),
+        found => Ok(found),
+    }
 }
 
 local!(DETACHED: Rc<Runner> = {

@@ -103,6 +103,16 @@ func test_a_bad_shake_fails_and_replaces_nothing():
 	check(not shaking.is_done())
 
 
+## This also shows that the sample game is built without the feature.
+func test_a_worker_that_reaches_for_a_runner_fails_its_coroutine():
+	allow_errors("experimental-threads")
+	expect_failure("watch")
+	var handle = SampleFailures.start_on_worker(self)
+	await eventually(handle.is_done)
+	check_failed(handle, "experimental-threads")
+	await _check_runner_works()
+
+
 func test_a_freed_owner_or_camera_fails():
 	expect_error("the owner has been freed")
 	expect_error("the owner has been freed")

@@ -154,6 +154,8 @@ func test_a_temporary_owner_lives_until_the_end():
 
 func test_freed_owners_leave_no_object():
 	_spawn()
+	# Both counts include the states of this function and of `frames`, which must be as many.
+	await frames(1)
 	await frames(2)
 	var before = Performance.get_monitor(Performance.OBJECT_COUNT)
 	var owners = range(1000).map(func(_index): return add(Node.new()))
