@@ -8,6 +8,7 @@ mod dropin;
 mod engine;
 mod harness;
 mod judge;
+mod reload;
 mod rust;
 mod tally;
 
@@ -25,6 +26,7 @@ const STAGES: &[Stage] = &[
     Stage::new("engine", engine::with_addon),
     Stage::new("game", engine::with_sample_game),
     Stage::new("export", engine::exported),
+    Stage::new("reload", reload::run),
     Stage::new("demo", demo::run),
     Stage::new("dropin", dropin::run),
     Stage::new("consumer", consumer::run).on_request(),
