@@ -247,6 +247,10 @@ fn owner_freed(id: InstanceId) {
         // Until the object is gone, whatever is started for it has to find it freed.
         update(id, |watch| watch.sentinel = None);
         watch_death(id);
+        // If it is not gone by then, someone has freed the sentinel of a node that has no parent.
+        frame::later(move || {
+            let _watch = WATCHES.if_made(|watches| watches.by_id.remove(&id));
+        });
     } else {
         crate::script::graveyard::owner_gone(id);
         let _watch = WATCHES.with(|watches| watches.by_id.remove(&id));

@@ -86,6 +86,18 @@ func test_an_owner_that_is_replaced_by_another_node_keeps_its_coroutines():
 	check_eq(trace, [Vector2.ZERO])
 
 
+## There, the freeing of its child cannot be told from its own.
+func test_an_owner_without_a_parent_can_own_coroutines_again():
+	var handle = runner.start(_actor.count_frames)
+	remove_child(_actor)
+	_actor.get_child(0, true).free()
+	check_stopped(handle, CoroutineHandle.REASON_OWNER_FREED)
+	add(_actor)
+	await frames(1)
+	runner.start(_actor.count_frames)
+	await _check_ticks_and_holds()
+
+
 func test_a_coroutine_may_be_started_for_every_node_that_is_added():
 	var greet = func(node): runner.replace(node, &"greet", sleep.bind(0.1))
 	get_tree().node_added.connect(greet)
