@@ -3,6 +3,7 @@ extends "res://support/coroutine_case.gd"
 ## for ever, unless its suspended state still exists when its object is freed.
 
 const FUNCTIONS = 1000
+const KEPT_PER_OWNER = 128
 const LOCAL_BYTES = 1024
 
 
@@ -50,6 +51,19 @@ func test_stopped_coroutines_of_one_owner_leak_less_than_plain_await():
 	await frames(1)
 	var leaked = _report("stopped, one shared owner", ids, memory)
 	check(leaked < FUNCTIONS if _engine_leaks() else leaked == 0, "%d leaked" % leaked)
+
+
+func test_an_owner_that_lives_on_keeps_only_its_latest_stopped_coroutines_from_leaking():
+	var ids = []
+	var memory = OS.get_static_memory_usage()
+	var hoarder = add(Hoarder.new())
+	for index in FUNCTIONS:
+		runner.start(hoarder.hoard.bind(never, ids)).stop()
+	await frames(1)
+	hoarder.free()
+	await frames(1)
+	var leaked = _report("stopped, one shared owner that is freed later", ids, memory)
+	check_eq(leaked, FUNCTIONS - KEPT_PER_OWNER if _engine_leaks() else 0)
 
 
 func _engine_leaks():
