@@ -56,7 +56,7 @@ fn endless_wake_ups_move_to_the_next_frame_and_starve_nobody() {
     rig.run(2);
     assert_eq!(
         (t.take().as_str(), spinner.info().steps),
-        ("x@1 x@2", 200_002)
+        ("x@1 x@2", 1 + 2 * 100_000)
     );
     rig.expect_errors(&["more than 100000 queued wake-ups"]);
 }

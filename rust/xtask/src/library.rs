@@ -32,6 +32,13 @@ pub const SAMPLE_GAME: Library = Library {
     entry_symbol: "gdext_rust_init",
 };
 
+/// The Rust side of the benchmarks.
+pub const BENCH: Library = Library {
+    package: "coroutines-bench",
+    name: "coroutines_bench",
+    entry_symbol: "gdext_rust_init",
+};
+
 /// Whether a library is brought up to date before it is used.
 #[derive(Debug, Clone, Copy, clap::Args)]
 pub struct Freshness {

@@ -2,6 +2,7 @@
 
 mod addon;
 mod archive;
+mod bench;
 mod demo;
 mod files;
 mod godot;
@@ -35,6 +36,8 @@ enum Task {
     Test(test::Args),
     /// Check the Rust code, the GDScript and the workflow
     Lint(lint::Args),
+    /// Measure speed and size against the peers, in an exported release game
+    Bench(bench::Args),
     /// Zip the addon into target/package
     Package(library::Freshness),
 }
@@ -46,6 +49,7 @@ fn run(task: Task) -> Result<ExitCode> {
         // Its count must be the last line, so a failed test is not reported as an error.
         Task::Test(args) => return Ok(test::run(&args)),
         Task::Lint(args) => lint::run(&args)?,
+        Task::Bench(args) => return bench::run(&args),
         Task::Package(freshness) => package::run(freshness)?,
     }
     Ok(ExitCode::SUCCESS)

@@ -66,9 +66,9 @@ impl Task {
         let core = &self.core;
         let held = self.callback.get() != Callback::Manual
             && (core.holds_all.get()
+                || inherited(Flag::HELD)
                 || (self.owner().and_then(|owner| owner.held()))
-                    .or(parent.map(|parent| parent.has(Flag::HELD)))
-                    .unwrap_or(core.holds_unowned.get()));
+                    .unwrap_or(parent.is_none() && core.holds_unowned.get()));
         let suspended = self.has(Flag::PAUSED) || inherited(Flag::SUSPENDED);
         let own_speed = extra
             .as_ref()

@@ -102,11 +102,11 @@ pub(crate) fn drain(run: &SkipRun) {
         if !task.has(Flag::WOKEN) || !task.has(Flag::SKIPPING) || !task.may_step() {
             continue;
         }
+        run.steps.update(|steps| steps + 1);
+        // The last step is a normal one already, and begins a wait that takes its time.
         if run.steps.get() == MAX_STEPS {
             give_up(&root);
-            break;
         }
-        run.steps.update(|steps| steps + 1);
         scheduler::step(&task);
     }
     run.draining.set(false);

@@ -43,6 +43,8 @@ pub(crate) struct Lane {
     pub incoming: Queue,
     /// Due in this frame.
     pub woken: Queue,
+    /// Wake-ups that were past the limit, and so count in the next frame.
+    pub overflow: Cell<u32>,
     /// Left over by the budget; these go first.
     pub carried: RefCell<VecDeque<Entry>>,
     /// With the stamp of the frame that began each.

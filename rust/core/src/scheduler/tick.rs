@@ -40,6 +40,10 @@ impl Core {
             .map_or(lane.stamp.get() + 1, |frame| frame + 1);
         lane.stamp.set(stamp);
         lane.budget.enter_frame(stamp);
+        let overflow = lane.overflow.take();
+        lane.budget
+            .wakeups
+            .update(|count| count.saturating_add(overflow));
         lane.serial.set(CONTEXT.with(|context| {
             context.last_serial.update(|serial| serial + 1);
             context.last_serial.get()
@@ -168,6 +172,7 @@ impl Core {
                 }
                 if lane.budget.wakeups.get() > MAX_WAKEUPS {
                     self.report_flood();
+                    lane.overflow.update(|count| count + 1);
                     lane.incoming.push(&self.arena, entry);
                 } else if lane.budget.lasts(self.limits.get()) {
                     self.run_entry(callback, entry);

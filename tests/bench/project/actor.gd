@@ -1,0 +1,48 @@
+extends Node
+## The GDScript bodies. They are typed, as a game that cares for speed would write them.
+
+signal poked
+
+static var steps := 0
+
+var runner: CoroutineRunner
+
+
+func next_frames(times: int) -> void:
+	for _time in times:
+		await runner.wait_next_frame()
+		steps += 1
+
+
+func process_frames(times: int) -> void:
+	for _time in times:
+		await get_tree().process_frame
+		steps += 1
+
+
+func pokes(times: int) -> void:
+	for _time in times:
+		await poked
+		steps += 1
+
+
+func our_seconds(times: int, seconds: float) -> void:
+	for _time in times:
+		await runner.wait_seconds(seconds)
+		steps += 1
+
+
+func engine_seconds(times: int, seconds: float) -> void:
+	for _time in times:
+		await get_tree().create_timer(seconds).timeout
+		steps += 1
+
+
+func one_poke() -> void:
+	await poked
+	steps += 1
+
+
+func one_frame() -> void:
+	await runner.wait_next_frame()
+	steps += 1
