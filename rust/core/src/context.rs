@@ -81,6 +81,7 @@ pub(crate) struct Entered<'a> {
 }
 
 impl Context {
+    #[inline]
     pub fn enter(&self, running: Running) -> Entered<'_> {
         let step = &self.step;
         let outer_slot = step.slot.replace(NO_SLOT);
@@ -113,6 +114,7 @@ impl Context {
 }
 
 impl Drop for Entered<'_> {
+    #[inline]
     fn drop(&mut self) {
         let step = &self.context.step;
         let frame = self

@@ -8,6 +8,7 @@ use godot::classes::{Engine, RenderingServer, SceneTree, SceneTreeTimer};
 use godot::prelude::*;
 
 use crate::local::local;
+pub use crate::raw::{physics_frames, process_frames};
 use crate::{link, owner, raw, runner, script, wait};
 
 /// The signals that come every frame. A frozen coroutine awaits these anew.
@@ -29,14 +30,6 @@ thread_local! {
 }
 
 local!(ENGINE: Gd<Engine> = Engine::singleton());
-
-pub fn process_frames() -> u64 {
-    ENGINE.with(|engine| engine.get_process_frames())
-}
-
-pub fn physics_frames() -> u64 {
-    ENGINE.with(|engine| engine.get_physics_frames())
-}
 
 pub fn tree() -> Option<Gd<SceneTree>> {
     Engine::singleton().get_main_loop()?.try_cast().ok()

@@ -4,6 +4,7 @@
 //! when the link's target is freed, and when a target function state is cancelled, so all of those
 //! are noticed without a scan. What happens on other threads is posted to the main one.
 
+use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
@@ -106,15 +107,15 @@ pub fn disconnect_all(signal: &Signal) {
 pub struct Link {
     key: usize,
     /// `None` for a link that only watches its target.
-    signal: Option<Signal>,
+    signal: Option<Rc<Signal>>,
     target: Option<InstanceId>,
 }
 
 impl Link {
     /// Listens for one emission of a signal whose emitter is alive.
     #[inline]
-    pub fn listen(signal: Signal, target: Option<InstanceId>) -> Self {
-        Self::connect(Some(signal), target)
+    pub fn listen(signal: impl Into<Rc<Signal>>, target: Option<InstanceId>) -> Self {
+        Self::connect(Some(signal.into()), target)
     }
 
     /// Never fires, and is lost with its target.
@@ -122,7 +123,7 @@ impl Link {
         Self::connect(None, Some(target))
     }
 
-    fn connect(signal: Option<Signal>, target: Option<InstanceId>) -> Self {
+    fn connect(signal: Option<Rc<Signal>>, target: Option<InstanceId>) -> Self {
         let slot = Slot {
             event: None,
             emission: None,
@@ -148,7 +149,7 @@ impl Link {
     }
 
     pub fn signal(&self) -> Option<&Signal> {
-        self.signal.as_ref()
+        self.signal.as_deref()
     }
 
     /// Replaces what is done at the event.

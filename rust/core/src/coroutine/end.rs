@@ -74,10 +74,12 @@ impl Task {
     }
 
     fn finalize_tree(self: &Rc<Self>) {
-        let mut descendants = Vec::new();
-        self.mark_descendants(&mut descendants);
-        descendants.reverse();
-        finalize_all(descendants);
+        if self.extra().is_some_and(|extra| !extra.children.is_empty()) {
+            let mut descendants = Vec::new();
+            self.mark_descendants(&mut descendants);
+            descendants.reverse();
+            finalize_all(descendants);
+        }
         finalize_upwards(self.clone());
     }
 
@@ -131,13 +133,19 @@ impl Task {
     }
 
     /// Runs user code that has no coroutine left to fail, and logs its panic.
+    #[inline]
     pub fn guard_cleanup(&self, code: impl FnOnce()) {
         if let Err(message) = failure::guard(code) {
-            let name = self.name();
-            self.core.host.report(&format!(
-                "A cleanup of coroutine \"{name}\" failed: {message}"
-            ));
+            self.report_cleanup(&message);
         }
+    }
+
+    #[cold]
+    fn report_cleanup(&self, message: &str) {
+        let name = self.name();
+        self.core.host.report(&format!(
+            "A cleanup of coroutine \"{name}\" failed: {message}"
+        ));
     }
 
     /// Returns its parent.

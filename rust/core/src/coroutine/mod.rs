@@ -228,8 +228,9 @@ impl Coroutine {
     pub fn set_priority(&self, priority: i32) {
         // During a tick, it may have its place in the order ahead of its first step.
         let placed = self.0.has(Flag::STEPPED) || self.0.lane().ticking.get();
-        if self.0.priority.replace(priority) != priority && placed {
-            self.0.lane().reorder.set(true);
+        if self.0.priority.replace(priority) != priority {
+            self.0.core.doubt_order();
+            self.0.lane().reorder.update(|reorder| reorder || placed);
         }
     }
 

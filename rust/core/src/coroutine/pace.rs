@@ -39,7 +39,7 @@ pub(crate) fn refresh(mut tasks: Vec<Rc<Task>>) {
         let frozen = task.has(Flag::FROZEN);
         let was_frozen = before & (Flag::SUSPENDED | Flag::HELD) != 0;
         if was_frozen && task.has(Flag::KEPT) && task.may_step() {
-            task.lane().incoming.push(&task.core.arena, entry);
+            task.lane().incoming.push(&task, entry);
         }
         if let Some(extra) = task.extra() {
             tasks.extend(extra.children.iter().cloned());

@@ -271,12 +271,6 @@ impl Task {
         });
     }
 
-    /// Sorts higher priorities first, then earlier starts.
-    #[inline]
-    pub fn rank(&self) -> (i32, u64) {
-        (!self.priority.get(), self.order.get())
-    }
-
     pub fn is_on_stack(&self) -> bool {
         !self.has(Flag::FINISHED)
             && self

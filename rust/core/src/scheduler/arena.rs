@@ -135,17 +135,29 @@ impl Arena {
     }
 
     #[inline]
+    pub fn entry(&self, slot: u32) -> Entry {
+        Entry {
+            slot,
+            tag: self.with_body(slot, Body::generation),
+        }
+    }
+
+    #[inline]
     pub fn is_valid(&self, entry: Entry) -> bool {
         self.with_body(entry.slot, |body| body.generation() == entry.tag)
     }
 
     #[inline]
     pub fn resolve(&self, entry: Entry) -> Option<Rc<Task>> {
-        if self.is_valid(entry) {
-            self.task(entry.slot)
-        } else {
-            None
-        }
+        let chunk = &self.chunks.borrow()[(entry.slot / CHUNK) as usize];
+        let valid = chunk.bodies[offset(entry.slot)].generation() == entry.tag;
+        if valid { chunk.task(entry.slot) } else { None }
+    }
+
+    #[inline]
+    pub fn is_own_waker(&self, slot: u32, waker: &Waker) -> bool {
+        let own = &self.chunks.borrow()[(slot / CHUNK) as usize].wakers[offset(slot)];
+        std::ptr::eq(own, waker) || own.data() == waker.data()
     }
 
     pub fn tasks(&self) -> Vec<Rc<Task>> {
@@ -154,6 +166,7 @@ impl Arena {
             .collect()
     }
 
+    #[inline]
     pub fn insert(
         &self,
         inbox: &Arc<Inbox>,
@@ -174,6 +187,7 @@ impl Arena {
         task
     }
 
+    #[inline]
     fn grow(&self, inbox: &Arc<Inbox>) -> u32 {
         let slot = self.used.get();
         self.used.set(slot + 1);
@@ -189,6 +203,7 @@ impl Arena {
     }
 
     /// Frees a slot whose future has been dropped, and returns its count of steps.
+    #[inline]
     pub fn remove(&self, slot: u32) -> u32 {
         let chunk = &self.chunks.borrow()[(slot / CHUNK) as usize];
         chunk.tasks[offset(slot)].set(None);

@@ -3,6 +3,7 @@
 mod arena;
 mod budget;
 mod lane;
+mod queue;
 mod step;
 mod tick;
 mod waker;
@@ -30,7 +31,7 @@ pub(crate) struct Core {
     pub arena: arena::Arena,
     pub inbox: Arc<waker::Inbox>,
     lanes: [Lane; 3],
-    sorter: RefCell<lane::Sorter>,
+    sorter: RefCell<queue::Sorter>,
     /// An empty buffer, kept so that a frame allocates nothing.
     spare: Cell<Vec<Entry>>,
     /// Where real time counts from.
@@ -58,9 +59,10 @@ impl Core {
     }
 
     /// Names the lane's present frame. Without a host, a frame lasts from one tick to the next.
+    #[inline]
     pub fn stamp(&self, callback: Callback) -> u64 {
         let lane = self.lane(callback);
-        let hosted = if lane.ticking.get() {
+        let hosted = if lane.up_to_date.get() {
             None
         } else {
             self.host.frame(callback)
@@ -72,6 +74,14 @@ impl Core {
     #[inline]
     pub fn early_stamp(&self, callback: Callback) -> Option<u64> {
         Some(self.stamp(callback)).filter(|&stamp| stamp != self.lane(callback).stamp.get())
+    }
+
+    /// A coroutine that may be queued has changed its priority.
+    pub fn doubt_order(&self) {
+        for lane in &self.lanes {
+            lane.incoming.doubt_order();
+            lane.woken.doubt_order();
+        }
     }
 
     fn wake_slot(&self, slot: u32) {

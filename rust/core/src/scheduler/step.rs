@@ -43,7 +43,12 @@ fn poll(context: &Context, task: &Rc<Task>) -> bool {
         body.mark_special();
         return false;
     };
-    task.wake_frame_wakers();
+    if task
+        .extra()
+        .is_some_and(|extra| !extra.frame_wakers.is_empty())
+    {
+        task.wake_frame_wakers();
+    }
     if !task.has(Flag::STEPPED) {
         task.start_clock();
     }
@@ -55,7 +60,7 @@ fn poll(context: &Context, task: &Rc<Task>) -> bool {
 
     let entered = context.enter(Running::Task(task.clone()));
     let lane = task.lane();
-    if lane.ticking.get() && !task.has(Flag::SKIPPING) {
+    if lane.up_to_date.get() && !task.has(Flag::SKIPPING) {
         context.step.shortcut.set(context::address(waker));
         context.step.serial.set(lane.serial.get());
         context.step.delta.set(task.delta());
@@ -83,7 +88,7 @@ fn conclude(task: &Rc<Task>, outcome: Outcome, again: bool) -> bool {
         .has(Flag::SKIPPING)
         .then(|| task.extra()?.skip.clone())
         .flatten();
-    let generation = task.entry().tag;
+    let skipping = skipping.map(|run| (run, task.entry().tag));
     match outcome {
         Outcome::Panicked(message) => {
             task.extra_mut().error.get_or_insert(message);
@@ -119,7 +124,7 @@ fn conclude(task: &Rc<Task>, outcome: Outcome, again: bool) -> bool {
             }
         }
     }
-    if let Some(run) = skipping {
+    if let Some((run, generation)) = skipping {
         skip::drain(&run);
         // If that stepped the task again, the later step has asked for what it needs.
         return again && !task.is_done() && task.entry().tag == generation;
@@ -265,10 +270,7 @@ fn run_plain(
 impl Task {
     #[inline]
     pub fn entry(&self) -> Entry {
-        Entry {
-            slot: self.slot,
-            tag: self.core.arena.with_body(self.slot, |b| b.generation()),
-        }
+        self.core.arena.entry(self.slot)
     }
 
     /// Makes the task's next step consult the task, and returns a place in a queue for it.
@@ -315,7 +317,7 @@ impl Task {
         self.set(Flag::WOKEN, true);
         let (core, lane) = (&self.core, self.lane());
         let was_empty = lane.woken.is_empty();
-        lane.woken.push(&core.arena, self.touch());
+        lane.woken.push(self, self.touch());
         if self.has(Flag::SKIPPING) {
             skip::enqueue(self);
         }
@@ -343,23 +345,19 @@ impl Task {
         });
     }
 
+    #[inline]
     pub fn request_next_frame(&self) {
         let (core, lane) = (&self.core, self.lane());
         match core.early_stamp(self.callback.get()) {
             Some(stamp) => lane.push_early(&core.arena, stamp, Early::NextFrame(self.entry())),
-            None => lane.incoming.push(&core.arena, self.entry()),
+            None => lane.incoming.push(self, self.entry()),
         }
     }
 
     /// Combinators with wakers of their own poll only what was woken, so the frame waits inside
     /// them are woken before each step. They check for themselves whether their frame has come.
+    #[cold]
     fn wake_frame_wakers(&self) {
-        if self
-            .extra()
-            .is_none_or(|extra| extra.frame_wakers.is_empty())
-        {
-            return;
-        }
         self.set(Flag::WOKEN, true);
         let mut wakers = std::mem::take(&mut self.extra_mut().frame_wakers);
         self.guard_cleanup(|| wakers.drain(..).for_each(Waker::wake));
@@ -367,9 +365,9 @@ impl Task {
     }
 
     /// The waker, if it is some combinator's rather than the task's own.
+    #[inline]
     pub fn foreign<'a>(&self, waker: &'a Waker) -> Option<&'a Waker> {
-        let chunk = self.core.arena.chunk(self.slot);
-        (chunk.wakers[arena::offset(self.slot)].data() != waker.data()).then_some(waker)
+        (!self.core.arena.is_own_waker(self.slot, waker)).then_some(waker)
     }
 
     /// Lends out the task's own waker.

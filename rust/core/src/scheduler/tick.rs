@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::arena::Entry;
-use super::lane::{self, Early};
-use super::{Core, step};
+use super::lane::Early;
+use super::{Core, queue, step};
 use crate::context::CONTEXT;
 use crate::coroutine::{Flag, Task};
 use crate::state::Callback;
@@ -39,6 +39,7 @@ impl Core {
             .frame(callback)
             .map_or(lane.stamp.get() + 1, |frame| frame + 1);
         lane.stamp.set(stamp);
+        lane.up_to_date.set(true);
         lane.budget.enter_frame(stamp);
         let overflow = lane.overflow.take();
         lane.budget
@@ -88,6 +89,7 @@ impl Core {
             self.end_frame(callback);
         }
         lane.budget.rest();
+        lane.up_to_date.set(false);
         lane.ticking.set(false);
         true
     }
@@ -105,7 +107,11 @@ impl Core {
                     timer::begin(&task, index, callback, stamp);
                 }
             }
-            Early::NextFrame(entry) => self.lane(callback).incoming.push(&self.arena, entry),
+            Early::NextFrame(entry) => {
+                if let Some(task) = self.arena.resolve(entry) {
+                    self.lane(callback).incoming.push(&task, entry);
+                }
+            }
         }
     }
 
@@ -116,12 +122,15 @@ impl Core {
         if lane.reorder.take() {
             self.sorter.borrow_mut().sort(&self.arena, &mut ready);
         }
-        if !lane.incoming.is_empty() || !lane.woken.is_empty() {
+        for queue in [&lane.incoming, &lane.woken]
+            .into_iter()
+            .filter(|queue| !queue.is_empty())
+        {
             let mut new = self.spare.take();
-            lane.woken.move_to(&mut new);
-            lane.incoming.move_to(&mut new);
-            self.sorter.borrow_mut().sort(&self.arena, &mut new);
-            lane::merge(&self.arena, &mut ready, &mut new);
+            if !queue.move_to(&mut new) {
+                self.sorter.borrow_mut().sort(&self.arena, &mut new);
+            }
+            queue::merge(&self.arena, &mut ready, &mut new);
             self.spare.set(new);
         }
         ready
@@ -140,14 +149,21 @@ impl Core {
     }
 
     fn run_entry(&self, callback: Callback, entry: Entry) -> bool {
-        let Some(task) = self.arena.resolve(entry).filter(|task| task.may_step()) else {
+        self.arena
+            .resolve(entry)
+            .is_some_and(|task| self.run_task(callback, &task))
+    }
+
+    #[inline]
+    fn run_task(&self, callback: Callback, task: &Rc<Task>) -> bool {
+        if !task.may_step() {
             return false;
-        };
+        }
         self.lane(callback)
             .budget
             .steps
             .update(|steps| steps.saturating_add(1));
-        step::step(&task);
+        step::step(task);
         true
     }
 
@@ -161,8 +177,9 @@ impl Core {
         while !lane.woken.is_empty() {
             lane.budget.rounds.update(|count| count.saturating_add(1));
             let chained = lane.budget.rounds.get() > FREE_ROUNDS;
-            lane.woken.move_to(&mut round);
-            self.sorter.borrow_mut().sort(&self.arena, &mut round);
+            if !lane.woken.move_to(&mut round) {
+                self.sorter.borrow_mut().sort(&self.arena, &mut round);
+            }
             for entry in round.drain(..) {
                 let Some(task) = self.arena.resolve(entry) else {
                     continue;
@@ -173,9 +190,9 @@ impl Core {
                 if lane.budget.wakeups.get() > MAX_WAKEUPS {
                     self.report_flood();
                     lane.overflow.update(|count| count + 1);
-                    lane.incoming.push(&self.arena, entry);
+                    lane.incoming.push(&task, entry);
                 } else if lane.budget.lasts(self.limits.get()) {
-                    self.run_entry(callback, entry);
+                    self.run_task(callback, &task);
                 } else {
                     lane.carried.borrow_mut().push_back(entry);
                 }
@@ -207,11 +224,13 @@ impl Core {
             .into_iter()
             .find(pending)
         {
-            let budget = &self.lane(callback).budget;
-            budget.enter_frame(self.stamp(callback));
-            budget.rest();
+            let (lane, stamp) = (self.lane(callback), self.stamp(callback));
+            let outer = lane.up_to_date.replace(stamp == lane.stamp.get());
+            lane.budget.enter_frame(stamp);
+            lane.budget.rest();
             self.drain(callback);
-            budget.rest();
+            lane.budget.rest();
+            lane.up_to_date.set(outer);
         }
     }
 

@@ -362,7 +362,7 @@ pub(crate) fn collect_due(
 pub(crate) fn fire_due(core: &Core, callback: Callback, measure: Measure) {
     let incoming = &core.lane(callback).incoming;
     collect_due(core, callback, measure, |entry| {
-        incoming.push(&core.arena, entry)
+        incoming.push_unranked(&core.arena, entry)
     });
 }
 

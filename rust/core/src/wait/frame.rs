@@ -86,7 +86,7 @@ impl NextFrame {
             .early_stamp(callback)
             .is_some_and(|stamp| self.begun != early(stamp))
         {
-            lane.incoming.push(&task.core.arena, task.touch());
+            lane.incoming.push(&task, task.touch());
         }
         if let Some(waker) = task.foreign(cx.waker()).cloned() {
             task.extra_mut().frame_wakers.push(waker);

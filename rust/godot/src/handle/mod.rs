@@ -12,7 +12,10 @@ use godot_coroutines_core::{Coroutine, Ended, State};
 
 pub use self::record::Record;
 pub use self::typed::Handle;
+use crate::local::local;
 use crate::raw::{self, Exposed, Method, Property};
+
+local!(CLASS: raw::ClassName<CoroutineHandle> = Default::default());
 
 /// GDScript's handle to a coroutine of either language.
 #[derive(GodotClass)]
@@ -32,11 +35,8 @@ impl CoroutineHandle {
 
 impl CoroutineHandle {
     fn wrap(coroutine: Coroutine) -> Variant {
-        Gd::from_init_fn(|base| Self {
-            coroutine: coroutine.into(),
-            base,
-        })
-        .to_variant()
+        let init = |handle: &Self| _ = handle.coroutine.set(coroutine);
+        CLASS.with(|class| raw::instantiate(class, init))
     }
 
     /// The coroutine behind it, to stop, pause or inspect.
@@ -105,6 +105,7 @@ pub async fn join(coroutine: Coroutine) -> Result<Variant, Ended> {
 pub fn shut_down() {
     refusal::shut_down();
     record::shut_down();
+    CLASS.take();
 }
 
 impl Exposed for CoroutineHandle {

@@ -10,10 +10,16 @@ use godot_coroutines_core::{Coroutine, State};
 
 use super::CoroutineHandle;
 use crate::local::local;
-use crate::raw;
+use crate::raw::{self, Value};
 use crate::script::{Callee, Progress};
 
-local!(ENDED: (StringName, Variant) = ("emit_signal".into(), StringName::from("ended").to_variant()));
+local!(
+    /// `Object.emit_signal`, and its first argument.
+    ENDED: Rc<(Option<raw::BoundMethod>, Variant)> = Rc::new((
+        raw::BoundMethod::find("Object", "emit_signal", 4_047_867_050),
+        StringName::from("ended").to_variant(),
+    ))
+);
 
 type Convert = fn(&dyn Any) -> Variant;
 
@@ -22,7 +28,7 @@ pub struct Record {
     /// The one Godot object of the coroutine, while anyone holds it.
     handle: Cell<Option<InstanceId>>,
     /// Holds that object while the coroutine runs, so that `ended` reaches its connections.
-    running_handle: Cell<Option<Variant>>,
+    running_handle: Cell<Option<Value>>,
     /// What it was started with.
     pub callee: OnceCell<Callee>,
     /// The Callable's object if it is reference-counted, until the end.
@@ -68,7 +74,7 @@ impl Record {
     pub fn hold_handle(&self, coroutine: &Coroutine) {
         if coroutine.state() != State::Ready && !coroutine.is_finished() {
             self.running_handle
-                .set(self.handle.get().and_then(raw::object));
+                .set(self.handle.get().and_then(raw::object).map(Value::new));
         }
     }
 
@@ -105,9 +111,14 @@ impl Attachment for Record {
 
     fn ended(&self, coroutine: &Coroutine) {
         let held = self.running_handle.take();
-        if let Some(handle) = held.or_else(|| self.handle.get().and_then(raw::object)) {
-            let (emit, ended) = ENDED.with(|names| names.clone());
-            let _status = raw::call(&handle, &emit, &[&ended, &self.result(coroutine)]);
+        if let Some(handle) =
+            held.or_else(|| self.handle.get().and_then(raw::object).map(Value::new))
+        {
+            let (emit, ended) = &*ENDED.with(|ended| ended.clone());
+            let result = Value::new(self.result(coroutine));
+            emit.as_ref()
+                .and_then(|emit| emit.call(&handle, &[ended, &result]))
+                .map(Value::new);
         }
         self.keep_alive.take();
     }

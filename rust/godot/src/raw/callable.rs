@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError};
 use godot::prelude::*;
 use godot::sys;
 
-use super::{api, construct};
+use super::{Transient, api, construct};
 
 /// Gets the calls and the end of [`listener`] callables, on whichever thread they happen.
 pub trait Receiver {
@@ -63,7 +63,6 @@ fn make(
     object: Option<InstanceId>,
     call_func: sys::GDExtensionCallableCustomCall,
     free_func: sys::GDExtensionCallableCustomFree,
-    equal_func: sys::GDExtensionCallableCustomEqual,
 ) -> Callable {
     let mut info = sys::GDExtensionCallableCustomInfo2 {
         callable_userdata: data,
@@ -72,19 +71,14 @@ fn make(
         call_func,
         is_valid_func: None,
         free_func,
-        hash_func: Some(hash),
-        equal_func,
+        hash_func: None,
+        equal_func: None,
         less_than_func: None,
         to_string_func: None,
         get_argument_count_func: None,
     };
     // SAFETY: the engine copies `info` and constructs the Callable.
     unsafe { construct(|out| (api().callable_custom_create2)(out, &raw mut info)) }
-}
-
-extern "C" fn hash(data: *mut c_void) -> u32 {
-    // Neighbouring keys stay neighbours in the engine's tables, whose sizes are prime.
-    (data.addr() as u32).wrapping_add(1)
 }
 
 struct Listening<R>(R);
@@ -101,24 +95,24 @@ extern "C" fn listener_dropped<R: Receiver>(key: *mut c_void) {
 
 /// Out of line, so that a listener and its twin get the very same function address.
 #[inline(never)]
-fn listening<R: Receiver>(key: usize, target: Option<InstanceId>, reports_end: bool) -> Callable {
+fn listening<R: Receiver>(key: usize, target: Option<InstanceId>, reports_end: bool) -> Transient {
     let free = reports_end.then_some(listener_dropped::<R> as _);
-    make(
-        ptr::without_provenance_mut(key),
+    let key = ptr::without_provenance_mut(key);
+    Transient(ManuallyDrop::new(make(
+        key,
         target,
         Some(call::<Listening<R>>),
         free,
-        None,
-    )
+    )))
 }
 
 /// A callable that belongs to `target`, so the engine disconnects it along with that object.
-pub fn listener<R: Receiver>(key: usize, target: Option<InstanceId>) -> Callable {
+pub fn listener<R: Receiver>(key: usize, target: Option<InstanceId>) -> Transient {
     listening::<R>(key, target, true)
 }
 
 /// Equal to the [`listener`] with this key, and so good for disconnecting it.
-pub fn listener_twin<R: Receiver>(key: usize, target: Option<InstanceId>) -> Callable {
+pub fn listener_twin<R: Receiver>(key: usize, target: Option<InstanceId>) -> Transient {
     listening::<R>(key, target, false)
 }
 
@@ -135,13 +129,7 @@ impl Behaviour for Hook {
 
 /// A callable for a plain function. Calls from other threads are ignored.
 pub fn hook(function: fn(&[&Variant])) -> Callable {
-    make(
-        function as *mut c_void,
-        None,
-        Some(call::<Hook>),
-        None,
-        None,
-    )
+    make(function as *mut c_void, None, Some(call::<Hook>), None)
 }
 
 struct Job(Mutex<Option<Box<dyn FnOnce() + Send>>>);
@@ -164,13 +152,7 @@ unsafe extern "C" fn job_dropped(data: *mut c_void) {
 /// A callable that does its work on the first thread to call it.
 pub fn job(work: impl FnOnce() + Send + 'static) -> Callable {
     let data = Box::into_raw(Box::new(Job(Mutex::new(Some(Box::new(work))))));
-    make(
-        data.cast(),
-        None,
-        Some(call::<Job>),
-        Some(job_dropped),
-        None,
-    )
+    make(data.cast(), None, Some(call::<Job>), Some(job_dropped))
 }
 
 /// A StringName that is made and dropped without gdext's check of the thread.
@@ -195,14 +177,4 @@ impl Drop for Name {
             super::class::destroy(VariantType::STRING_NAME, ptr::from_mut(&mut self.0).cast())
         }
     }
-}
-
-/// Whether a Callable's object is gone. Release builds would call it all the same.
-pub(super) fn is_orphaned(callable: &Variant) -> bool {
-    let Ok(valid) = super::call(callable, name(c"is_valid").get(), &[]) else {
-        return true;
-    };
-    let valid = ManuallyDrop::new(valid);
-    // SAFETY: any valid Variant may be asked. This one is a bool, which needs no destructor.
-    unsafe { (api().variant_booleanize)(super::to_const(&*valid)) == 0 }
 }

@@ -271,6 +271,42 @@ unsafe extern "C" fn ptrcall<T: Exposed>(
     }
 }
 
+/// Makes an instance of a reference-counted class, and lets `init` finish it. This spares the many
+/// checks and calls that `Gd` would add.
+#[inline]
+pub fn instantiate<T: Exposed + Inherits<RefCounted>>(
+    class: &ClassName<T>,
+    init: impl FnOnce(&T),
+) -> Variant {
+    // SAFETY: the name is `T`'s, so the engine makes a `T`, whose instance pointer gdext has stored
+    // as this library's binding. The Variant takes the first reference.
+    unsafe {
+        let object = (api().classdb_construct_object2)(to_const(&class.name));
+        let instance = (api().object_get_instance_binding)(object, class.library, ptr::null());
+        init(&as_storage::<T>(instance.cast()).get());
+        construct(|out| (super::table().from_object)(out, to_mut(&object)))
+    }
+}
+
+/// What [`instantiate`] needs to know about a class.
+pub struct ClassName<T> {
+    name: StringName,
+    library: *mut std::ffi::c_void,
+    class: std::marker::PhantomData<T>,
+}
+
+impl<T: Exposed> Default for ClassName<T> {
+    fn default() -> Self {
+        // SAFETY: the library is loaded.
+        let library = unsafe { sys::get_library() }.cast();
+        Self {
+            name: T::class_id().to_string_name(),
+            library,
+            class: std::marker::PhantomData,
+        }
+    }
+}
+
 /// Owns the strings that a property info points to.
 struct Info(
     StringName,

@@ -14,7 +14,7 @@ local!(NAMES: Rc<[StringName; 2]> = Rc::new(["call".into(), "get_script".into()]
 #[inline]
 pub fn check_callable(value: &Variant) -> Result<&Callable, String> {
     match raw::as_callable(value) {
-        Some(callable) if callable.is_valid() => Ok(callable),
+        Some(callable) if raw::is_valid(callable) => Ok(callable),
         Some(callable) if !callable.is_null() => {
             Err("the Callable is invalid: its object was freed, or has no such method".to_owned())
         }
@@ -24,7 +24,7 @@ pub fn check_callable(value: &Variant) -> Result<&Callable, String> {
 
 #[derive(Clone)]
 pub struct Callee {
-    pub value: Variant,
+    pub value: raw::Value,
     pub object: Option<InstanceId>,
     /// Taken while it is valid: asking an invalid lambda for its name crashes the engine.
     pub method: StringName,
@@ -38,16 +38,14 @@ impl Callee {
     pub fn new(value: &Variant) -> Result<Self, String> {
         let callable = check_callable(value)?;
         errors::install();
-        let object = callable.object_id();
-        let instance = object
-            .filter(|_| callable.is_custom())
-            .and_then(raw::object);
+        let (object, method, is_custom) = raw::parts(callable);
+        let instance = object.filter(|_| is_custom).and_then(raw::object);
         let script =
             |instance| raw::call(&instance, &NAMES.with(|names| names.clone())[1], &[]).ok();
         Ok(Self {
-            value: raw::copy(value),
+            value: raw::Value::new(raw::copy(value)),
             object,
-            method: callable.method_name().unwrap_or_default(),
+            method,
             script: instance.and_then(script),
         })
     }

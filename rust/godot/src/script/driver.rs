@@ -58,7 +58,7 @@ impl Progress {
 
 /// A signal that was plainly awaited, with what had to be found out about it.
 struct Source {
-    signal: Signal,
+    signal: Rc<Signal>,
     emitter: InstanceId,
     kind: SourceKind,
 }
@@ -87,7 +87,7 @@ impl Source {
         };
         let kind = FrameSignal::of(&signal).map_or(otherwise, SourceKind::Frame);
         Rc::new(Self {
-            signal,
+            signal: Rc::new(signal),
             emitter,
             kind,
         })
@@ -103,8 +103,9 @@ impl Source {
 /// One suspended call.
 struct Call {
     state: State,
-    /// Fires with its return value. It is linked to the caller's state, and so is lost with that.
-    returned: Link,
+    /// Fires when it returns. It is linked to the caller's state, and so is lost with that. The
+    /// outermost call gets one only when it is to be resumed unguarded.
+    returned: Option<Link>,
     /// The emitter of `returned`, which newer engines no longer keep alive.
     first: State,
 }
@@ -172,7 +173,7 @@ impl Driver {
         let (step, mark) = (Step::enter(this.id()), errors::mark());
         let value = match callee.call().map(State::from_call) {
             Ok(Ok(state)) => {
-                let returned = Link::listen(state.completed(), None);
+                let returned = None;
                 self.chain.reserve_exact(1);
                 self.chain.push(Call {
                     first: state.share(),
@@ -230,31 +231,47 @@ impl Driver {
     /// Resumes the innermost call, and its callers for as long as they return.
     #[inline]
     fn resume(&mut self, this: &Coroutine, mut value: Variant) -> Ran {
-        self.suspension = Suspension::Nothing;
+        let guarded = match std::mem::replace(&mut self.suspension, Suspension::Nothing) {
+            Suspension::Wait(_, guard) | Suspension::Frame(guard) => guard.is_some(),
+            _ => true,
+        };
+        if let Some(call) = self
+            .chain
+            .last_mut()
+            .filter(|call| !guarded && call.returned.is_none())
+        {
+            call.returned = Some(Link::listen(call.first.completed(), None));
+        }
         self.record
             .progress
             .steps
             .update(|steps| steps.wrapping_add(1));
         while let Some(call) = self.chain.last_mut() {
             let (step, mark) = (Step::enter(this.id()), errors::mark());
-            let returned = &call.returned;
-            let suspended = call
-                .state
-                .resume(&value, || returned.event() == Some(Event::Fired));
+            let heard = || {
+                call.returned
+                    .as_ref()
+                    .map(|link| link.event() == Some(Event::Fired))
+            };
+            let result = call.state.resume(&value, || heard() == Some(true));
             raw::discard(value);
-            if suspended {
+            let Some(result) = result else {
                 return self.take_over(this, &step);
-            }
-            let result = self.chain.pop().and_then(|call| call.returned.take());
-            if let Some(error) = mark.aborting_error().filter(|_| result.is_some()) {
+            };
+            // Without the link it was guarded, and so was alive.
+            let ran = heard() != Some(false);
+            self.chain.pop();
+            if let Some(error) = mark.aborting_error().filter(|_| ran) {
                 return fail(this, error);
             }
             drop(step);
-            match result {
-                _ if this.is_ending() => return Ran::Over,
-                Some(result) if !self.record.progress.lost.get() => value = result.into_value(),
-                _ => return self.source_lost(this),
+            if this.is_ending() {
+                return Ran::Over;
             }
+            if !ran || self.record.progress.lost.get() {
+                return self.source_lost(this);
+            }
+            value = result;
         }
         Ran::Returned(value)
     }
@@ -301,7 +318,7 @@ impl Driver {
                     self.chain.push(Call {
                         first: inner.share(),
                         state: inner,
-                        returned,
+                        returned: Some(returned),
                     });
                     continue;
                 }
@@ -478,7 +495,7 @@ impl Drop for Driver {
             if !cleared && !(is_root && self.object.is_some_and(|id| !raw::is_alive(id))) {
                 abandoned.push(state);
             }
-            cleared = returned.event() == Some(Event::Lost);
+            cleared = returned.as_ref().and_then(Link::event) == Some(Event::Lost);
             drop(returned);
             if !is_root {
                 // Others may have begun to await the call since we took it over.

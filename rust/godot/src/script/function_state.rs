@@ -14,11 +14,14 @@ use godot::prelude::*;
 
 use crate::link::{self, Link};
 use crate::local::local;
-use crate::raw;
+use crate::raw::{self, BoundMethod, Value};
+use crate::report;
 
 struct Names {
     class: GString,
     resume: StringName,
+    /// The method of that name, on engines where it has the signature that we know.
+    bound_resume: Option<BoundMethod>,
     completed: StringName,
     incoming: StringName,
     signal_key: Variant,
@@ -27,6 +30,9 @@ struct Names {
 local!(NAMES: Rc<Names> = Rc::new(Names {
     class: "GDScriptFunctionState".into(),
     resume: "_signal_callback".into(),
+    bound_resume: report::quietly(|| {
+        BoundMethod::find("GDScriptFunctionState", "_signal_callback", 1_545_262_638)
+    }),
     completed: "completed".into(),
     incoming: "get_incoming_connections".into(),
     signal_key: "signal".to_variant(),
@@ -34,7 +40,7 @@ local!(NAMES: Rc<Names> = Rc::new(Names {
 
 /// A reference to a state.
 pub struct State {
-    value: Variant,
+    value: Value,
     id: InstanceId,
 }
 
@@ -42,7 +48,10 @@ impl State {
     /// Takes the value that a call returned, and gives it back unless the function suspended.
     pub fn from_call(value: Variant) -> Result<Self, Variant> {
         match raw::object_id(&value).filter(|&id| Self::is_state(id)) {
-            Some(id) => Ok(Self { value, id }),
+            Some(id) => Ok(Self {
+                value: Value::new(value),
+                id,
+            }),
             None => Err(value),
         }
     }
@@ -55,7 +64,7 @@ impl State {
     pub fn emitting(signal: &Signal) -> Option<Self> {
         let id = raw::emitter(signal).filter(|&id| Self::is_state(id))?;
         Some(Self {
-            value: raw::object(id)?,
+            value: Value::new(raw::object(id)?),
             id,
         })
     }
@@ -70,7 +79,7 @@ impl State {
 
     pub fn share(&self) -> Self {
         Self {
-            value: raw::copy(&self.value),
+            value: self.value.clone(),
             id: self.id,
         }
     }
@@ -82,7 +91,7 @@ impl State {
 
     /// Equal to the Callable that the engine has connected.
     #[inline]
-    pub fn callback(&self) -> Callable {
+    pub fn callback(&self) -> raw::Transient {
         NAMES.with(|names| raw::method_callable(self.id, &names.resume))
     }
 
@@ -99,23 +108,29 @@ impl State {
     }
 
     /// Runs the function on, with `value` as the result of its `await`. If it suspends again, this
-    /// is its new state afterwards.
+    /// is its new state afterwards; otherwise the value that it returned comes back.
     ///
-    /// False means that it returned or that it is dead, and only `completed` can tell which: the
-    /// function of a freed object seems to return null.
+    /// The function of a freed object seems to return null, and one that returns a state seems to
+    /// have suspended. Only `completed` tells those apart, and `returned` may say what it has heard.
     #[inline]
-    pub fn resume(&mut self, value: &Variant, returned: impl FnOnce() -> bool) -> bool {
+    pub fn resume(&mut self, value: &Variant, returned: impl FnOnce() -> bool) -> Option<Variant> {
         let names = NAMES.with(|names| names.clone());
-        let Ok(next) = raw::call(&self.value, &names.resume, &[value, &self.value]) else {
-            return false;
+        let args = [value, &*self.value];
+        let next = match &names.bound_resume {
+            Some(resume) => resume.call(&self.value, &args),
+            None => raw::call(&self.value, &names.resume, &args).ok(),
         };
-        let Some(id) = raw::object_id(&next).filter(|_| !returned()) else {
-            raw::discard(next);
-            return false;
-        };
-        self.id = id;
-        raw::discard(std::mem::replace(&mut self.value, next));
-        true
+        let next = next.unwrap_or_else(raw::nil);
+        match raw::object_id(&next).filter(|&id| !returned() && Self::is_state(id)) {
+            Some(id) => {
+                *self = Self {
+                    value: Value::new(next),
+                    id,
+                }
+            }
+            None => return Some(next),
+        }
+        None
     }
 }
 
@@ -151,7 +166,8 @@ fn probe() -> Option<()> {
     for (value, suspends) in [(40, true), (2, false)] {
         let taken = state.awaited()? == signal && raw::try_disconnect(&signal, &state.callback());
         let returned = || done.event().is_some();
-        (taken && state.resume(&value.to_variant(), returned) == suspends).then_some(())?;
+        (taken && state.resume(&value.to_variant(), returned).is_none() == suspends)
+            .then_some(())?;
     }
     (done.take()?.into_value() == 42.to_variant()).then_some(())
 }

@@ -1,0 +1,102 @@
+//! The engine functions that have to be looked up. A hash stands for the signature that we call
+//! with, and later engines keep honouring it.
+
+use std::ffi::c_void;
+use std::sync::OnceLock;
+
+use godot::prelude::*;
+use godot::sys::{self, GDExtensionConstTypePtr as Arg, GDExtensionTypePtr as Place};
+
+use super::{api, to_const};
+
+pub type Builtin = unsafe extern "C" fn(Place, *const Arg, Place, i32);
+pub type Constructor = unsafe extern "C" fn(sys::GDExtensionUninitializedTypePtr, *const Arg);
+type FromType = unsafe extern "C" fn(sys::GDExtensionUninitializedVariantPtr, Place);
+type Contents = unsafe extern "C" fn(sys::GDExtensionVariantPtr) -> *mut c_void;
+
+pub struct Table {
+    pub engine: sys::GDExtensionObjectPtr,
+    pub process_frames: sys::GDExtensionMethodBindPtr,
+    pub physics_frames: sys::GDExtensionMethodBindPtr,
+    pub is_class: sys::GDExtensionMethodBindPtr,
+    pub connect: Builtin,
+    pub disconnect: Builtin,
+    pub is_connected: Builtin,
+    pub has_connections: Builtin,
+    pub signal_object: Builtin,
+    pub is_valid: Builtin,
+    pub is_custom: Builtin,
+    pub callable_object: Builtin,
+    pub callable_method: Builtin,
+    pub method_callable: Constructor,
+    pub signal: Constructor,
+    pub destroy_callable: unsafe extern "C" fn(Place),
+    pub from_object: FromType,
+    pub from_float: FromType,
+    pub as_callable: Contents,
+    pub as_float: Contents,
+}
+
+// SAFETY: the pointers are to functions, to descriptions of methods and to the Engine singleton,
+// none of which moves or is written through them.
+unsafe impl Send for Table {}
+// SAFETY: as above.
+unsafe impl Sync for Table {}
+
+/// Null if the class has no such method.
+pub fn method_bind(class: &str, name: &str, hash: i64) -> sys::GDExtensionMethodBindPtr {
+    let (class, name) = (StringName::from(class), StringName::from(name));
+    // SAFETY: a lookup takes any arguments.
+    unsafe { (api().classdb_get_method_bind)(to_const(&class), to_const(&name), hash) }
+}
+
+#[inline]
+pub fn table() -> &'static Table {
+    static TABLE: OnceLock<Table> = OnceLock::new();
+    TABLE.get_or_init(look_up)
+}
+
+fn look_up() -> Table {
+    const MISSING: &str = "every supported engine has this function";
+    use sys::{
+        GDEXTENSION_VARIANT_TYPE_CALLABLE as CALLABLE, GDEXTENSION_VARIANT_TYPE_FLOAT as FLOAT,
+        GDEXTENSION_VARIANT_TYPE_OBJECT as OBJECT, GDEXTENSION_VARIANT_TYPE_SIGNAL as SIGNAL,
+    };
+    let bind = |class, name, hash| {
+        Some(method_bind(class, name, hash))
+            .filter(|method| !method.is_null())
+            .expect(MISSING)
+    };
+    // SAFETY: a lookup takes any arguments.
+    unsafe {
+        let builtin = |kind, name: &str, hash| {
+            let name = StringName::from(name);
+            (api().variant_get_ptr_builtin_method)(kind, to_const(&name), hash).expect(MISSING)
+        };
+        let from = |kind| (api().get_variant_from_type_constructor)(kind).expect(MISSING);
+        let inside = |kind| (api().variant_get_ptr_internal_getter)(kind).expect(MISSING);
+        let of_object = |kind| (api().variant_get_ptr_constructor)(kind, 2).expect(MISSING);
+        Table {
+            engine: (api().global_get_singleton)(to_const(&StringName::from("Engine"))),
+            process_frames: bind("Engine", "get_process_frames", 3_905_245_786),
+            physics_frames: bind("Engine", "get_physics_frames", 3_905_245_786),
+            is_class: bind("Object", "is_class", 3_927_539_163),
+            connect: builtin(SIGNAL, "connect", 979_702_392),
+            disconnect: builtin(SIGNAL, "disconnect", 3_470_848_906),
+            is_connected: builtin(SIGNAL, "is_connected", 4_129_521_963),
+            has_connections: builtin(SIGNAL, "has_connections", 3_918_633_141),
+            signal_object: builtin(SIGNAL, "get_object_id", 3_173_160_232),
+            is_valid: builtin(CALLABLE, "is_valid", 3_918_633_141),
+            is_custom: builtin(CALLABLE, "is_custom", 3_918_633_141),
+            callable_object: builtin(CALLABLE, "get_object_id", 3_173_160_232),
+            callable_method: builtin(CALLABLE, "get_method", 1_825_232_092),
+            method_callable: of_object(CALLABLE),
+            signal: of_object(SIGNAL),
+            destroy_callable: (api().variant_get_ptr_destructor)(CALLABLE).expect(MISSING),
+            from_object: from(OBJECT),
+            from_float: from(FLOAT),
+            as_callable: inside(CALLABLE),
+            as_float: inside(FLOAT),
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Making, reading, calling and dropping Variants.
+
+use std::mem::ManuallyDrop;
+use std::ops::Deref;
+use std::ptr;
+
+use godot::prelude::*;
+use godot::sys;
+
+use super::{api, callable, construct, on_main_thread, table, to_const, to_mut};
+
+#[inline]
+pub fn nil() -> Variant {
+    // SAFETY: type 0 is nil, which has no contents.
+    unsafe { std::mem::zeroed() }
+}
+
+#[inline]
+pub fn float(value: f64) -> Variant {
+    // SAFETY: the constructor reads a double.
+    unsafe { construct(|out| (table().from_float)(out, to_mut(&value))) }
+}
+
+#[inline]
+pub fn copy(value: &Variant) -> Variant {
+    // SAFETY: the copy constructor.
+    unsafe { construct(|out| (api().variant_new_copy)(out, to_const(value))) }
+}
+
+/// Drops a value on any thread, and faster than gdext does.
+#[inline]
+pub fn discard(value: Variant) {
+    let mut value = ManuallyDrop::new(value);
+    // SAFETY: it is destroyed once, here.
+    unsafe { (api().variant_destroy)(ptr::from_mut(&mut *value).cast()) }
+}
+
+/// Unlike `Variant::get_type`, this calls a null or freed object an object.
+#[inline]
+pub fn type_of(value: &Variant) -> VariantType {
+    // SAFETY: any valid Variant may be asked.
+    VariantType::from_sys(unsafe { (api().variant_get_type)(to_const(value)) })
+}
+
+#[inline]
+pub fn as_callable(value: &Variant) -> Option<&Callable> {
+    // SAFETY: the type is checked, and the contents live as long as the Variant.
+    (type_of(value) == VariantType::CALLABLE)
+        .then(|| unsafe { &*(table().as_callable)(to_mut(value)).cast() })
+}
+
+#[inline]
+pub(super) fn as_float(value: &Variant) -> Option<f64> {
+    // SAFETY: the type is checked.
+    (type_of(value) == VariantType::FLOAT)
+        .then(|| unsafe { *(table().as_float)(to_mut(value)).cast() })
+}
+
+/// The id of the object in a Variant, which may have been freed.
+#[inline]
+pub fn object_id(value: &Variant) -> Option<InstanceId> {
+    // SAFETY: any valid Variant may be asked; other types give 0.
+    let id = unsafe { (api().variant_get_object_instance_id)(to_const(value)) };
+    InstanceId::try_from_i64(id.cast_signed())
+}
+
+#[inline]
+pub(super) fn pointer(id: InstanceId) -> Option<sys::GDExtensionObjectPtr> {
+    // SAFETY: any number may be looked up.
+    let object = unsafe { (api().object_get_instance_from_id)(id.to_i64().cast_unsigned()) };
+    (!object.is_null()).then_some(object)
+}
+
+#[inline]
+pub fn is_alive(id: InstanceId) -> bool {
+    pointer(id).is_some()
+}
+
+/// A reference to a living object.
+pub fn object(id: InstanceId) -> Option<Variant> {
+    // SAFETY: the constructor reads an object pointer, and this one is alive.
+    pointer(id)
+        .map(|object| unsafe { construct(|out| (table().from_object)(out, to_mut(&object))) })
+}
+
+/// Calls a method, and says why if the engine refused the call. An object has to be alive.
+#[inline]
+pub fn call(target: &Variant, method: &StringName, args: &[&Variant]) -> Result<Variant, String> {
+    let mut error = sys::GDExtensionCallError {
+        error: 0,
+        argument: 0,
+        expected: 0,
+    };
+    let (list, count) = (args.as_ptr().cast(), args.len() as i64);
+    // SAFETY: references are pointers, and the result is constructed even if the call fails.
+    let result = unsafe {
+        construct(|out| {
+            (api().variant_call)(
+                to_mut(target),
+                to_const(method),
+                list,
+                count,
+                out,
+                &raw mut error,
+            );
+        })
+    };
+    if error.error == sys::GDEXTENSION_CALL_OK {
+        return Ok(result);
+    }
+    discard(result);
+    Err(match error.error {
+        sys::GDEXTENSION_CALL_ERROR_TOO_FEW_ARGUMENTS => {
+            format!(
+                "too few arguments are bound to the Callable; it takes {}",
+                error.expected
+            )
+        }
+        sys::GDEXTENSION_CALL_ERROR_TOO_MANY_ARGUMENTS => {
+            format!(
+                "too many arguments are bound to the Callable; it takes {}",
+                error.expected
+            )
+        }
+        sys::GDEXTENSION_CALL_ERROR_INVALID_ARGUMENT => {
+            format!(
+                "argument {} of the Callable has the wrong type",
+                error.argument + 1
+            )
+        }
+        _ => "the Callable is invalid, or refused the call".to_owned(),
+    })
+}
+
+/// A Variant that may go to another thread and be dropped there.
+pub struct Portable(pub(super) ManuallyDrop<Variant>);
+
+// SAFETY: the engine's reference counts are atomic, and off the main thread the value is touched
+// through this module alone.
+unsafe impl Send for Portable {}
+
+impl Portable {
+    pub fn new(value: Variant) -> Self {
+        Self(ManuallyDrop::new(value))
+    }
+
+    pub fn into_inner(mut self) -> Variant {
+        assert!(on_main_thread(), "gdext's types belong on the main thread");
+        std::mem::replace(&mut *self.0, nil())
+    }
+
+    pub fn to_variant(&self) -> Variant {
+        Self::new(copy(&self.0)).into_inner()
+    }
+
+    /// Calls the Callable inside, on any thread.
+    pub fn call(&self) -> Result<Self, String> {
+        // Release builds would call into a freed object.
+        if !as_callable(&self.0).is_some_and(super::is_valid) {
+            return Err("the Callable is invalid".to_owned());
+        }
+        call(&self.0, callable::name(c"call").get(), &[]).map(Self::new)
+    }
+}
+
+impl Drop for Portable {
+    fn drop(&mut self) {
+        discard(std::mem::replace(&mut *self.0, nil()));
+    }
+}
+
+/// A Variant that is cloned and dropped without gdext's costly check of the thread.
+pub struct Value(ManuallyDrop<Variant>);
+
+impl Value {
+    #[inline]
+    pub fn new(value: Variant) -> Self {
+        Self(ManuallyDrop::new(value))
+    }
+}
+
+impl Clone for Value {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self::new(copy(self))
+    }
+}
+
+impl Deref for Value {
+    type Target = Variant;
+
+    fn deref(&self) -> &Variant {
+        &self.0
+    }
+}
+
+impl Drop for Value {
+    #[inline]
+    fn drop(&mut self) {
+        discard(std::mem::replace(&mut *self.0, nil()));
+    }
+}
