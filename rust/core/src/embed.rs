@@ -212,6 +212,8 @@ pub trait CoroutineExt {
     fn wake(&self);
     /// Its info without `waiting_on`, which is the slow part.
     fn brief_info(&self) -> crate::Info;
+    /// As unique as its id once it has started, and cheaper to read.
+    fn start_order(&self) -> u64;
     fn is_hidden(&self) -> bool;
     /// Whether its scheduler has been closed.
     fn is_orphaned(&self) -> bool;
@@ -266,6 +268,7 @@ impl CoroutineExt for Coroutine {
         self.0.fail(message);
     }
 
+    #[inline]
     fn resume_now(&self) {
         self.0.resume_now();
     }
@@ -282,10 +285,16 @@ impl CoroutineExt for Coroutine {
         self.0.core.closed.get()
     }
 
+    #[inline]
+    fn start_order(&self) -> u64 {
+        self.0.order.get()
+    }
+
     fn is_hidden(&self) -> bool {
         self.0.has(Flag::HIDDEN)
     }
 
+    #[inline]
     fn is_frozen(&self) -> bool {
         self.0.has(Flag::FROZEN)
     }
@@ -294,10 +303,12 @@ impl CoroutineExt for Coroutine {
         self.0.has(Flag::FINISHED)
     }
 
+    #[inline]
     fn is_ending(&self) -> bool {
         self.0.has(Flag::ENDING)
     }
 
+    #[inline]
     fn must_yield(&self) -> bool {
         self.0.must_yield()
     }
@@ -321,6 +332,7 @@ impl CoroutineExt for Coroutine {
 }
 
 /// The innermost coroutine on the call stack, hidden ones included.
+#[inline]
 pub fn running() -> Option<Coroutine> {
     context::running().map(Coroutine)
 }

@@ -54,7 +54,24 @@ pub enum Event {
     Lost,
 }
 
-type Reaction = Box<dyn FnOnce(Event)>;
+/// Hears of the events of many links, and so spares each an allocation.
+pub trait Listener {
+    fn hear(self: Rc<Self>, event: Event);
+}
+
+enum Reaction {
+    Once(Box<dyn FnOnce(Event)>),
+    Shared(Rc<dyn Listener>),
+}
+
+impl Reaction {
+    fn run(self, event: Event) {
+        match self {
+            Self::Once(reaction) => reaction(event),
+            Self::Shared(listener) => listener.hear(event),
+        }
+    }
+}
 
 struct Slot {
     event: Option<Event>,
@@ -155,7 +172,17 @@ impl Link {
     /// Replaces what is done at the event.
     #[inline]
     pub fn react(&self, reaction: impl FnOnce(Event) + 'static) {
-        let reaction: Reaction = Box::new(reaction);
+        self.set_reaction(Reaction::Once(Box::new(reaction)));
+    }
+
+    #[inline]
+    pub fn heard_by(self, listener: Rc<dyn Listener>) -> Self {
+        self.set_reaction(Reaction::Shared(listener));
+        self
+    }
+
+    #[inline]
+    fn set_reaction(&self, reaction: Reaction) {
         let _old = SLOTS.with(|slots| slots[self.key].reaction.replace(reaction));
     }
 
@@ -181,7 +208,7 @@ impl Link {
         reaction
             .flatten()
             .into_iter()
-            .for_each(|reaction| reaction(Event::Fired));
+            .for_each(|reaction| reaction.run(Event::Fired));
     }
 
     /// One of the two holders lets go. Returns whether nothing had happened yet, and the leftovers.
@@ -239,7 +266,7 @@ impl raw::Receiver for Link {
         if !raw::on_main_thread() {
             post(move || Self::dropped(key));
         } else if let Some((true, Some(reaction), _)) = Self::release(key, false) {
-            reaction(Event::Lost);
+            reaction.run(Event::Lost);
         }
     }
 }

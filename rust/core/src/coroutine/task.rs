@@ -61,6 +61,8 @@ impl Flag {
     pub const REPORTED: u32 = 1 << 18;
     /// Its predicate has been checked again, which is no new wait.
     pub const RECHECKED: u32 = 1 << 19;
+    /// [`Extra::frame_wakers`] is not empty. A plain step thus never has to look there.
+    pub const FRAME_WAKERS: u32 = 1 << 20;
 }
 
 /// The last wait that a task began, for inspection.
@@ -240,18 +242,20 @@ impl Task {
     }
 
     /// The length of its latest frame, in its game seconds.
+    #[inline]
     pub fn delta(&self) -> f64 {
         self.lane().clock(self.has(Flag::UNSCALED)).delta() * self.scale()
     }
 
     /// Its game time.
+    #[inline]
     pub fn now(&self) -> Nanos {
         if self.has(Flag::FROZEN) {
             return self.origin.get();
         }
         let lane_now = self.lane().clock(self.has(Flag::UNSCALED)).now();
         let passed = lane_now.saturating_sub(self.origin.get());
-        match self.extra().filter(|_| self.has(Flag::SCALED)) {
+        match self.has(Flag::SCALED).then(|| self.extra()).flatten() {
             Some(extra) => extra
                 .scaled_since
                 .saturating_add(clock::scale(passed, extra.scale)),
@@ -259,6 +263,7 @@ impl Task {
         }
     }
 
+    #[inline]
     pub fn set_now(&self, now: Nanos) {
         let lane_now = self.lane().clock(self.has(Flag::UNSCALED)).now();
         self.origin.set(if self.has(Flag::FROZEN) {

@@ -43,10 +43,7 @@ fn poll(context: &Context, task: &Rc<Task>) -> bool {
         body.mark_special();
         return false;
     };
-    if task
-        .extra()
-        .is_some_and(|extra| !extra.frame_wakers.is_empty())
-    {
+    if task.has(Flag::FRAME_WAKERS) {
         task.wake_frame_wakers();
     }
     if !task.has(Flag::STEPPED) {
@@ -358,6 +355,7 @@ impl Task {
     /// them are woken before each step. They check for themselves whether their frame has come.
     #[cold]
     fn wake_frame_wakers(&self) {
+        self.set(Flag::FRAME_WAKERS, false);
         self.set(Flag::WOKEN, true);
         let mut wakers = std::mem::take(&mut self.extra_mut().frame_wakers);
         self.guard_cleanup(|| wakers.drain(..).for_each(Waker::wake));

@@ -90,6 +90,7 @@ impl NextFrame {
         }
         if let Some(waker) = task.foreign(cx.waker()).cloned() {
             task.extra_mut().frame_wakers.push(waker);
+            task.set(Flag::FRAME_WAKERS, true);
             task.touch();
         }
         Poll::Pending

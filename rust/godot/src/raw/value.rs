@@ -200,3 +200,21 @@ impl Drop for Value {
         discard(std::mem::replace(&mut *self.0, nil()));
     }
 }
+
+/// Carries a value of the main thread back there, from an object that a worker has freed.
+pub struct Homebound<T>(ManuallyDrop<T>);
+
+// SAFETY: the value is only moved on other threads, and neither used nor dropped.
+unsafe impl<T> Send for Homebound<T> {}
+
+impl<T> Homebound<T> {
+    /// `value` has to have been made on the main thread.
+    pub fn new(value: T) -> Self {
+        Self(ManuallyDrop::new(value))
+    }
+
+    pub fn into_inner(self) -> T {
+        assert!(on_main_thread(), "it belongs on the main thread");
+        ManuallyDrop::into_inner(self.0)
+    }
+}

@@ -10,7 +10,7 @@ use crate::frame::FrameSignal;
 use crate::handle::Record;
 use crate::local::local;
 
-type Waiters = Vec<(Coroutine, Rc<Record>)>;
+type Waiters = Vec<Rc<Record>>;
 
 local!(
     /// For each [`FrameSignal`], its waiters and an empty list to swap in.
@@ -19,14 +19,16 @@ local!(
 
 /// At the next emission, sets the record's `frame_came` and resumes the coroutine.
 #[inline]
-pub fn wait(signal: FrameSignal, coroutine: Coroutine, record: Rc<Record>) {
+pub fn wait(signal: FrameSignal, record: Rc<Record>) {
     let ended: Waiters = WAITERS.with(|all| {
         let waiters = &mut all[signal as usize].0;
-        waiters.push((coroutine, record));
+        waiters.push(record);
         // Without a display, `frame_post_draw` never comes to clear the list.
         let prune = signal == FrameSignal::PostDraw && waiters.len() == waiters.capacity();
         if prune {
-            waiters.extract_if(.., |w| w.0.is_done()).collect()
+            waiters
+                .extract_if(.., |w| w.progress.coroutine().is_none())
+                .collect()
         } else {
             Vec::new()
         }
@@ -42,7 +44,10 @@ pub fn emit(signal: FrameSignal) {
     let Some(mut waiters) = taken.flatten() else {
         return;
     };
-    for (coroutine, record) in waiters.drain(..) {
+    for record in waiters.drain(..) {
+        let Some(coroutine) = record.progress.coroutine() else {
+            continue;
+        };
         if !coroutine.is_frozen() {
             record.progress.frame_came.set(true);
             coroutine.resume_now();
@@ -56,12 +61,12 @@ pub fn emit(signal: FrameSignal) {
 /// A frozen coroutine leaves the list, so that it costs nothing per frame.
 #[cold]
 fn wait_when_thawed(signal: FrameSignal, coroutine: Coroutine, record: Rc<Record>) {
-    let (waiter, weak) = (coroutine.clone(), Rc::downgrade(&record));
+    let weak = Rc::downgrade(&record);
     let hook = coroutine.on_freeze(Rc::new(move |frozen| {
         if let Some(record) = weak.upgrade().filter(|_| !frozen)
             && record.progress.thaw.take().is_some()
         {
-            wait(signal, waiter.clone(), record);
+            wait(signal, record);
         }
     }));
     record.progress.thaw.set(Some(hook));

@@ -74,7 +74,7 @@ impl State {
     }
 
     pub fn into_value(self) -> Variant {
-        self.value
+        raw::copy(&self.value)
     }
 
     pub fn share(&self) -> Self {
@@ -113,7 +113,11 @@ impl State {
     /// The function of a freed object seems to return null, and one that returns a state seems to
     /// have suspended. Only `completed` tells those apart, and `returned` may say what it has heard.
     #[inline]
-    pub fn resume(&mut self, value: &Variant, returned: impl FnOnce() -> bool) -> Option<Variant> {
+    pub fn resume(
+        &mut self,
+        value: &Variant,
+        returned: impl Fn() -> Option<bool>,
+    ) -> Option<Variant> {
         let names = NAMES.with(|names| names.clone());
         let args = [value, &*self.value];
         let next = match &names.bound_resume {
@@ -121,7 +125,8 @@ impl State {
             None => raw::call(&self.value, &names.resume, &args).ok(),
         };
         let next = next.unwrap_or_else(raw::nil);
-        match raw::object_id(&next).filter(|&id| !returned() && Self::is_state(id)) {
+        let suspended = |&id: &InstanceId| returned().map_or_else(|| Self::is_state(id), |is| !is);
+        match raw::object_id(&next).filter(suspended) {
             Some(id) => {
                 *self = Self {
                     value: Value::new(next),
@@ -165,7 +170,7 @@ fn probe() -> Option<()> {
     let _first = state.share();
     for (value, suspends) in [(40, true), (2, false)] {
         let taken = state.awaited()? == signal && raw::try_disconnect(&signal, &state.callback());
-        let returned = || done.event().is_some();
+        let returned = || Some(done.event().is_some());
         (taken && state.resume(&value.to_variant(), returned).is_none() == suspends)
             .then_some(())?;
     }

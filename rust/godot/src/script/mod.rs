@@ -9,13 +9,16 @@ pub mod function_state;
 pub mod graveyard;
 pub mod items;
 pub mod ports;
+mod progress;
+mod source;
 mod start;
+mod suspension;
 mod wait;
 
 pub use self::callbacks::{Predicate, call_on_worker, on_exit};
 pub use self::callee::{Callee, check_callable};
-pub use self::driver::Progress;
 pub use self::errors::call_site;
+pub use self::progress::Progress;
 pub use self::start::Start;
 pub use self::wait::{Wait, What};
 
@@ -24,7 +27,7 @@ pub fn shut_down() {
     frame_signals::shut_down();
     ports::shut_down();
     graveyard::shut_down();
-    driver::shut_down();
+    source::shut_down();
     callee::shut_down();
     function_state::shut_down();
 }

@@ -54,7 +54,7 @@ struct Pool {
     free: Vec<Rc<Port>>,
     resting: VecDeque<Rc<Port>>,
     pending: Vec<Pending>,
-    /// The id of the coroutine whose GDScript is running, or 0.
+    /// The start order of the coroutine whose GDScript is running, or 0.
     step: u64,
 }
 
@@ -112,7 +112,8 @@ pub struct Step {
 
 impl Step {
     #[inline]
-    pub fn enter(id: u64) -> Self {
+    pub fn enter(coroutine: &Coroutine) -> Self {
+        let id = coroutine.start_order();
         Self {
             id,
             outer: POOL.with(|pool| std::mem::replace(&mut pool.step, id)),
@@ -180,7 +181,7 @@ fn is_awaitable(value: &Variant) -> bool {
 #[inline]
 fn open_on(spawner: Option<&Spawner>, mut wait: Wait) -> Variant {
     let step = POOL.with(|pool| pool.step);
-    let Some(coroutine) = embed::running().filter(|running| running.id() == step) else {
+    let Some(coroutine) = embed::running().filter(|running| running.start_order() == step) else {
         let port = POOL.with(Pool::lend);
         let may_end_now = wait.checked_now;
         port.wait.set(Some(wait));

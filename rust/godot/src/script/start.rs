@@ -1,6 +1,5 @@
 //! Starting a Callable as a coroutine.
 
-use std::cell::Cell;
 use std::rc::Rc;
 
 use godot::prelude::*;
@@ -119,15 +118,15 @@ impl Start {
         {
             builder = builder.owner(owner);
         }
-        let hands_over = Rc::new(Cell::new(start));
-        let driver = Driver::new(record.clone(), self.origin, object, hands_over.clone());
+        record.progress.hands_over.set(start);
+        let driver = Driver::new(record.clone(), self.origin, object);
         let coroutine = if start {
             builder.spawn(driver)
         } else {
             builder.create(driver)
         }
         .untyped();
-        hands_over.set(false);
+        record.progress.hands_over.set(false);
         match record.adopted.take() {
             Some(adopted) => hand_over(&coroutine, &record, adopted, self.passes_settings_on),
             None => coroutine,
