@@ -40,6 +40,11 @@ pub fn run(run: &mut Run) -> Result<()> {
     Ok(())
 }
 
+/// Whether a block of a page is one of the files that this stage builds.
+pub fn builds(path: &str, page: &str, block: &str) -> bool {
+    path == PAGE && listed_files(page).is_ok_and(|all| all.iter().any(|(_, text)| text == block))
+}
+
 fn follow_the_page() -> Result<()> {
     let page = files::read(&workspace::path(PAGE))?;
     let listed = listed_files(&page)?;

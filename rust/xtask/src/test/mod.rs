@@ -4,6 +4,7 @@
 
 mod consumer;
 mod demo;
+mod docs;
 mod dropin;
 mod engine;
 mod harness;
@@ -28,6 +29,7 @@ const STAGES: &[Stage] = &[
     Stage::new("export", engine::exported),
     Stage::new("reload", reload::run),
     Stage::new("demo", demo::run),
+    Stage::new("docs", docs::run),
     Stage::new("dropin", dropin::run),
     Stage::new("consumer", consumer::run).on_request(),
 ];

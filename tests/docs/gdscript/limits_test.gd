@@ -1,0 +1,13 @@
+extends "res://example_case.gd"
+
+
+func test_a_call_without_await_is_not_part_of_the_coroutine():
+	start(example().celebrate).stop()
+	await seconds(1.5)
+	check_eq(printed(), ["This is printed even after a stop"])
+
+
+func test_a_worker_emits_during_a_plain_await():
+	var baking = start(example().bake)
+	await eventually(baking.is_done)
+	check_completed(baking, 42)

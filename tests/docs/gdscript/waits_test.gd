@@ -1,0 +1,81 @@
+extends "res://example_case.gd"
+
+const Animations = preload("res://support/animations.gd")
+
+
+func test_frames():
+	var node = example()
+	var fading = start(node.fade_out)
+	await frames(15)
+	check_near(node.modulate.a, 0.5)
+	await frames(16)
+	check_eq(node.modulate.a, 0.0)
+	check_completed(fading)
+
+
+func test_time():
+	var node = example()
+	node.fired.connect(func(): note(now()))
+	start(node.keep_firing)
+	await frames(30)
+	check_eq(trace, [8, 15, 23, 30])
+
+
+func test_conditions():
+	var node = example()
+	await start(node.enter).join()
+	check_eq([printed(), now()], [["Giving up"], 120])
+	start(node.enter)
+	node.is_open = true
+	await frames(2)
+	check_eq(printed(), ["Giving up", "Walking in"])
+
+
+func test_signals():
+	var node = example()
+	var asking = start(node.ask)
+	node.answered.emit("yes")
+	check_completed(asking, "yes")
+	check_eq([await start(node.ask).join(), now()], ["silence", 300])
+
+
+func test_tweens_animations_and_movement():
+	var node = example()
+	var player = Animations.player_for(node)
+	player.get_animation_library(&"").rename_animation(&"slide", &"wave")
+	start(node.leave.bind(player))
+	await seconds(1.75)
+	check_eq([node.position, node.visible], [Vector2(300, 0), true])
+	await seconds(0.5)
+	check_near(node.scale, Vector2(0.1, 0.1))
+	check_eq(node.visible, false)
+
+
+func test_several_at_once():
+	var node = example()
+	var casting = start(node.cast)
+	await frames(15)
+	node.cancelled.emit()
+	await frames(30)
+	check_completed(casting, "fizzle")
+	check_near(node.position, Vector2(0, -10))
+	check_eq([await start(node.cast).join(), now()], ["fireball", 105])
+	check_eq(node.position, Vector2(0, -20))
+
+
+func test_loading_and_threads():
+	var node = example()
+	var loading = start(node.load_level.bind("res://support/empty.tscn"))
+	await eventually(loading.is_done)
+	check_eq(node.get_child(0).scene_file_path, "res://support/empty.tscn")
+	check_eq(printed(), ["1000 heights"])
+
+
+func test_budgets():
+	var node = example()
+	# No machine then plants them all within the budget.
+	node.child_entered_tree.connect(func(_tree): OS.delay_usec(1))
+	var planting = start(node.plant_forest)
+	check(node.get_child_count() < 5000, "it planted all in one frame")
+	await eventually(planting.is_done)
+	check_eq(node.get_child_count(), 5000)
