@@ -218,6 +218,22 @@ impl Builder {
         let task = Task::create(&self.core, future, type_name);
         task.set(self.flags, true);
         task.priority.set(self.priority);
+        if launch && self.rare.is_none() && self.attachment.is_none() && !self.core.profiling.get()
+        {
+            self.callback
+                .into_iter()
+                .for_each(|callback| task.callback.set(callback));
+            task.join(self.owner);
+            task.launch(Vec::new());
+        } else {
+            self.configure(&task, launch);
+        }
+        Coroutine(task)
+    }
+
+    #[track_caller]
+    #[inline(never)]
+    fn configure(self, task: &Rc<Task>, launch: bool) {
         if self.attachment.is_some() {
             task.extra_mut().attachment = self.attachment;
         }
@@ -248,10 +264,7 @@ impl Builder {
         if let Some(callback) = self.callback.or(parent.as_ref().map(|p| p.callback.get())) {
             task.callback.set(callback);
         }
-        if let Some(owner) = self.owner {
-            owner.add(&task);
-            task.owner.set(Some(owner));
-        }
+        task.join(self.owner);
         if let Some(error) = error {
             task.fail(error);
         }
@@ -261,6 +274,5 @@ impl Builder {
         if !task.is_done() && (launch || self.core.closed.get()) {
             task.launch(predecessors);
         }
-        Coroutine(task)
     }
 }

@@ -2,6 +2,7 @@
 //! change in any release.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
@@ -25,6 +26,9 @@ pub trait Host {
 
     /// Asks for a call of [`SchedulerExt::flush`] at the end of this frame. Runs no user code.
     fn request_flush(&self) {}
+
+    /// The futures at these addresses are about to be polled.
+    fn prefetch(&self, _addresses: &[Cell<usize>]) {}
 
     /// Logs an error.
     fn report(&self, message: &str) {
@@ -214,6 +218,8 @@ pub trait CoroutineExt {
     fn brief_info(&self) -> crate::Info;
     /// As unique as its id once it has started, and cheaper to read.
     fn start_order(&self) -> u64;
+    /// Where its record lies, as a hint for the cache.
+    fn address(&self) -> usize;
     fn is_hidden(&self) -> bool;
     /// Whether its scheduler has been closed.
     fn is_orphaned(&self) -> bool;
@@ -288,6 +294,11 @@ impl CoroutineExt for Coroutine {
     #[inline]
     fn start_order(&self) -> u64 {
         self.0.order.get()
+    }
+
+    #[inline]
+    fn address(&self) -> usize {
+        Rc::as_ptr(&self.0).addr()
     }
 
     fn is_hidden(&self) -> bool {

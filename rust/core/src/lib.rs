@@ -29,6 +29,7 @@ mod coroutine;
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod embed;
+mod express;
 mod failure;
 mod handle;
 mod owner;

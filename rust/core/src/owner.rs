@@ -111,9 +111,10 @@ impl Owner {
             .collect()
     }
 
+    #[inline]
     pub(crate) fn add(&self, task: &Rc<Task>) {
         let mut members = self.0.members.borrow_mut();
-        task.owner_index.set(members.len() as u32);
+        task.index_or_steps.set(members.len() as u32);
         crate::push_lean(&mut members, task.clone());
         if let Some(names) = &mut *self.0.names.borrow_mut() {
             names.insert(index_key(task), task.clone());
@@ -125,12 +126,13 @@ impl Owner {
 
     /// Returns what kept the owner alive if that was its last member. Dropping it runs user code.
     #[must_use]
+    #[inline]
     pub(crate) fn remove(&self, task: &Task) -> Option<Box<dyn Any>> {
         let mut members = self.0.members.borrow_mut();
-        let index = task.owner_index.get();
+        let index = task.index_or_steps.get();
         members.swap_remove(index as usize);
         if let Some(moved) = members.get(index as usize) {
-            moved.owner_index.set(index);
+            moved.index_or_steps.set(index);
         }
         let mut names = self.0.names.borrow_mut();
         if members.is_empty() {

@@ -98,6 +98,7 @@ fn on_physics_frame() {
 
 fn on_process_frame() {
     begin_frame();
+    script::trail::begin_frame();
     script::graveyard::sweep();
     wait::reap_abandoned();
     NEXT_FRAME

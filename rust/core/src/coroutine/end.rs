@@ -5,6 +5,7 @@
 //! coroutine on the call stack is only told to end, and its ancestors' cleanup waits for it.
 //! Nothing here recurses, since trees may be of any depth.
 
+use std::any::Any;
 use std::rc::Rc;
 use std::task::Waker;
 
@@ -70,7 +71,37 @@ impl Task {
     /// Ends a task that is not on the call stack.
     pub fn end(self: &Rc<Self>, state: State) {
         self.mark_ended(state);
+        if state == State::Completed && self.extra.get().is_none() {
+            // It has no children, cleanups or joiners, and has dropped its locals by returning.
+            self.set(Flag::FINALIZING, true);
+            let future = self
+                .core
+                .arena
+                .with_body(self.slot, |body| body.future.take());
+            self.guard_cleanup(|| drop(future));
+            let kept_alive = self.leave();
+            if self.extra.get().is_some() {
+                self.announce(false);
+            }
+            return self.release(kept_alive);
+        }
         self.finalize_tree();
+    }
+
+    /// Leaves the arena and its owner, and returns what kept the owner alive for it.
+    #[inline(always)]
+    fn leave(&self) -> Option<Box<dyn Any>> {
+        let kept_alive = self.with_owner(|owner| owner.remove(self)).flatten();
+        self.index_or_steps.set(self.core.arena.remove(self));
+        self.set(Flag::FINISHED, true);
+        kept_alive
+    }
+
+    #[inline]
+    fn release(&self, kept_alive: Option<Box<dyn Any>>) {
+        if kept_alive.is_some() {
+            self.guard_cleanup(|| drop(kept_alive));
+        }
     }
 
     fn finalize_tree(self: &Rc<Self>) {
@@ -98,6 +129,7 @@ impl Task {
         true
     }
 
+    #[inline(always)]
     fn mark_ended(&self, state: State) {
         let now = self.now();
         timer::park_all(self);
@@ -160,16 +192,12 @@ impl Task {
         }
         self.clean_up();
 
-        self.final_steps.set(self.core.arena.remove(self.slot));
-        self.set(Flag::FINISHED, true);
-        let kept_alive = self.owner().and_then(|owner| owner.remove(self));
+        let kept_alive = self.leave();
         let parent = self.leave_parent();
         if self.extra.get().is_some() {
             self.announce(failed);
         }
-        if kept_alive.is_some() {
-            self.guard_cleanup(|| drop(kept_alive));
-        }
+        self.release(kept_alive);
         parent
     }
 

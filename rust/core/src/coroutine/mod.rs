@@ -296,7 +296,7 @@ impl Coroutine {
             },
             held: running && task.has(Flag::HELD | Flag::SUSPENDED) && !task.has(Flag::PAUSED),
             steps: match task.has(Flag::FINISHED) {
-                true => task.final_steps.get(),
+                true => task.index_or_steps.get(),
                 false => task
                     .core
                     .arena

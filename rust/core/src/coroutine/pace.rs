@@ -59,16 +59,20 @@ pub(crate) fn refresh(mut tasks: Vec<Rc<Task>>) {
 }
 
 impl Task {
+    #[inline]
+    fn is_held(&self, parent: Option<&Task>) -> bool {
+        let by_owner = || self.with_owner(|owner| owner.held()).flatten();
+        self.callback.get() != Callback::Manual
+            && (self.core.holds_all.get()
+                || parent.is_some_and(|parent| parent.has(Flag::HELD))
+                || by_owner().unwrap_or(parent.is_none() && self.core.holds_unowned.get()))
+    }
+
     fn derive(&self) -> (u32, f64) {
         let extra = self.extra();
         let parent = extra.as_ref().and_then(|extra| extra.parent.as_deref());
         let inherited = |flag| parent.is_some_and(|parent| parent.has(flag));
-        let core = &self.core;
-        let held = self.callback.get() != Callback::Manual
-            && (core.holds_all.get()
-                || inherited(Flag::HELD)
-                || (self.owner().and_then(|owner| owner.held()))
-                    .unwrap_or(parent.is_none() && core.holds_unowned.get()));
+        let held = self.is_held(parent);
         let suspended = self.has(Flag::PAUSED) || inherited(Flag::SUSPENDED);
         let own_speed = extra
             .as_ref()
@@ -101,7 +105,11 @@ impl Task {
     }
 
     /// [`refresh`] for a task that has neither stepped nor children.
+    #[inline]
     pub fn inherit(&self) {
+        if self.extra.get().is_none() && !self.has(Flag::PAUSED | Flag::IGNORES_TIME_SCALE) {
+            return self.set(Flag::HELD, self.is_held(None));
+        }
         let (flags, scale) = self.derive();
         self.apply(flags, scale);
     }
@@ -137,7 +145,7 @@ impl Task {
             self.set(Flag::WOKEN, false);
             self.wake();
         } else if self.is_on_stack() {
-            crate::context::CONTEXT.with(|context| context.step.shortcut.set(0));
+            crate::context::CONTEXT.with(|context| context.close_shortcuts());
         } else {
             self.request_next_frame();
         }

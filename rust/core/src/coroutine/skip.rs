@@ -50,7 +50,7 @@ fn tree(root: &Rc<Task>) -> Vec<Rc<Task>> {
 
 fn enlist(root: &Rc<Task>, run: &Rc<SkipRun>) {
     // The running step may be one of these, and its frame waits have to notice.
-    CONTEXT.with(|context| context.step.shortcut.set(0));
+    CONTEXT.with(|context| context.close_shortcuts());
     for task in tree(root) {
         task.set(Flag::SKIPPING, true);
         task.extra_mut().skip = Some(run.clone());

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::{Flag, Task, Waiting, end, skip};
 use crate::context::{self, CONTEXT};
+use crate::owner::Owner;
 use crate::scheduler::{self, BoxedRoutine, Core, Early};
 use crate::state::{State, StopReason};
 
@@ -31,14 +32,29 @@ pub(super) fn release(mut successors: Vec<Rc<Task>>) {
 }
 
 impl Task {
+    #[inline(always)]
     pub fn create(
         core: &Rc<Core>,
         future: BoxedRoutine,
         type_name: fn() -> &'static str,
     ) -> Rc<Self> {
-        core.arena.insert(&core.inbox, future, |slot| Self {
+        core.arena.insert(core, future, |slot| {
+            Self::new(core, slot, context::next_id(), type_name)
+        })
+    }
+
+    /// Only memory for a later task.
+    pub fn vacant(core: &Rc<Core>) -> Self {
+        let task = Self::new(core, 0, 0, || "");
+        task.set(Flag::FINISHED, true);
+        task
+    }
+
+    #[inline(always)]
+    fn new(core: &Rc<Core>, slot: u32, order: u64, type_name: fn() -> &'static str) -> Self {
+        Self {
             core: core.clone(),
-            order: Cell::new(context::next_id()),
+            order: Cell::new(order),
             owner: Cell::new(None),
             origin: Cell::new(0),
             timer: Cell::default(),
@@ -47,22 +63,29 @@ impl Task {
             slot,
             flags: Cell::new(Flag::FROZEN),
             priority: Cell::new(0),
-            owner_index: Cell::new(0),
-            final_steps: Cell::new(0),
+            index_or_steps: Cell::new(0),
             waiting_since: Cell::new(0.0),
             state: Cell::new(State::Ready),
             reason: Cell::new(None),
             callback: Cell::new(core.callback.get()),
             waiting: Cell::new(Waiting::Future),
-        })
+        }
+    }
+
+    /// Gives a new task its owner.
+    #[inline(always)]
+    pub fn join(self: &Rc<Self>, owner: Option<Owner>) {
+        owner.iter().for_each(|owner| owner.add(self));
+        self.owner.set(owner);
     }
 
     /// Starts a ready task, as soon as `predecessors` have been stopped and cleaned up.
-    pub fn launch(self: &Rc<Self>, mut predecessors: Vec<Rc<Task>>) {
+    #[inline(always)]
+    pub fn launch(self: &Rc<Self>, predecessors: Vec<Rc<Task>>) {
         let parent = self.parent();
         let lost = if self.core.closed.get() {
             Some(StopReason::RunnerFreed)
-        } else if self.owner().is_some_and(|owner| owner.is_freed()) {
+        } else if self.with_owner(Owner::is_freed) == Some(true) {
             Some(StopReason::OwnerFreed)
         } else {
             parent
@@ -82,6 +105,15 @@ impl Task {
         if let Some(parent) = parent {
             skip::inherit(self, &parent);
         }
+        if predecessors.is_empty() {
+            self.first_step();
+        } else {
+            self.succeed(predecessors);
+        }
+    }
+
+    #[inline(never)]
+    fn succeed(self: &Rc<Self>, mut predecessors: Vec<Rc<Task>>) {
         predecessors.retain(|old| !old.has(Flag::FINISHED) || old.has(Flag::GATED));
         if predecessors.is_empty() {
             return self.first_step();
@@ -98,6 +130,7 @@ impl Task {
         release(vec![self.clone()]);
     }
 
+    #[inline(always)]
     fn first_step(self: &Rc<Self>) {
         if self.is_done() {
             return;
@@ -105,6 +138,10 @@ impl Task {
         if !self.has(Flag::AT_ONCE) || self.has(Flag::PAUSED) {
             return self.wake();
         }
+        self.first_step_now();
+    }
+
+    fn first_step_now(self: &Rc<Self>) {
         if CONTEXT.with(|context| context.start_depth.get()) >= MAX_START_DEPTH {
             let runner = self.core.host.class_names().0;
             return self.fail(format!(
@@ -124,6 +161,7 @@ impl Task {
     }
 
     /// Game time begins with the first step, or with the end of its frame.
+    #[inline]
     pub fn start_clock(self: &Rc<Self>) {
         self.set(Flag::STEPPED, true);
         self.set(Flag::FROZEN, self.has(Flag::SUSPENDED | Flag::HELD));

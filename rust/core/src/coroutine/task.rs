@@ -105,10 +105,9 @@ pub(crate) struct Task {
     pub slot: u32,
     pub flags: Cell<u32>,
     pub priority: Cell<i32>,
-    /// Its index among its owner's members.
-    pub owner_index: Cell<u32>,
-    /// Its steps, once it has left the arena that counts them.
-    pub final_steps: Cell<u32>,
+    /// Its index among its owner's members. Once it has finished, the steps that the arena had
+    /// counted for it.
+    pub index_or_steps: Cell<u32>,
     /// Its game time in seconds when its current wait began.
     pub waiting_since: Cell<f32>,
     pub state: Cell<State>,
@@ -195,11 +194,20 @@ impl Task {
     }
 
     pub fn owner(&self) -> Option<Owner> {
-        let owner = self.owner.take();
-        self.owner.set(owner.clone());
-        owner
+        self.with_owner(Owner::clone)
     }
 
+    /// `read` must not ask for the owner again.
+    #[inline]
+    pub fn with_owner<R>(&self, read: impl FnOnce(&Owner) -> R) -> Option<R> {
+        let owner = self.owner.take()?;
+        let result = read(&owner);
+        // What comes back is the `None` just left there, which needs no drop.
+        std::mem::forget(self.owner.replace(Some(owner)));
+        Some(result)
+    }
+
+    #[inline]
     pub fn parent(&self) -> Option<Rc<Task>> {
         self.extra()?.parent.clone()
     }

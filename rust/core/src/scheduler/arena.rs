@@ -8,11 +8,10 @@ use std::any::{Any, TypeId};
 use std::cell::{Cell, RefCell};
 use std::pin::Pin;
 use std::rc::Rc;
-use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
-use super::waker::Inbox;
-use crate::coroutine::Task;
+use super::Core;
+use crate::coroutine::{Flag, Task};
 
 pub(crate) const CHUNK: u32 = 32;
 
@@ -85,6 +84,9 @@ pub(crate) struct Chunk {
     /// A waker belongs to its slot, so a start allocates none. One that outlives its coroutine
     /// costs the next occupant a needless poll, which every future has to put up with.
     pub wakers: [Waker; CHUNK as usize],
+    /// Where each future lies, as a hint for the cache.
+    pub addresses: [Cell<usize>; CHUNK as usize],
+    /// A finished task without an extra part stays, for the next occupant to reuse its memory.
     tasks: [Cell<Option<Rc<Task>>>; CHUNK as usize],
 }
 
@@ -95,11 +97,33 @@ pub(crate) fn offset(slot: u32) -> usize {
 
 impl Chunk {
     #[inline]
+    pub fn entry(&self, slot: u32) -> Entry {
+        Entry {
+            slot,
+            tag: self.bodies[offset(slot)].generation(),
+        }
+    }
+
+    #[inline]
+    pub fn resolve(&self, entry: Entry) -> Option<Rc<Task>> {
+        if self.entry(entry.slot).tag == entry.tag {
+            self.task(entry.slot)
+        } else {
+            None
+        }
+    }
+
+    #[inline]
     pub fn task(&self, slot: u32) -> Option<Rc<Task>> {
         let place = &self.tasks[offset(slot)];
         let task = place.take();
-        place.set(task.clone());
-        task
+        let live = task
+            .as_ref()
+            .filter(|task| !task.has(Flag::FINISHED))
+            .cloned();
+        // What comes back is the `None` just left there, which needs no drop.
+        std::mem::forget(place.replace(task));
+        live
     }
 }
 
@@ -149,9 +173,7 @@ impl Arena {
 
     #[inline]
     pub fn resolve(&self, entry: Entry) -> Option<Rc<Task>> {
-        let chunk = &self.chunks.borrow()[(entry.slot / CHUNK) as usize];
-        let valid = chunk.bodies[offset(entry.slot)].generation() == entry.tag;
-        if valid { chunk.task(entry.slot) } else { None }
+        self.chunks.borrow()[(entry.slot / CHUNK) as usize].resolve(entry)
     }
 
     #[inline]
@@ -166,10 +188,10 @@ impl Arena {
             .collect()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(
         &self,
-        inbox: &Arc<Inbox>,
+        core: &Rc<Core>,
         future: BoxedRoutine,
         make: impl FnOnce(u32) -> Task,
     ) -> Rc<Task> {
@@ -177,10 +199,23 @@ impl Arena {
             .free
             .borrow_mut()
             .pop()
-            .unwrap_or_else(|| self.grow(inbox));
-        let task = Rc::new(make(slot));
-        let chunk = &self.chunks.borrow()[(slot / CHUNK) as usize];
-        chunk.tasks[offset(slot)].set(Some(task.clone()));
+            .unwrap_or_else(|| self.grow(core));
+        let chunk = self.chunk(slot);
+        let place = &chunk.tasks[offset(slot)];
+        let mut old = place.take();
+        let task = match old
+            .as_mut()
+            .and_then(Rc::get_mut)
+            .filter(|old| old.extra.get().is_none())
+        {
+            Some(unused) => {
+                *unused = make(slot);
+                old.take().expect("it was just overwritten")
+            }
+            None => Rc::new(make(slot)),
+        };
+        place.set(Some(task.clone()));
+        chunk.addresses[offset(slot)].set(std::ptr::from_ref(&*future).addr());
         let body = &chunk.bodies[offset(slot)];
         *body.future.borrow_mut() = Some(future);
         body.steps.set(0);
@@ -188,25 +223,45 @@ impl Arena {
     }
 
     #[inline]
-    fn grow(&self, inbox: &Arc<Inbox>) -> u32 {
+    fn grow(&self, core: &Rc<Core>) -> u32 {
         let slot = self.used.get();
         self.used.set(slot + 1);
-        let mut chunks = self.chunks.borrow_mut();
-        if (slot / CHUNK) as usize == chunks.len() {
-            chunks.push(Rc::new(Chunk {
-                bodies: Default::default(),
-                wakers: std::array::from_fn(|index| inbox.waker(slot + index as u32)),
-                tasks: Default::default(),
-            }));
+        if (slot / CHUNK) as usize == self.chunks.borrow().len() {
+            self.add_chunk(core, slot);
         }
         slot
     }
 
+    #[cold]
+    fn add_chunk(&self, core: &Rc<Core>, first: u32) {
+        // In a crowd, tasks are allocated ahead and together. The futures then lie together too,
+        // and a frame reads half as much memory.
+        let crowd = first >= 32 * CHUNK && !core.closed.get();
+        self.chunks.borrow_mut().push(Rc::new(Chunk {
+            bodies: Default::default(),
+            wakers: std::array::from_fn(|index| core.inbox.waker(first + index as u32)),
+            addresses: Default::default(),
+            tasks: std::array::from_fn(|_| Cell::new(crowd.then(|| Rc::new(Task::vacant(core))))),
+        }));
+    }
+
+    /// Drops the records that were kept for reuse, which point back to the scheduler.
+    pub fn drop_vacant(&self) {
+        let chunks = self.chunks.borrow().clone();
+        for place in chunks.iter().flat_map(|chunk| &chunk.tasks) {
+            let mut task = place.take();
+            place.set(task.take_if(|task| !task.has(Flag::FINISHED)));
+        }
+    }
+
     /// Frees a slot whose future has been dropped, and returns its count of steps.
     #[inline]
-    pub fn remove(&self, slot: u32) -> u32 {
+    pub fn remove(&self, task: &Task) -> u32 {
+        let slot = task.slot;
         let chunk = &self.chunks.borrow()[(slot / CHUNK) as usize];
-        chunk.tasks[offset(slot)].set(None);
+        if task.extra.get().is_some() || task.core.closed.get() {
+            chunk.tasks[offset(slot)].set(None);
+        }
         let body = &chunk.bodies[offset(slot)];
         body.renew(true);
         let mut free = self.free.borrow_mut();

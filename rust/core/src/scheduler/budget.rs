@@ -41,6 +41,11 @@ impl Budget {
         }
     }
 
+    #[inline]
+    pub fn count_step(&self) {
+        self.steps.update(|steps| steps.saturating_add(1));
+    }
+
     /// Ends a stretch of work: the time until the next [`Self::lasts`] is the game's, not ours.
     pub fn rest(&self) {
         self.read_at.set(None);

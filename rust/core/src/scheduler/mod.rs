@@ -1,6 +1,7 @@
 //! The scheduler: its settings, its queries and its frames.
 
 mod arena;
+mod batch;
 mod budget;
 mod lane;
 mod queue;
@@ -99,6 +100,7 @@ impl Core {
     pub fn close(&self) {
         if !self.closed.replace(true) {
             coroutine::stop_all(self.arena.tasks(), StopReason::RunnerFreed);
+            self.arena.drop_vacant();
         }
     }
 }

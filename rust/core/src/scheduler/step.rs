@@ -1,23 +1,21 @@
 //! Polling a coroutine, and acting on what came of it.
 
 use std::any::Any;
-use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
 use std::task::{self, Waker};
 use std::time::Instant;
 
-use super::Core;
-use super::arena::{self, CHUNK, Chunk, Entry};
+use super::arena::{self, Chunk, Entry};
 use super::lane::Early;
-use crate::context::{self, CONTEXT, Context, NO_SLOT, Running};
+use crate::context::{self, CONTEXT, Context, Running};
 use crate::coroutine::{Flag, Task, Waiting, skip};
+use crate::failure;
 use crate::state::{Callback, State};
-use crate::{clock, failure};
 
 /// Emissions that may resume coroutines within one another.
 const MAX_SIGNAL_DEPTH: u32 = 64;
 
-enum Outcome {
+pub(super) enum Outcome {
     Pending,
     Returned(Option<Box<dyn Any>>),
     Panicked(String),
@@ -25,23 +23,29 @@ enum Outcome {
 
 /// Steps a task that [`Task::may_step`].
 pub(crate) fn step(task: &Rc<Task>) {
-    if CONTEXT.with(|context| poll(context, task)) {
+    if CONTEXT.with(|context| poll_alone(context, task)) {
         task.request_next_frame();
     }
 }
 
 /// True if the task wants the next frame.
-fn poll(context: &Context, task: &Rc<Task>) -> bool {
-    let core = &task.core;
-    let chunk = core.arena.chunk(task.slot);
-    let (body, waker) = (
-        &chunk.bodies[arena::offset(task.slot)],
-        &chunk.wakers[arena::offset(task.slot)],
-    );
+fn poll_alone(context: &Context, task: &Rc<Task>) -> bool {
+    let entered = context.enter(Running::Task(task.clone()));
+    let polled = poll(context, &task.core.arena.chunk(task.slot), task);
+    drop(entered);
+    polled.is_some_and(|(outcome, again)| conclude(task, outcome, again))
+}
+
+/// Polls a task that is the context's innermost. Also tells whether it asked for the next frame.
+/// `None` if it is on the call stack already, and has to be stepped when it has left that.
+#[inline(always)]
+pub(super) fn poll(context: &Context, chunk: &Chunk, task: &Rc<Task>) -> Option<(Outcome, bool)> {
+    let (core, index) = (&task.core, arena::offset(task.slot));
+    let (body, waker) = (&chunk.bodies[index], &chunk.wakers[index]);
     let Ok(mut future) = body.future.try_borrow_mut() else {
         task.set(Flag::KEPT, true);
         body.mark_special();
-        return false;
+        return None;
     };
     if task.has(Flag::FRAME_WAKERS) {
         task.wake_frame_wakers();
@@ -55,8 +59,8 @@ fn poll(context: &Context, task: &Rc<Task>) -> bool {
     body.steps.update(|steps| steps.wrapping_add(1));
     core.steps.update(|steps| steps + 1);
 
-    let entered = context.enter(Running::Task(task.clone()));
     let lane = task.lane();
+    context.step.again.set(false);
     if lane.up_to_date.get() && !task.has(Flag::SKIPPING) {
         context.step.shortcut.set(context::address(waker));
         context.step.serial.set(lane.serial.get());
@@ -74,194 +78,81 @@ fn poll(context: &Context, task: &Rc<Task>) -> bool {
     if let Some(began) = began {
         task.extra_mut().cpu += began.elapsed();
     }
-    let again = context.step.again.get();
-    drop((entered, future));
-    conclude(task, outcome, again)
+    Some((outcome, context.step.again.get()))
 }
 
 /// True if the task lives on and wants the next frame.
-fn conclude(task: &Rc<Task>, outcome: Outcome, again: bool) -> bool {
-    let skipping = task
-        .has(Flag::SKIPPING)
-        .then(|| task.extra()?.skip.clone())
-        .flatten();
-    let skipping = skipping.map(|run| (run, task.entry().tag));
+#[inline(always)]
+pub(super) fn conclude(task: &Rc<Task>, outcome: Outcome, again: bool) -> bool {
+    match outcome {
+        _ if task.has(Flag::ENDING | Flag::SKIPPING | Flag::KEPT) => {
+            return conclude_eventful(task, outcome, again);
+        }
+        Outcome::Pending => {
+            note_wait(task, again);
+            return again;
+        }
+        Outcome::Returned(None) => task.end(State::Completed),
+        outcome => end_with(task, outcome),
+    }
+    false
+}
+
+#[inline]
+fn note_wait(task: &Task, again: bool) {
+    if !(task.has(Flag::RECHECKED) && task.waiting.get() == Waiting::Predicate) {
+        task.waiting_since.set(task.now() as f32 * 1e-9);
+    }
+    match (again, task.waiting.get()) {
+        (true, Waiting::Future) => task.waiting.set(Waiting::NextFrame),
+        (false, Waiting::NextFrame) => task.waiting.set(Waiting::Future),
+        _ => {}
+    }
+}
+
+fn end_with(task: &Rc<Task>, outcome: Outcome) {
     match outcome {
         Outcome::Panicked(message) => {
             task.extra_mut().error.get_or_insert(message);
             task.end(State::Failed);
         }
-        _ if task.has(Flag::ENDING) => {
+        Outcome::Returned(result) if !task.has(Flag::ENDING) => {
+            if result.is_some() {
+                task.extra_mut().result = result;
+            }
+            task.end(State::Completed);
+        }
+        discarded => {
             let failed = task.extra().is_some_and(|extra| extra.error.is_some());
             task.end(if failed {
                 State::Failed
             } else {
                 State::Stopped
             });
-            task.guard_cleanup(|| drop(outcome));
-        }
-        Outcome::Returned(result) => {
-            if result.is_some() {
-                task.extra_mut().result = result;
-            }
-            task.end(State::Completed);
-        }
-        Outcome::Pending => {
-            if !(task.has(Flag::RECHECKED) && task.waiting.get() == Waiting::Predicate) {
-                task.waiting_since.set(clock::to_seconds(task.now()) as f32);
-            }
-            match (again, task.waiting.get()) {
-                (true, Waiting::Future) => task.waiting.set(Waiting::NextFrame),
-                (false, Waiting::NextFrame) => task.waiting.set(Waiting::Future),
-                _ => {}
-            }
-            if task.has(Flag::KEPT) && !task.has(Flag::FROZEN) {
-                task.set(Flag::WOKEN, false);
-                task.wake();
-            }
+            task.guard_cleanup(|| drop(discarded));
         }
     }
-    if let Some((run, generation)) = skipping {
-        skip::drain(&run);
-        // If that stepped the task again, the later step has asked for what it needs.
-        return again && !task.is_done() && task.entry().tag == generation;
-    }
-    again && !task.is_done()
 }
 
-/// Steps a sorted batch, and leaves in it those who want the next frame.
-pub(super) fn run_batch(core: &Rc<Core>, callback: Callback, batch: &mut Vec<Entry>) {
-    if batch.is_empty() {
-        return;
-    }
-    CONTEXT.with(|context| {
-        let lane = core.lane(callback);
-        let _entered = context.enter(Running::Batch(core.clone()));
-        context.step.serial.set(lane.serial.get());
-        context.step.delta.set(lane.clock(false).delta());
-        let mut cursor = Cursor { next: 0, kept: 0 };
-        while cursor.next < batch.len() {
-            let first = cursor.next;
-            let interruption = if core.profiling.get() {
-                Some(Interruption::Special)
-            } else {
-                let plain = || run_plain(context, core, batch, &mut cursor);
-                panic::catch_unwind(AssertUnwindSafe(plain)).unwrap_or_else(|payload| {
-                    Some(Interruption::Stepped(Outcome::Panicked(failure::describe(
-                        payload,
-                    ))))
-                })
-            };
-            context.step.slot.set(NO_SLOT);
-            context.step.shortcut.set(0);
-            core.steps
-                .update(|steps| steps + (cursor.next - first) as u64);
-            let Some(interruption) = interruption else {
-                break;
-            };
-            let entry = batch[cursor.next];
-            cursor.next += 1;
-            let (task, again) = match interruption {
-                Interruption::Special => {
-                    let task = core.arena.resolve(entry).filter(|task| task.may_step());
-                    let Some(task) = task else { continue };
-                    let again = poll(context, &task);
-                    (task, again)
-                }
-                Interruption::Stepped(outcome) => {
-                    let task = core.arena.task(entry.slot).expect("it has not ended yet");
-                    core.steps.update(|steps| steps + 1);
-                    let again = conclude(&task, outcome, context.step.again.get());
-                    (task, again)
-                }
-            };
-            if again && task.callback.get() == callback {
-                batch[cursor.kept] = task.entry();
-                cursor.kept += 1;
-            } else if again {
-                task.request_next_frame();
-            }
-        }
-        batch.truncate(cursor.kept);
-    });
-}
-
-struct Cursor {
-    next: usize,
-    kept: usize,
-}
-
-/// Why the entry at [`Cursor::next`] needs its task.
-enum Interruption {
-    /// It has not been stepped.
-    Special,
-    Stepped(Outcome),
-}
-
-/// Writes the loop's position back even if a step panics, so that it can live in a register.
-struct Progress<'a> {
-    cursor: &'a mut Cursor,
-    next: usize,
-}
-
-impl Drop for Progress<'_> {
-    fn drop(&mut self) {
-        self.cursor.kept += self.next - self.cursor.next;
-        self.cursor.next = self.next;
-    }
-}
-
-/// The hot loop: coroutines that wait for the next frame, again and again.
-#[inline(never)]
-fn run_plain(
-    context: &Context,
-    core: &Core,
-    batch: &mut [Entry],
-    cursor: &mut Cursor,
-) -> Option<Interruption> {
-    let gap = cursor.next - cursor.kept;
-    let mut at = Progress {
-        next: cursor.next,
-        cursor,
-    };
-    let mut result = None;
-    loop {
-        let base = batch.get(at.next)?.slot / CHUNK;
-        let chunk: Rc<Chunk> = core.arena.chunk(base * CHUNK);
-        while let Some(&entry) = batch
-            .get(at.next)
-            .filter(|entry| entry.slot / CHUNK == base)
-        {
-            let body = &chunk.bodies[arena::offset(entry.slot)];
-            if body.tag.get() != entry.tag {
-                return Some(Interruption::Special);
-            }
-            let Ok(mut future) = body.future.try_borrow_mut() else {
-                return Some(Interruption::Special);
-            };
-            let Some(routine) = future.as_mut() else {
-                return Some(Interruption::Special);
-            };
-            let waker: &Waker = &chunk.wakers[arena::offset(entry.slot)];
-            context.step.slot.set(entry.slot);
-            context.step.shortcut.set(context::address(waker));
-            context.step.again.set(false);
-            body.steps.update(|steps| steps.wrapping_add(1));
-            if routine
-                .as_mut()
-                .advance(&mut task::Context::from_waker(waker), &mut result)
-            {
-                return Some(Interruption::Stepped(Outcome::Returned(result)));
-            }
-            if !context.step.again.get() || body.tag.get() != entry.tag {
-                return Some(Interruption::Stepped(Outcome::Pending));
-            }
-            if gap != 0 {
-                batch[at.next - gap] = entry;
-            }
-            at.next += 1;
+#[cold]
+fn conclude_eventful(task: &Rc<Task>, outcome: Outcome, again: bool) -> bool {
+    let skipping = task
+        .has(Flag::SKIPPING)
+        .then(|| task.extra()?.skip.clone())
+        .flatten();
+    let generation = task.entry().tag;
+    if task.has(Flag::ENDING) || !matches!(outcome, Outcome::Pending) {
+        end_with(task, outcome);
+    } else {
+        note_wait(task, again);
+        if task.has(Flag::KEPT) && !task.has(Flag::FROZEN) {
+            task.set(Flag::WOKEN, false);
+            task.wake();
         }
     }
+    skipping.iter().for_each(|run| skip::drain(run));
+    // If the skip stepped the task again, the later step has asked for what it needs.
+    again && !task.is_done() && (skipping.is_none() || task.entry().tag == generation)
 }
 
 impl Task {
@@ -307,6 +198,7 @@ impl Task {
     }
 
     /// Queues a step in this frame.
+    #[inline]
     pub fn wake(self: &Rc<Self>) {
         if self.has(Flag::WOKEN) || !self.may_step() {
             return;
@@ -334,7 +226,7 @@ impl Task {
                 return self.wake();
             }
             context.signal_depth.set(depth + 1);
-            let again = poll(context, self);
+            let again = poll_alone(context, self);
             context.signal_depth.set(depth);
             if again {
                 self.request_next_frame();
@@ -344,10 +236,15 @@ impl Task {
 
     #[inline]
     pub fn request_next_frame(&self) {
+        self.queue_next_frame(self.entry());
+    }
+
+    #[inline(always)]
+    pub(super) fn queue_next_frame(&self, entry: Entry) {
         let (core, lane) = (&self.core, self.lane());
         match core.early_stamp(self.callback.get()) {
-            Some(stamp) => lane.push_early(&core.arena, stamp, Early::NextFrame(self.entry())),
-            None => lane.incoming.push(self, self.entry()),
+            Some(stamp) => lane.push_early(&core.arena, stamp, Early::NextFrame(entry)),
+            None => lane.incoming.push(self, entry),
         }
     }
 

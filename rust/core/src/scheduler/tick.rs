@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use super::arena::Entry;
-use super::lane::Early;
+use super::batch::Batch;
+use super::lane::{Early, Lane};
 use super::{Core, queue, step};
 use crate::context::CONTEXT;
 use crate::coroutine::{Flag, Task};
@@ -80,8 +81,8 @@ impl Core {
         if self.limits.get().any() || !lane.carried.borrow().is_empty() {
             lane.carried.borrow_mut().extend(batch.drain(..));
             self.run_carried(callback);
-        } else {
-            step::run_batch(self, callback, &mut batch);
+        } else if !batch.is_empty() {
+            Batch::run(self, |steps| steps.step_all(callback, &mut batch));
         }
         *lane.ready.borrow_mut() = batch;
         self.drain(callback);
@@ -149,26 +150,16 @@ impl Core {
     }
 
     fn run_entry(&self, callback: Callback, entry: Entry) -> bool {
-        self.arena
-            .resolve(entry)
-            .is_some_and(|task| self.run_task(callback, &task))
-    }
-
-    #[inline]
-    fn run_task(&self, callback: Callback, task: &Rc<Task>) -> bool {
-        if !task.may_step() {
+        let Some(task) = self.arena.resolve(entry).filter(|task| task.may_step()) else {
             return false;
-        }
-        self.lane(callback)
-            .budget
-            .steps
-            .update(|steps| steps.saturating_add(1));
-        step::step(task);
+        };
+        self.lane(callback).budget.count_step();
+        step::step(&task);
         true
     }
 
     /// Steps the woken, in rounds, so that one who keeps waking itself starves nobody.
-    pub(super) fn drain(&self, callback: Callback) {
+    pub(super) fn drain(self: &Rc<Self>, callback: Callback) {
         let lane = self.lane(callback);
         if lane.woken.is_empty() {
             return;
@@ -176,31 +167,41 @@ impl Core {
         let mut round = self.spare.take();
         while !lane.woken.is_empty() {
             lane.budget.rounds.update(|count| count.saturating_add(1));
-            let chained = lane.budget.rounds.get() > FREE_ROUNDS;
             if !lane.woken.move_to(&mut round) {
                 self.sorter.borrow_mut().sort(&self.arena, &mut round);
             }
-            for entry in round.drain(..) {
-                let Some(task) = self.arena.resolve(entry) else {
-                    continue;
-                };
-                if task.has(Flag::STEPPED) || chained {
-                    lane.budget.wakeups.update(|count| count.saturating_add(1));
-                }
-                if lane.budget.wakeups.get() > MAX_WAKEUPS {
-                    self.report_flood();
-                    lane.overflow.update(|count| count + 1);
-                    lane.incoming.push(&task, entry);
-                } else if lane.budget.lasts(self.limits.get()) {
-                    self.run_task(callback, &task);
-                } else {
-                    lane.carried.borrow_mut().push_back(entry);
-                }
-            }
+            Batch::run(self, |batch| self.run_round(batch, lane, &round));
+            round.clear();
         }
         self.spare.set(round);
     }
 
+    fn run_round(&self, batch: &mut Batch<'_>, lane: &Lane, round: &[Entry]) {
+        let chained = lane.budget.rounds.get() > FREE_ROUNDS;
+        for &entry in round {
+            let Some(task) = batch.resolve(entry) else {
+                continue;
+            };
+            if task.has(Flag::STEPPED) || chained {
+                lane.budget.wakeups.update(|count| count.saturating_add(1));
+            }
+            if lane.budget.wakeups.get() > MAX_WAKEUPS {
+                self.report_flood();
+                lane.overflow.update(|count| count + 1);
+                lane.incoming.push(&task, entry);
+            } else if self.limits.get().any() && !lane.budget.lasts(self.limits.get()) {
+                lane.carried.borrow_mut().push_back(entry);
+            } else if task.may_step() {
+                lane.budget.count_step();
+                batch
+                    .step(&task)
+                    .into_iter()
+                    .for_each(|entry| task.queue_next_frame(entry));
+            }
+        }
+    }
+
+    #[cold]
     fn report_flood(&self) {
         if !self.flood_reported.replace(true) {
             self.host.report(&format!(
@@ -212,13 +213,13 @@ impl Core {
     }
 
     /// Serves the wake-ups that came after the ticks, then the end-of-frame waits.
-    pub(crate) fn flush(&self) {
+    pub(crate) fn flush(self: &Rc<Self>) {
         self.inbox.drain(|slot| self.wake_slot(slot));
         self.drain_automatic();
         self.end_frame(Callback::Idle);
     }
 
-    fn drain_automatic(&self) {
+    fn drain_automatic(self: &Rc<Self>) {
         let pending = |callback: &Callback| !self.lane(*callback).woken.is_empty();
         while let Some(callback) = [Callback::Physics, Callback::Idle]
             .into_iter()
@@ -235,7 +236,7 @@ impl Core {
     }
 
     /// These steps stand outside the budget: in any later frame they would be of no use.
-    fn end_frame(&self, callback: Callback) {
+    fn end_frame(self: &Rc<Self>, callback: Callback) {
         let lane = self.lane(callback);
         lane.frame_ends.update(|ends| ends + 1);
         if lane.timers[Measure::FrameEnds as usize].is_empty() {

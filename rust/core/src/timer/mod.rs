@@ -254,7 +254,11 @@ fn park(task: &Task, index: u32) {
 }
 
 /// Takes a task's timers out of their heaps, before its clock changes.
+#[inline]
 pub(crate) fn park_all(task: &Task) {
+    if task.timer.get().status == Status::Free && task.extra.get().is_none() {
+        return;
+    }
     for_each(task, |index| park(task, index));
 }
 

@@ -2,11 +2,13 @@
 
 use std::ops::ControlFlow;
 use std::pin::Pin;
+use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll};
 
 use crate::clock::{self, SKIP_DELTA};
 use crate::context::{self, CONTEXT};
 use crate::coroutine::{Flag, Waiting};
+use crate::express::EXPRESS;
 
 /// Waits for the next frame of the coroutine's callback, and gives its scaled delta.
 #[inline]
@@ -33,6 +35,23 @@ impl NextFrame {
 
     #[inline(always)]
     fn poll_skippable(&mut self, cx: &mut Context<'_>, skippable: bool) -> Poll<f64> {
+        if EXPRESS.waker.load(Relaxed) == context::address(cx.waker()) {
+            let serial = EXPRESS.serial.load(Relaxed);
+            if self.begun == Self::NEW {
+                self.begun = serial;
+                EXPRESS.again.store(true, Relaxed);
+                return Poll::Pending;
+            }
+            if self.begun < serial {
+                return Poll::Ready(f64::from_bits(EXPRESS.delta.load(Relaxed)));
+            }
+        }
+        self.poll_through_context(cx, skippable)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn poll_through_context(&mut self, cx: &mut Context<'_>, skippable: bool) -> Poll<f64> {
         let shortcut = CONTEXT.with(|context| {
             let step = &context.step;
             if step.shortcut.get() != context::address(cx.waker()) {
@@ -80,6 +99,8 @@ impl NextFrame {
             return Poll::Ready(task.delta());
         }
         CONTEXT.with(|context| context.step.again.set(true));
+        // That takes it out of the hot loop, which would not see this request.
+        task.touch();
         // A request made before the frame's tick sits it out, but an older wait is due in it.
         if task
             .core
@@ -91,7 +112,6 @@ impl NextFrame {
         if let Some(waker) = task.foreign(cx.waker()).cloned() {
             task.extra_mut().frame_wakers.push(waker);
             task.set(Flag::FRAME_WAKERS, true);
-            task.touch();
         }
         Poll::Pending
     }

@@ -24,7 +24,10 @@ local!(
 type Convert = fn(&dyn Any) -> Variant;
 
 #[derive(Default)]
+#[repr(C)]
 pub struct Record {
+    /// Only used if a GDScript function is driven. It lies first, beside the count of references.
+    pub progress: Progress,
     /// The one Godot object of the coroutine, while anyone holds it.
     handle: Cell<Option<InstanceId>>,
     /// Holds that object while the coroutine runs, so that `ended` reaches its connections.
@@ -37,8 +40,6 @@ pub struct Record {
     pub convert: Cell<Option<Convert>>,
     /// That result, converted once: a `Gd` whose object is freed later can no longer be.
     converted: OnceCell<Box<Variant>>,
-    /// Only used if a GDScript function is driven.
-    pub progress: Progress,
     /// The coroutine that its Callable returned.
     pub adopted: RefCell<Option<Coroutine>>,
 }

@@ -69,6 +69,18 @@ pub fn on_main_thread() -> bool {
     })
 }
 
+/// A hint to the processor. The address need not be valid.
+#[inline(always)]
+pub fn prefetch(address: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing and cannot fault, and every x86_64 processor has it.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(ptr::without_provenance(address));
+    }
+    let _ = address;
+}
+
 /// Logs an error from any thread.
 pub fn print_error(message: &str) {
     let text = CString::new(message.replace('\0', " ")).unwrap_or_default();

@@ -76,6 +76,12 @@ pub fn is_alive(id: InstanceId) -> bool {
     pointer(id).is_some()
 }
 
+/// Where an object lies, for [`prefetch`](super::prefetch); 0 if it is gone.
+#[inline]
+pub fn address(id: InstanceId) -> usize {
+    pointer(id).map_or(0, <*mut _>::addr)
+}
+
 /// A reference to a living object.
 pub fn object(id: InstanceId) -> Option<Variant> {
     // SAFETY: the constructor reads an object pointer, and this one is alive.

@@ -153,6 +153,12 @@ impl Host for Engine {
         self.0.upgrade().iter().for_each(Runner::request_flush);
     }
 
+    fn prefetch(&self, addresses: &[Cell<usize>]) {
+        for address in addresses {
+            crate::raw::prefetch(address.get());
+        }
+    }
+
     fn report(&self, message: &str) {
         report::error(message);
     }

@@ -4,6 +4,7 @@
 //! resumes them itself. A return is passed up in a loop, so no depth overflows the stack.
 
 use std::pin::Pin;
+use std::ptr;
 use std::rc::Rc;
 use std::task::{Context, Poll};
 
@@ -16,7 +17,7 @@ use super::ports::{self, Claim, Step};
 use super::progress::stop_for_lost_source;
 use super::source::Source;
 use super::suspension::Suspension;
-use super::{Wait, What, errors, graveyard, start};
+use super::{Wait, What, errors, graveyard, start, trail};
 use crate::handle::{self, Record};
 use crate::link::{self, Event, Link};
 use crate::{owner, raw};
@@ -260,13 +261,14 @@ impl Future for Driver {
             .origin
             .take()
             .map_or(Ran::Suspended, |origin| driver.call(&this, origin));
+        let resumed = driver.record.progress.resumed.get();
         loop {
             ran = match ran {
                 Ran::Returned(value) => return Poll::Ready(value),
                 Ran::Over => return Poll::Pending,
                 // Even if it is ending: a refused wait has to fail it, and a tween to learn of it.
                 Ran::Suspended => match driver.suspension.poll(&driver.record.progress, cx) {
-                    Poll::Pending => return Poll::Pending,
+                    Poll::Pending => break,
                     Poll::Ready(_) if this.is_ending() => Ran::Over,
                     // A predicate may have freed a callee.
                     Poll::Ready(Some(value)) if !driver.record.progress.lost.get() => {
@@ -276,6 +278,18 @@ impl Future for Driver {
                 },
             };
         }
+        if let Some(call) = driver
+            .innermost
+            .as_ref()
+            .filter(|_| resumed != driver.record.progress.resumed.get())
+        {
+            let (own, record) = (
+                ptr::from_ref(driver).addr(),
+                Rc::as_ptr(&driver.record).addr(),
+            );
+            trail::step([own, record, this.address(), raw::address(call.state.id())]);
+        }
+        Poll::Pending
     }
 }
 

@@ -13,6 +13,7 @@ mod progress;
 mod source;
 mod start;
 mod suspension;
+pub mod trail;
 mod wait;
 
 pub use self::callbacks::{Predicate, call_on_worker, on_exit};
@@ -28,6 +29,7 @@ pub fn shut_down() {
     ports::shut_down();
     graveyard::shut_down();
     source::shut_down();
+    trail::shut_down();
     callee::shut_down();
     function_state::shut_down();
 }

@@ -14,7 +14,9 @@ use crate::handle::Record;
 use crate::link::{Event, Link, Listener};
 use crate::{frame, owner, report};
 
+/// What every step touches comes first.
 #[derive(Default)]
+#[repr(C)]
 pub struct Progress {
     /// From its first call until its driver is dropped.
     pub(super) coroutine: RefCell<Option<Coroutine>>,
