@@ -45,6 +45,7 @@ mod link;
 mod local;
 mod owner;
 mod raw;
+mod reference;
 mod report;
 mod result;
 mod routines;

@@ -10,7 +10,7 @@ use godot_coroutines_core::embed;
 use crate::handle::{self, CoroutineHandle};
 use crate::result::CoroutineResult;
 use crate::runner::{self, CoroutineRunner};
-use crate::{debugger, frame, link, owner, raw, report, script, wait};
+use crate::{debugger, frame, link, owner, raw, reference, report, script, wait};
 
 thread_local! {
     static CLOSING: Cell<bool> = const { Cell::new(false) };
@@ -29,10 +29,12 @@ pub fn on_stage_init(stage: InitStage) {
             raw::register::<CoroutineResult>();
             handle::refusal::prepare();
         }
+        InitStage::Editor => reference::load(),
         // In the editor, all this waits until a tool script needs it.
         InitStage::MainLoop if !Engine::singleton().is_editor_hint() => {
             frame::connect();
             script::errors::install();
+            debugger::connect();
             if let Err(cause) = script::function_state::check_engine() {
                 report::error(&format!("CoroutineRunner: {cause}"));
             }
@@ -50,6 +52,7 @@ pub fn on_stage_deinit(stage: InitStage) {
         InitStage::MainLoop => {
             close_runners();
             CLOSING.set(false);
+            debugger::disconnect();
             frame::disconnect();
             script::errors::uninstall();
             script::frame_signals::shut_down();

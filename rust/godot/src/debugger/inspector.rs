@@ -49,8 +49,9 @@ impl Inspector {
         runners.flat_map(|r| r.scheduler.coroutines()).collect()
     }
 
-    /// Runs no user code, so it may be called at a breakpoint.
-    pub fn snapshot(&self, query: &Query) -> Snapshot {
+    /// Without a command it runs no user code, so it may be called at a breakpoint.
+    pub fn answer(&self, query: &Query, command: Option<Command>) -> Snapshot {
+        command.into_iter().for_each(|command| self.run(command));
         let began = Instant::now();
         let coroutines = self.coroutines();
         let total = coroutines.len();
@@ -64,6 +65,7 @@ impl Inspector {
             profiling: self.counts_as_profiler.get()
                 || (!runners.is_empty() && runners.iter().all(|runner| runner.profiling.get())),
             cost: began.elapsed(),
+            no_game: false,
         }
     }
 

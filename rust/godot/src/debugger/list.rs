@@ -48,6 +48,8 @@ impl List {
         tree.set_column_titles_visible(true);
         tree.set_select_mode(SelectMode::ROW);
         tree.set_hide_root(true);
+        // The default theme lets a number touch the text in the next column.
+        tree.add_theme_constant_override("inner_item_margin_right", 6);
         tree.set_v_size_flags(SizeFlags::EXPAND_FILL);
         tree.create_item();
         for (column, heading) in (0..).zip(headings) {
@@ -86,19 +88,20 @@ impl List {
     }
 
     pub fn selected(&self) -> Option<&Row> {
-        self.row_of(&self.tree.get_selected()?)
-    }
-
-    /// The file and line in the cell at this position.
-    pub fn place_at(&self, position: Vector2) -> Option<String> {
-        let row = self.row_of(&self.tree.get_item_at_position(position)?)?;
-        let is_last = self.tree.get_column_at_position(position) == self.tree.get_columns() - 1;
-        row.cells.last().filter(|_| is_last).cloned()
-    }
-
-    fn row_of(&self, item: &Gd<TreeItem>) -> Option<&Row> {
-        let found = self.shown.values().find(|(shown, _)| shown == item);
+        let item = self.tree.get_selected()?;
+        let found = self.shown.values().find(|(shown, _)| *shown == item);
         found.map(|(_, row)| row)
+    }
+
+    /// The file and line in the selected row.
+    pub fn selected_place(&self) -> Option<String> {
+        self.selected()?.cells.last().cloned()
+    }
+
+    /// Like [`Self::selected_place`], if the row was selected by a click on that cell.
+    pub fn clicked_place(&self) -> Option<String> {
+        let is_last = self.tree.get_selected_column() == self.tree.get_columns() - 1;
+        self.selected_place().filter(|_| is_last)
     }
 
     pub fn show(&mut self, rows: Vec<Row>, colors: Colors) {
@@ -137,7 +140,8 @@ impl List {
     /// Touches only the cells that differ from `was`, since the tree shapes each such text anew.
     fn fill(&self, item: &mut Gd<TreeItem>, row: &Row, was: Option<&Row>, colors: Colors) {
         for (index, (text, heading)) in row.cells.iter().zip(self.headings).enumerate() {
-            let same = |was: &Row| was.stands_out == row.stands_out && was.cells[index] == *text;
+            let same =
+                |was: &Row| was.stands_out == row.stands_out && was.cells.get(index) == Some(text);
             if was.is_some_and(same) {
                 continue;
             }

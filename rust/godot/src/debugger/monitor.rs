@@ -9,6 +9,7 @@ use godot::prelude::*;
 
 use super::inspector::Inspector;
 use super::protocol::{Command, Query, Snapshot};
+use super::remote;
 use super::view::{CoroutineView, Source};
 use crate::runner::CoroutineRunner;
 
@@ -79,13 +80,14 @@ impl IPanelContainer for CoroutineMonitor {
 
 impl Source for Inspector {
     fn ask(&self, query: &Query, command: Option<Command>) -> Option<Snapshot> {
-        command.into_iter().for_each(|command| self.run(command));
-        Some(self.snapshot(query))
+        Some(self.answer(query, command))
     }
 
     fn can_open_scripts(&self) -> bool {
-        false
+        remote::is_connected()
     }
 
-    fn open_script(&self, _file: &str, _line: i32) {}
+    fn open_script(&self, file: &str, line: i32) {
+        remote::open_script(file, line);
+    }
 }

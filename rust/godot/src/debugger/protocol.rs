@@ -80,6 +80,8 @@ pub struct Snapshot {
     pub profiling: bool,
     /// How long the game took to make it.
     pub cost: Duration,
+    /// The editor has made it up, because no game is running.
+    pub no_game: bool,
 }
 
 /// The file and line of a place in a script, which the editor can open.

@@ -2,6 +2,8 @@
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::time::Duration;
 
 use godot::prelude::*;
 use godot_coroutines_core::embed::CoroutineExt;
@@ -37,7 +39,7 @@ pub fn rows(mut coroutines: Vec<Coroutine>, query: &Query) -> (Vec<Row>, usize) 
 
 /// The indices of the smallest keys, in order. Equal keys keep theirs, so that rows stay put.
 fn smallest<K: Ord>(keys: impl Iterator<Item = K>) -> Vec<usize> {
-    let mut kept = std::collections::BinaryHeap::with_capacity(MAX_ROWS);
+    let mut kept = BinaryHeap::with_capacity(MAX_ROWS);
     for entry in keys.zip(0..) {
         if kept.len() < MAX_ROWS {
             kept.push(entry);
@@ -79,10 +81,10 @@ impl Describer {
             Column::State if info.held => "Held".to_owned(),
             Column::State => "Running".to_owned(),
             Column::WaitingOn => coroutine.info().waiting_on,
-            Column::Waited => format!("{:.1} s", info.wait_time),
+            Column::Waited => duration(info.wait_time),
             Column::Steps => steps(coroutine, info).to_string(),
             Column::Cpu if info.cpu.is_zero() => String::new(),
-            Column::Cpu => format!("{:.2} ms", info.cpu.as_secs_f64() * 1000.0),
+            Column::Cpu => cpu_time(info.cpu),
             Column::StartedAt => info.started_at.clone().unwrap_or_default(),
         }
     }
@@ -133,6 +135,22 @@ impl Describer {
             stands_out: info.wait_time >= LONG_WAIT,
             cells: cells.into(),
         }
+    }
+}
+
+fn duration(seconds: f64) -> String {
+    match seconds {
+        ..600.0 => format!("{seconds:.1} s"),
+        ..36_000.0 => format!("{:.0} min", seconds / 60.0),
+        _ => format!("{:.0} h", seconds / 3600.0),
+    }
+}
+
+fn cpu_time(time: Duration) -> String {
+    match time.as_secs_f64() * 1000.0 {
+        msec @ ..10.0 => format!("{msec:.2} ms"),
+        msec @ ..10_000.0 => format!("{msec:.0} ms"),
+        _ => duration(time.as_secs_f64()),
     }
 }
 

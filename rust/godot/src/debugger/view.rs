@@ -29,21 +29,21 @@ const fn heading(title: &'static str, width: f32, kind: Kind) -> Heading {
 
 /// In the order of [`Column::ALL`].
 const LIVE: &[Heading] = &[
-    heading("Name", 9.0, Kind::Text),
-    heading("ID", 4.5, Kind::Number),
-    heading("Owner", 6.0, Kind::Text),
-    heading("State", 5.0, Kind::Word),
+    heading("Name", 8.0, Kind::Text),
+    heading("ID", 4.5, Kind::Word),
+    heading("Owner", 7.0, Kind::Text),
+    heading("State", 5.5, Kind::Word),
     heading("Waiting on", 12.0, Kind::Text),
     heading("Waited", 5.0, Kind::Number),
-    heading("Steps", 4.5, Kind::Number),
+    heading("Steps", 5.0, Kind::Number),
     heading("CPU", 5.5, Kind::Number),
     heading("Started at", 8.0, Kind::Text),
 ];
 
 const FAILED: &[Heading] = &[
     heading("Failed", 9.0, Kind::Text),
-    heading("ID", 4.5, Kind::Number),
-    heading("Owner", 6.0, Kind::Text),
+    heading("ID", 4.5, Kind::Word),
+    heading("Owner", 7.0, Kind::Text),
     heading("Error", 24.0, Kind::Text),
     heading("Line", 8.0, Kind::Text),
 ];
@@ -181,15 +181,13 @@ impl CoroutineView {
     }
 
     #[func(gd_self)]
-    fn _on_clicked(this: Gd<Self>, position: Vector2, _button: i64, failed: bool) {
-        Self::open(this, |parts| parts.list(failed).place_at(position));
+    fn _on_clicked(this: Gd<Self>, _at: Vector2, _button: i64, failed: bool) {
+        Self::open(this, |parts| parts.list(failed).clicked_place());
     }
 
     #[func(gd_self)]
     fn _on_activated(this: Gd<Self>, failed: bool) {
-        Self::open(this, |parts| {
-            parts.list(failed).selected()?.cells.last().cloned()
-        });
+        Self::open(this, |parts| parts.list(failed).selected_place());
     }
 }
 
@@ -351,6 +349,9 @@ impl Parts {
 }
 
 fn summarize(snapshot: &Snapshot) -> String {
+    if snapshot.no_game {
+        return "Run the project to see its coroutines.".to_owned();
+    }
     let (total, matching, shown) = (snapshot.total, snapshot.matching, snapshot.rows.len());
     let noun = if total == 1 {
         "coroutine"

@@ -132,6 +132,38 @@ pub fn hook(function: fn(&[&Variant])) -> Callable {
     make(function as *mut c_void, None, Some(call::<Hook>), None)
 }
 
+unsafe extern "C" fn call_answering(
+    data: *mut c_void,
+    args: *const sys::GDExtensionConstVariantPtr,
+    count: i64,
+    result: sys::GDExtensionVariantPtr,
+    error: *mut sys::GDExtensionCallError,
+) {
+    // SAFETY: as in `call`. `answering` made the data from such a function, and the engine has
+    // constructed the result.
+    unsafe {
+        (*error).error = sys::GDEXTENSION_CALL_OK;
+        let function = std::mem::transmute::<*mut c_void, fn(&[&Variant]) -> Variant>(data);
+        if super::on_main_thread()
+            && let Ok(answer) =
+                catch_unwind(AssertUnwindSafe(|| function(borrow_args(args, count))))
+        {
+            *result.cast::<Variant>() = answer;
+        }
+    }
+}
+
+/// A [`hook`] that returns a value; to other threads, null.
+pub fn answering(function: fn(&[&Variant]) -> Variant) -> Callable {
+    make(
+        function as *mut c_void,
+        None,
+        Some(call_answering),
+        None,
+        None,
+    )
+}
+
 struct Job(Mutex<Option<Box<dyn FnOnce() + Send>>>);
 
 impl Behaviour for Job {

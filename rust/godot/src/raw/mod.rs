@@ -24,7 +24,7 @@ use std::ptr;
 use godot::prelude::*;
 use godot::sys;
 
-pub use self::callable::{Receiver, hook, job, listener, listener_twin};
+pub use self::callable::{Receiver, answering, hook, job, listener, listener_twin};
 pub use self::class::{
     Args, Call, ClassName, Exposed, Method, Property, Type, instantiate, register,
 };

@@ -23,6 +23,8 @@ pub struct Session {
     pub may_be_empty: bool,
     /// The start of a name that some test must have, unless there is a filter.
     pub must_include: Option<&'static str>,
+    /// A problem outside any test that is the machine's, not ours.
+    pub tolerated: Option<&'static str>,
     /// How long the first `@test` line may take. A game whose main script is broken idles for ever.
     pub startup: Duration,
     pub timeout: Duration,
@@ -39,6 +41,7 @@ impl Session {
             user_args: Vec::new(),
             may_be_empty: false,
             must_include: None,
+            tolerated: None,
             startup: Duration::from_secs(30),
             timeout: Duration::from_secs(600),
         }
@@ -97,6 +100,11 @@ pub fn play(run: &mut Run, game: &dyn Game, session: &Session) -> Result<()> {
         process::capture_once_greeted(&mut command, "@test ", session.startup, session.timeout)?;
 
     let mut judgement = judge(&output, session.may_be_empty);
+    if let Some(tolerated) = session.tolerated {
+        judgement
+            .faults
+            .retain(|fault| !fault.starts_with(tolerated));
+    }
     if let Some(group) = session.must_include
         && !session.may_be_empty
         && !judgement

@@ -6,9 +6,11 @@ mod consumer;
 mod demo;
 mod docs;
 mod dropin;
+mod editor;
 mod engine;
 mod harness;
 mod judge;
+mod reference;
 mod reload;
 mod rust;
 mod tally;
@@ -30,6 +32,8 @@ const STAGES: &[Stage] = &[
     Stage::new("reload", reload::run),
     Stage::new("demo", demo::run),
     Stage::new("docs", docs::run),
+    Stage::new("reference", reference::run),
+    Stage::new("editor", editor::run),
     Stage::new("dropin", dropin::run),
     Stage::new("consumer", consumer::run).on_request(),
 ];

@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8" ?>
+<class name="CoroutineMonitor" inherits="PanelContainer" keywords="debugger, profiler">
+	<brief_description>
+		Lists the running coroutines inside a game.
+	</brief_description>
+	<description>
+		Shows what the Coroutines tab of the editor's Debugger shows, also in exported games and while the game is paused: each live coroutine under its parent, what it waits on, and the latest failures. Waits of 10 game seconds or more stand out.
+		Click a column's title to sort, and type words to filter; the first 200 matches are listed. The buttons pause, resume and stop the selected coroutine. The Profile switch sets [member CoroutineRunner.profiling], which CPU time and start lines need.
+		A hidden monitor costs nothing. A visible one refreshes four times a second, or less often if there are very many coroutines.
+		[codeblock]
+		func add_monitor():
+			var monitor = CoroutineMonitor.new()
+			monitor.size = Vector2(1000, 300)
+			var layer = CanvasLayer.new()
+			layer.add_child(monitor)
+			add_child(layer)
+			return monitor
+		[/codeblock]
+	</description>
+	<tutorials>
+	</tutorials>
+	<members>
+		<member name="runner" type="CoroutineRunner" setter="set_runner" getter="get_runner">
+			The one runner to watch, or [code]null[/code] for all of them. If that runner is freed, the list stays empty until this is set again.
+		</member>
+	</members>
+</class>

@@ -1,0 +1,458 @@
+<?xml version="1.0" encoding="UTF-8" ?>
+<class name="CoroutineRunner" inherits="Node" keywords="await, async, yield, task, cancel">
+	<brief_description>
+		Runs GDScript functions as coroutines that can be stopped, paused and inspected.
+	</brief_description>
+	<description>
+		A runner takes over an ordinary function, with its nested calls and its plain [code]await[/code]s, and gives you a [CoroutineHandle] to control it. Add a runner to a scene, or use [method get_global]. The other examples assume a variable [code]runner[/code] like this one.
+		[codeblock]
+		@onready var runner: CoroutineRunner = $CoroutineRunner
+
+		func _ready():
+			runner.replace(self, &amp;"brain", patrol)
+
+		func patrol():
+			while true:
+				await runner.move_to(self, Vector2(200, 0), 2.0)
+				await runner.move_to(self, Vector2.ZERO, 2.0)
+
+		func stun(seconds):
+			# Stops the patrol, wherever it is.
+			runner.replace(self, &amp;"brain", func():
+				await runner.wait_seconds(seconds)
+				runner.replace(self, &amp;"brain", patrol)
+			)
+		[/codeblock]
+		[b]Owners:[/b] A coroutine stops when its [member CoroutineHandle.owner] is freed. While an owner node is outside the tree or cannot process, the coroutine is [i]held[/i]: it takes no step and its game time stands still. Without an owner node, the runner's [member Node.process_mode] decides. A runner outside the tree holds all of its coroutines but the manual ones.
+		[b]Waits:[/b] Await a wait, or pass it to [method wait_all] or [method wait_any], before the next [code]await[/code]. It follows the clock and the lifetime of the coroutine that awaits it; outside a coroutine it still works, on the runner's clock. [i]Game time[/i] is the engine's delta times the [member speed_scale] of the runner, of the coroutine and of its parents. A length of zero or less waits one frame. A timeout is in game seconds, is [constant @GDScript.INF] by default, and is not shortened by [method CoroutineHandle.skip].
+		[b]Errors:[/b] A bad argument logs one error. A call that starts a coroutine then returns a failed handle, and a wait fails its coroutine. Use a runner from the main thread only.
+		[b]Note:[/b] A function that is called without [code]await[/code] is no part of the calling coroutine, and runs on when that is stopped. Use [method start_child] for it.
+	</description>
+	<tutorials>
+	</tutorials>
+	<methods>
+		<method name="advance">
+			<return type="void" />
+			<param index="0" name="delta" type="float" />
+			<description>
+				Runs one frame of [param delta] seconds for the coroutines with [constant CALLBACK_MANUAL]. Works outside the tree too.
+			</description>
+		</method>
+		<method name="checkpoint">
+			<return type="Variant" />
+			<description>
+				Goes on at once while this frame's budget lasts, and else in the next frame. Each call counts as a step. See [member frame_budget_usec] and [member max_steps_per_frame].
+				[codeblock]
+				func plant_trees(count):
+					runner.frame_budget_usec = 2000
+					for i in count:
+						add_child(Sprite2D.new())
+						await runner.checkpoint()
+				[/codeblock]
+			</description>
+		</method>
+		<method name="create">
+			<return type="CoroutineHandle" />
+			<param index="0" name="callable" type="Callable" />
+			<description>
+				Returns a handle in [constant CoroutineHandle.STATE_READY]. Nothing runs until you call [method CoroutineHandle.start].
+				[codeblock]
+				func start_in_slow_motion(body):
+					var handle = runner.create(body)
+					handle.speed_scale = 0.5
+					return handle.start()
+				[/codeblock]
+			</description>
+		</method>
+		<method name="find">
+			<return type="CoroutineHandle" />
+			<param index="0" name="owner" type="Object" />
+			<param index="1" name="name" type="StringName" />
+			<description>
+				Returns the live coroutine of this runner that has this [param owner] and [param name], or [code]null[/code]. Other runners are not searched.
+			</description>
+		</method>
+		<method name="get_coroutines">
+			<return type="CoroutineHandle[]" />
+			<description>
+				Returns this runner's live coroutines, in start order.
+			</description>
+		</method>
+		<method name="get_count">
+			<return type="int" />
+			<description>
+				Returns how many of this runner's coroutines have started and not ended.
+			</description>
+		</method>
+		<method name="get_current">
+			<return type="CoroutineHandle" />
+			<description>
+				Returns the innermost coroutine on the call stack, or [code]null[/code].
+			</description>
+		</method>
+		<method name="get_global" qualifiers="static">
+			<return type="CoroutineRunner" />
+			<description>
+				Returns a runner that outlives scene changes. Any object can use it, also in [method Object._init] and [method Node._ready].
+			</description>
+		</method>
+		<method name="get_owned_by">
+			<return type="CoroutineHandle[]" />
+			<param index="0" name="object" type="Object" />
+			<description>
+				Returns this runner's live coroutines that [param object] owns, in start order.
+			</description>
+		</method>
+		<method name="get_tagged">
+			<return type="CoroutineHandle[]" />
+			<param index="0" name="tag" type="StringName" />
+			<description>
+				Returns this runner's live coroutines that have [param tag] among their [member CoroutineHandle.tags], in start order.
+			</description>
+		</method>
+		<method name="move_to">
+			<return type="Variant" />
+			<param index="0" name="node" type="Node" />
+			<param index="1" name="target" type="Variant" />
+			<param index="2" name="duration" type="float" />
+			<description>
+				Moves the position of [param node] to [param target] at a constant speed, in [param duration] game seconds: a [Node2D] or [Control] to a [Vector2], or a [Node3D] to a [Vector3]. Gives [code]true[/code] once it is exactly there, or [code]false[/code] if it is freed. The node moves even if this is not awaited.
+				[codeblock]
+				func hop():
+					await runner.move_to($Sprite2D, Vector2(0, -40), 0.25)
+					await runner.move_to($Sprite2D, Vector2.ZERO, 0.25)
+				[/codeblock]
+			</description>
+		</method>
+		<method name="on_exit">
+			<return type="void" />
+			<param index="0" name="callable" type="Callable" />
+			<description>
+				Calls [param callable] once when the current coroutine ends, however it ends. Cleanups run in reverse order, the last added first.
+				[codeblock]
+				func freeze(seconds):
+					modulate = Color.BLUE
+					runner.on_exit(func(): modulate = Color.WHITE)
+					await runner.wait_seconds(seconds)
+				[/codeblock]
+			</description>
+		</method>
+		<method name="replace">
+			<return type="CoroutineHandle" />
+			<param index="0" name="owner" type="Object" />
+			<param index="1" name="name" type="StringName" />
+			<param index="2" name="callable" type="Callable" />
+			<description>
+				Stops the coroutine of this runner that has this [param owner] and [param name], then starts [param callable] under them. The old one's cleanup always comes before the new one's first line. If the old one is on the call stack, the new one starts as soon as it has ended.
+			</description>
+		</method>
+		<method name="shake">
+			<return type="CoroutineHandle" />
+			<param index="0" name="camera" type="Camera2D" />
+			<param index="1" name="duration" type="float" />
+			<param index="2" name="magnitude" type="float" />
+			<param index="3" name="frequency" type="float" default="30.0" />
+			<description>
+				Shakes the [Camera2D] [param camera] for [param duration] seconds, with smooth noise that decays from [param magnitude] pixels and swings about [param frequency] times a second. The camera owns the coroutine, and a new shake replaces its old one.
+				The noise is added to [member Camera2D.offset] and is taken back however the shake ends, so the camera can go on following. It ignores [member Engine.time_scale].
+				[codeblock]
+				func explode():
+					runner.shake($Camera2D, 0.5, 12.0)
+				[/codeblock]
+			</description>
+		</method>
+		<method name="start">
+			<return type="CoroutineHandle" />
+			<param index="0" name="callable" type="Callable" />
+			<description>
+				Runs [param callable] now, up to its first wait, and returns its handle, which is never [code]null[/code]. A function that never waits completes at once. Pass arguments with [code]bind()[/code].
+				If [param callable] returns a [CoroutineHandle] without waiting, that coroutine counts as the one that was started. If it returns a wait, the new coroutine awaits it.
+				[codeblock]
+				func send_home():
+					return runner.start(runner.move_to.bind($Sprite2D, Vector2.ZERO, 1.0))
+				[/codeblock]
+			</description>
+		</method>
+		<method name="start_child">
+			<return type="CoroutineHandle" />
+			<param index="0" name="callable" type="Callable" />
+			<description>
+				Like [method start], but the new coroutine is a child of the current one. It inherits the parent's [member CoroutineHandle.process_callback]; is paused, held, scaled and skipped with it; and is stopped however the parent ends. Outside a coroutine this is an error.
+			</description>
+		</method>
+		<method name="stop">
+			<return type="int" />
+			<param index="0" name="callable" type="Callable" />
+			<description>
+				Stops this runner's coroutines that were started with [param callable], whatever arguments were bound to it, and returns how many.
+			</description>
+		</method>
+		<method name="stop_all">
+			<return type="int" />
+			<description>
+				Stops all of this runner's coroutines, and returns how many.
+			</description>
+		</method>
+		<method name="stop_named">
+			<return type="int" />
+			<param index="0" name="owner" type="Object" />
+			<param index="1" name="name" type="StringName" />
+			<description>
+				Stops this runner's coroutines that have this [param owner] and [param name], and returns how many.
+			</description>
+		</method>
+		<method name="wait_all">
+			<return type="Variant" />
+			<param index="0" name="items" type="Array" />
+			<description>
+				Waits until all [param items] have ended. Gives a [CoroutineResult] whose [member CoroutineResult.value] holds their values in the same order, and which is [member CoroutineResult.ok] if all completed. An empty array ends at once.
+				An item is a [Callable], which is started as a child; a [CoroutineHandle], which is only observed; a [Signal]; or a wait. Any other value counts as already finished.
+				[codeblock]
+				func gather(units):
+					var moves = units.map(func(unit): return runner.move_to(unit, position, 1.0))
+					var result: CoroutineResult = await runner.wait_all(moves)
+					return result.value.count(true)
+				[/codeblock]
+			</description>
+		</method>
+		<method name="wait_animation">
+			<return type="Variant" />
+			<param index="0" name="player" type="AnimationPlayer" />
+			<param index="1" name="name" type="StringName" />
+			<description>
+				Waits until the animation [param name] of the [AnimationPlayer] [param player] has finished, is stopped or replaced, or the player is freed. Gives [code]true[/code] only if it finished, now or earlier. It does not play the animation.
+				[codeblock]
+				func vanish():
+					$AnimationPlayer.play(&amp;"vanish")
+					if await runner.wait_animation($AnimationPlayer, &amp;"vanish"):
+						hide()
+				[/codeblock]
+			</description>
+		</method>
+		<method name="wait_any">
+			<return type="Variant" />
+			<param index="0" name="items" type="Array" />
+			<description>
+				Waits until the first of [param items] has ended, and gives a [CoroutineResult] with its [member CoroutineResult.index] and value. The losers that this call started are stopped. The items are those of [method wait_all]; an empty array is an error.
+				[codeblock]
+				signal dismissed
+
+				func show_hint():
+					show()
+					var first: CoroutineResult = await runner.wait_any([dismissed, runner.wait_seconds(3.0)])
+					hide()
+					return first.index == 0
+				[/codeblock]
+			</description>
+		</method>
+		<method name="wait_end_of_frame">
+			<return type="Variant" />
+			<description>
+				Waits until every node has had this frame's [method Node._process]. Works without a display too.
+				[codeblock]
+				func follow(target):
+					while true:
+						await runner.wait_end_of_frame()
+						position = target.position
+				[/codeblock]
+			</description>
+		</method>
+		<method name="wait_frames">
+			<return type="Variant" />
+			<param index="0" name="count" type="int" />
+			<description>
+				Waits exactly [param count] frames.
+				[codeblock]
+				func flash():
+					modulate = Color.RED
+					await runner.wait_frames(3)
+					modulate = Color.WHITE
+				[/codeblock]
+			</description>
+		</method>
+		<method name="wait_interval">
+			<return type="Variant" />
+			<param index="0" name="period" type="float" />
+			<description>
+				Waits until [param period] game seconds after this coroutine's previous interval was due. A loop on it does not drift, and does not catch up in a burst after a stall.
+				[codeblock]
+				var health = 0
+
+				func regenerate():
+					while health &lt; 100:
+						await runner.wait_interval(0.25)
+						health += 10
+				[/codeblock]
+			</description>
+		</method>
+		<method name="wait_next_frame">
+			<return type="Variant" />
+			<description>
+				Waits for the next frame of the coroutine's [member CoroutineHandle.process_callback], and gives that frame's length in game seconds.
+				[codeblock]
+				func fade_out():
+					while modulate.a &gt; 0.0:
+						var delta: float = await runner.wait_next_frame()
+						modulate.a = move_toward(modulate.a, 0.0, delta)
+				[/codeblock]
+			</description>
+		</method>
+		<method name="wait_physics_frames">
+			<return type="Variant" />
+			<param index="0" name="count" type="int" />
+			<description>
+				Waits exactly [param count] physics ticks.
+				[codeblock]
+				func strike():
+					$Hitbox.monitoring = true
+					await runner.wait_physics_frames(4)
+					$Hitbox.monitoring = false
+				[/codeblock]
+			</description>
+		</method>
+		<method name="wait_real_seconds">
+			<return type="Variant" />
+			<param index="0" name="seconds" type="float" />
+			<description>
+				Waits [param seconds] on the wall clock, and never less. The time counts on while the coroutine is paused or held.
+				[codeblock]
+				func hit_stop():
+					Engine.time_scale = 0.0
+					runner.on_exit(func(): Engine.time_scale = 1.0)
+					await runner.wait_real_seconds(0.08)
+				[/codeblock]
+			</description>
+		</method>
+		<method name="wait_resource">
+			<return type="Variant" />
+			<param index="0" name="path" type="String" />
+			<description>
+				Loads [param path] on another thread. Gives the [Resource], or logs an error and gives [code]null[/code].
+				[codeblock]
+				func add_level(path):
+					var level: PackedScene = await runner.wait_resource(path)
+					if level:
+						add_child(level.instantiate())
+				[/codeblock]
+			</description>
+		</method>
+		<method name="wait_seconds">
+			<return type="Variant" />
+			<param index="0" name="seconds" type="float" />
+			<description>
+				Waits [param seconds] of game time, counted from the end of this frame.
+				[codeblock]
+				func hide_briefly():
+					hide()
+					await runner.wait_seconds(0.5)
+					show()
+				[/codeblock]
+			</description>
+		</method>
+		<method name="wait_signal">
+			<return type="Variant" />
+			<param index="0" name="signal" type="Signal" />
+			<param index="1" name="timeout" type="float" default="inf" />
+			<description>
+				Waits until [param signal] is emitted, [param timeout] game seconds have passed, or the emitter is freed, and gives a [CoroutineResult] that tells which. A plain [code]await[/code] of a signal works too, but stops the coroutine if the emitter is freed.
+				[codeblock]
+				signal answered(choice)
+
+				func ask():
+					var result: CoroutineResult = await runner.wait_signal(answered, 5.0)
+					return result.value if result.ok else "silence"
+				[/codeblock]
+			</description>
+		</method>
+		<method name="wait_thread">
+			<return type="Variant" />
+			<param index="0" name="callable" type="Callable" />
+			<description>
+				Calls [param callable] on the [WorkerThreadPool], and gives its return value on the main thread. If the coroutine is stopped, the call still finishes and its value is discarded.
+				[codeblock]
+				func hash_of(text):
+					return await runner.wait_thread(func(): return text.sha256_text())
+				[/codeblock]
+			</description>
+		</method>
+		<method name="wait_tween">
+			<return type="Variant" />
+			<param index="0" name="tween" type="Tween" />
+			<description>
+				Waits until [param tween] has finished, or is killed or stopped. Gives [code]true[/code] only if it finished, now or earlier.
+				The tween is paused and skipped with the coroutine. It is killed if the coroutine is stopped, or if this wait loses in [method wait_any].
+				[codeblock]
+				func grow():
+					var tween = create_tween()
+					tween.tween_property(self, ^"scale", Vector2(2, 2), 0.5)
+					return await runner.wait_tween(tween)
+				[/codeblock]
+			</description>
+		</method>
+		<method name="wait_until">
+			<return type="Variant" />
+			<param index="0" name="predicate" type="Callable" />
+			<param index="1" name="timeout" type="float" default="inf" />
+			<description>
+				Calls [param predicate] now and then once a frame, until it returns [code]true[/code]. Gives [code]true[/code], or [code]false[/code] if [param timeout] game seconds pass first.
+				[codeblock]
+				var keys = 0
+
+				func open_door():
+					if await runner.wait_until(func(): return keys &gt;= 3, 5.0):
+						hide()
+				[/codeblock]
+			</description>
+		</method>
+		<method name="wait_while">
+			<return type="Variant" />
+			<param index="0" name="predicate" type="Callable" />
+			<param index="1" name="timeout" type="float" default="inf" />
+			<description>
+				Like [method wait_until], but waits until [param predicate] returns [code]false[/code].
+				[codeblock]
+				func appear_after(dialog):
+					hide()
+					await runner.wait_while(dialog.is_visible)
+					show()
+				[/codeblock]
+			</description>
+		</method>
+	</methods>
+	<members>
+		<member name="frame_budget_usec" type="int" setter="set_frame_budget_usec" getter="get_frame_budget_usec" default="0">
+			The microseconds that steps may take in a frame; [code]0[/code] is unlimited. Steps that do not fit go first in the next frame. Each [enum ProcessCallback] has this budget to itself. A step is never interrupted, so divide long work with [method checkpoint]. First steps, and those that a signal resumes, are not put off.
+		</member>
+		<member name="max_steps_per_frame" type="int" setter="set_max_steps_per_frame" getter="get_max_steps_per_frame" default="0">
+			Like [member frame_budget_usec], but a number of steps, which gives the same result on every machine; [code]0[/code] is unlimited.
+		</member>
+		<member name="process_callback" type="int" setter="set_process_callback" getter="get_process_callback" enum="CoroutineRunner.ProcessCallback" default="1">
+			The kind of frame that moves new coroutines. Those that exist keep their own [member CoroutineHandle.process_callback].
+		</member>
+		<member name="profiling" type="bool" setter="set_profiling" getter="is_profiling" default="false">
+			If [code]true[/code], coroutines record their CPU time and the line that starts them, for [method CoroutineHandle.get_info], [CoroutineMonitor] and the Debugger's Coroutines tab. This slows every start and step.
+		</member>
+		<member name="speed_scale" type="float" setter="set_speed_scale" getter="get_speed_scale" default="1.0">
+			Multiplies game time for this runner's coroutines. It must be finite and not negative. At [code]0.0[/code] time stands still, but frames still pass.
+		</member>
+	</members>
+	<signals>
+		<signal name="coroutine_failed">
+			<param index="0" name="handle" type="CoroutineHandle" />
+			<description>
+				Emitted when a coroutine of this runner has failed and been cleaned up. See [member CoroutineHandle.error].
+			</description>
+		</signal>
+	</signals>
+	<constants>
+		<constant name="CALLBACK_PHYSICS" value="0" enum="ProcessCallback">
+			Coroutines step, and their time passes, in physics ticks.
+		</constant>
+		<constant name="CALLBACK_IDLE" value="1" enum="ProcessCallback">
+			Coroutines step, and their time passes, in process frames.
+		</constant>
+		<constant name="CALLBACK_MANUAL" value="2" enum="ProcessCallback">
+			Coroutines step, and their time passes, in calls of [method advance]. They are never held.
+		</constant>
+	</constants>
+</class>

@@ -1,0 +1,115 @@
+//! The Performance monitors. Frames are measured only while someone keeps reading them.
+
+use std::time::{Duration, Instant};
+
+use godot::classes::Performance;
+use godot::prelude::*;
+use godot_coroutines_core::embed::SchedulerExt;
+
+use crate::local::{IdMap, local};
+use crate::runner::state;
+use crate::{frame, raw};
+
+/// Measuring ends this long after the latest reading. The editor takes one a second.
+const LAPSE: Duration = Duration::from_secs(3);
+
+type Read = fn(&[&Variant]) -> Variant;
+
+const MONITORS: [(&str, Read); 3] = [
+    ("Coroutines/Count", |_| count().to_variant()),
+    ("Coroutines/Steps per Frame", |_| read(|m| &mut m.steps)),
+    ("Coroutines/Time per Frame (ms)", |_| read(|m| &mut m.msec)),
+];
+
+pub fn register() {
+    let mut performance = Performance::singleton();
+    for (name, read) in MONITORS {
+        performance.add_custom_monitor(name, &raw::answering(read));
+    }
+}
+
+pub fn unregister() {
+    let mut performance = Performance::singleton();
+    for (name, _) in MONITORS {
+        if performance.has_custom_monitor(name) {
+            performance.remove_custom_monitor(name);
+        }
+    }
+    METER.take();
+}
+
+fn count() -> i64 {
+    let runners = state::all();
+    runners.iter().map(|r| r.scheduler.count() as i64).sum()
+}
+
+/// Over the frames between two readings.
+#[derive(Default)]
+struct Mean {
+    sum: f64,
+    frames: u32,
+    latest: f64,
+}
+
+impl Mean {
+    fn add(&mut self, value: f64) {
+        self.sum += value;
+        self.frames += 1;
+    }
+
+    fn take(&mut self) -> f64 {
+        if self.frames > 0 {
+            self.latest = self.sum / f64::from(self.frames);
+            (self.sum, self.frames) = (0.0, 0);
+        }
+        self.latest
+    }
+}
+
+struct Meter {
+    read_at: Instant,
+    /// Each runner's total at the previous frame; `None` until there has been one.
+    totals: Option<IdMap<InstanceId, u64>>,
+    steps: Mean,
+    msec: Mean,
+}
+
+local!(METER: Meter = {
+    frame::next_frame(measure);
+    Meter { read_at: Instant::now(), totals: None, steps: Mean::default(), msec: Mean::default() }
+});
+
+fn read(which: fn(&mut Meter) -> &mut Mean) -> Variant {
+    METER.with(|meter| {
+        meter.read_at = Instant::now();
+        which(meter).take().to_variant()
+    })
+}
+
+fn measure() {
+    if METER.if_made(|meter| meter.read_at.elapsed() < LAPSE) == Some(true) {
+        METER.with(Meter::end_frame);
+        frame::next_frame(measure);
+    } else {
+        METER.take();
+        state::for_each(|runner| runner.busy.set(None));
+    }
+}
+
+impl Meter {
+    fn end_frame(&mut self) {
+        let runners = state::all();
+        let busy = runners.iter().map(|r| r.busy.replace(Some(Duration::ZERO)));
+        let busy: Duration = busy.flatten().sum();
+        let totals = runners.iter().map(|r| (r.node, r.scheduler.total_steps()));
+        let totals: IdMap<_, _> = totals.collect();
+        if let Some(before) = &self.totals {
+            let taken = |(node, total): (_, &u64)| {
+                total.saturating_sub(before.get(node).copied().unwrap_or(0))
+            };
+            self.steps.add(totals.iter().map(taken).sum::<u64>() as f64);
+            self.msec.add(busy.as_secs_f64() * 1000.0);
+        }
+        self.totals = Some(totals);
+    }
+}
