@@ -155,13 +155,7 @@ unsafe extern "C" fn call_answering(
 
 /// A [`hook`] that returns a value; to other threads, null.
 pub fn answering(function: fn(&[&Variant]) -> Variant) -> Callable {
-    make(
-        function as *mut c_void,
-        None,
-        Some(call_answering),
-        None,
-        None,
-    )
+    make(function as *mut c_void, None, Some(call_answering), None)
 }
 
 struct Job(Mutex<Option<Box<dyn FnOnce() + Send>>>);

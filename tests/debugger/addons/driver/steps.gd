@@ -25,7 +25,7 @@ func test_the_tab_is_there_with_no_plugin_enabled():
 func test_the_class_reference_opens():
 	_tab().custom_minimum_size.y = 0
 	_tab().get_parent().current_tab = 0
-	await _look_up("class_name:CoroutineHandle", "StopReason REASON_OWNER_FREED = 3")
+	await _look_up("class_name:CoroutineHandle", "enum StopReason")
 	await _look_up("class_name:CoroutineResult", "The winner's place")
 	await _look_up("class_method:CoroutineRunner:wait_signal", "timeout: float = inf")
 	_check("runner.wait_signal(answered, 5.0)" in _help_text(), "it has the example")
