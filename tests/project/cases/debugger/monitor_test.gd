@@ -236,6 +236,10 @@ func _family():
 
 
 func _open(watched = runner):
+	if not OS.is_debug_build():
+		# Debian's release template logs these for any Container's child, without the addon too.
+		allow_errors("Signal: 'size_flags_changed', callable: ''")
+		allow_errors("Signal: 'visibility_changed', callable: ''")
 	monitor = CoroutineMonitor.new()
 	monitor.runner = watched
 	monitor.size = Vector2(1100, 600)
