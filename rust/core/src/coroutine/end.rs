@@ -20,12 +20,23 @@ pub(crate) fn stop_all(tasks: Vec<Rc<Task>>, reason: StopReason) {
 
 /// Returns the marked tasks in the order for [`finalize_all`].
 pub(crate) fn mark_all(mut tasks: Vec<Rc<Task>>, reason: StopReason) -> Vec<Rc<Task>> {
-    tasks.sort_unstable_by_key(|task| task.order.get());
-    tasks.retain(|task| task.mark_stopped(reason));
+    // One pass does it all, since each over a crowd reads every task from memory again.
+    let (mut last, mut in_order, mut parents) = (0, true, Vec::new());
+    tasks.retain(|task| {
+        let ended = task.mark_stopped(reason);
+        in_order &= std::mem::replace(&mut last, task.order.get()) <= task.order.get();
+        if ended && task.extra().is_some_and(|extra| !extra.children.is_empty()) {
+            parents.push(task.clone());
+        }
+        ended
+    });
+    if !in_order {
+        tasks.sort_unstable_by_key(|task| task.order.get());
+        parents.sort_unstable_by_key(|task| task.order.get());
+    }
     let roots = tasks.len();
-    for index in 0..roots {
-        let root = tasks[index].clone();
-        root.mark_descendants(&mut tasks);
+    for parent in parents {
+        parent.mark_descendants(&mut tasks);
     }
     tasks[roots..].reverse();
     tasks

@@ -6,6 +6,7 @@
 
 use std::any::{Any, TypeId};
 use std::cell::{Cell, RefCell};
+use std::mem::offset_of;
 use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
@@ -79,15 +80,17 @@ impl Body {
     }
 }
 
+/// The fields lie in the order of how often they are read.
+#[repr(C)]
 pub(crate) struct Chunk {
     pub bodies: [Body; CHUNK as usize],
-    /// A waker belongs to its slot, so a start allocates none. One that outlives its coroutine
-    /// costs the next occupant a needless poll, which every future has to put up with.
-    pub wakers: [Waker; CHUNK as usize],
     /// Where each future lies, as a hint for the cache.
     pub addresses: [Cell<usize>; CHUNK as usize],
     /// A finished task without an extra part stays, for the next occupant to reuse its memory.
     tasks: [Cell<Option<Rc<Task>>>; CHUNK as usize],
+    /// A waker belongs to its slot, so a start allocates none. One that outlives its coroutine
+    /// costs the next occupant a needless poll, which every future has to put up with.
+    pub wakers: [Waker; CHUNK as usize],
 }
 
 #[inline]
@@ -200,9 +203,14 @@ impl Arena {
             .borrow_mut()
             .pop()
             .unwrap_or_else(|| self.grow(core));
-        let chunk = self.chunk(slot);
+        if offset(slot) == 0 && slot > 0 {
+            self.prefetch(core, slot, true);
+        }
+        // A record that cannot be reused is dropped after the borrow.
+        let mut old;
+        let chunk = &self.chunks.borrow()[(slot / CHUNK) as usize];
         let place = &chunk.tasks[offset(slot)];
-        let mut old = place.take();
+        old = place.take();
         let task = match old
             .as_mut()
             .and_then(Rc::get_mut)
@@ -243,6 +251,34 @@ impl Arena {
             addresses: Default::default(),
             tasks: std::array::from_fn(|_| Cell::new(crowd.then(|| Rc::new(Task::vacant(core))))),
         }));
+    }
+
+    /// Has the host fetch what the coroutines of a slot's chunk are about to need: their futures
+    /// or their tasks, and the next chunk itself. A crowd's steps mostly wait for memory.
+    #[inline(never)]
+    pub fn prefetch(&self, core: &Core, slot: u32, tasks: bool) {
+        const LINES: usize = offset_of!(Chunk, wakers) / 64 + 1;
+        const STEP_LINES: usize = offset_of!(Chunk, tasks) / 64 + 1;
+        let chunks = self.chunks.borrow();
+        let chunk = &chunks[(slot / CHUNK) as usize];
+        if tasks {
+            let lines: [_; 2 * CHUNK as usize] = std::array::from_fn(|index| {
+                let place = &chunk.tasks[index / 2];
+                let task = place.take();
+                let address = task.as_ref().map_or(0, |task| Rc::as_ptr(task).addr());
+                std::mem::forget(place.replace(task));
+                Cell::new(address + index % 2 * 64)
+            });
+            core.host.prefetch(&lines);
+        } else {
+            core.host.prefetch(&chunk.addresses);
+        }
+        if let Some(next) = chunks.get((slot / CHUNK) as usize + 1) {
+            let first = Rc::as_ptr(next).addr() - 16;
+            let lines: [_; LINES] = std::array::from_fn(|line| Cell::new(first + 64 * line));
+            core.host
+                .prefetch(&lines[..if tasks { LINES } else { STEP_LINES }]);
+        }
     }
 
     /// Drops the records that were kept for reuse, which point back to the scheduler.

@@ -1,6 +1,5 @@
 //! Stepping many coroutines in a row, with as little as possible done for each.
 
-use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -24,6 +23,8 @@ pub(super) struct Batch<'a> {
     core: &'a Core,
     /// The latest chunk and its number. Neighbours in order are mostly neighbours in the arena.
     chunk: Option<(u32, Rc<Chunk>)>,
+    /// How many of its tasks have been looked at.
+    tasks_seen: u32,
 }
 
 impl Batch<'_> {
@@ -34,13 +35,17 @@ impl Batch<'_> {
                 context,
                 core,
                 chunk: None,
+                tasks_seen: 0,
             })
         })
     }
 
     #[inline(always)]
     fn chunk(&mut self, slot: u32) -> &Chunk {
-        self.chunk.take_if(|(number, _)| *number != slot / CHUNK);
+        let left = self.chunk.take_if(|(number, _)| *number != slot / CHUNK);
+        if left.is_some() && std::mem::take(&mut self.tasks_seen) > CHUNK / 2 {
+            self.core.arena.prefetch(self.core, slot, true);
+        }
         &self
             .chunk
             .get_or_insert_with(|| (slot / CHUNK, self.core.arena.chunk(slot)))
@@ -49,6 +54,7 @@ impl Batch<'_> {
 
     #[inline(always)]
     pub fn resolve(&mut self, entry: Entry) -> Option<Rc<Task>> {
+        self.tasks_seen += 1;
         self.chunk(entry.slot).resolve(entry)
     }
 
@@ -92,6 +98,7 @@ impl Batch<'_> {
             };
             next += 1;
             let (task, again) = if let Some(outcome) = outcome {
+                self.tasks_seen += 1;
                 let task = self
                     .chunk(entry.slot)
                     .task(entry.slot)
@@ -169,13 +176,7 @@ fn prefetch(core: &Core, entries: &[Entry]) {
     if let Some([first, .., last]) = entries.get(AHEAD..2 * AHEAD)
         && last.slot.wrapping_sub(first.slot) < 2 * CHUNK
     {
-        let chunk = core.arena.chunk(first.slot);
-        core.host.prefetch(&chunk.addresses);
-        let bodies = chunk.bodies.as_ptr().addr();
-        core.host
-            .prefetch(&std::array::from_fn::<_, 16, _>(|index| {
-                Cell::new(bodies + 64 * index)
-            }));
+        core.arena.prefetch(core, first.slot, false);
     }
 }
 
