@@ -5,7 +5,7 @@
 //! are noticed without a scan. What happens on other threads is posted to the main one.
 
 use std::rc::Rc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use godot::prelude::*;
@@ -236,13 +236,14 @@ impl Drop for Link {
         let Some((true, _reaction, _)) = Self::release(self.key, true) else {
             return;
         };
-        if self
-            .signal
-            .as_ref()
-            .is_none_or(|signal| raw::emitter(signal).is_some())
-        {
-            let twin = raw::listener_twin::<Self>(self.key, self.target);
-            self.with_signal(|signal| raw::try_disconnect(signal, &twin));
+        let twin = raw::listener_twin::<Self>(self.key, self.target);
+        match &self.signal {
+            // Only its target's end cuts a watch, and we have heard of none, unless it is in the mail.
+            None if UNDELIVERED.load(Ordering::Acquire) == 0 => {
+                self.with_signal(|never| raw::disconnect(never, &twin))
+            }
+            Some(signal) if raw::emitter(signal).is_none() => {}
+            _ => _ = self.with_signal(|signal| raw::try_disconnect(signal, &twin)),
         }
     }
 }
@@ -274,20 +275,23 @@ impl raw::Receiver for Link {
 type Mail = Box<dyn FnOnce() + Send>;
 
 static MAIL: Mutex<Vec<Mail>> = Mutex::new(Vec::new());
-static HAS_MAIL: AtomicBool = AtomicBool::new(false);
+static UNDELIVERED: AtomicUsize = AtomicUsize::new(0);
 
 /// Has the main thread run `work` at the start of its next frame.
 pub fn post(work: impl FnOnce() + Send + 'static) {
+    UNDELIVERED.fetch_add(1, Ordering::AcqRel);
     MAIL.lock()
         .unwrap_or_else(PoisonError::into_inner)
         .push(Box::new(work));
-    HAS_MAIL.store(true, Ordering::Release);
 }
 
 pub fn deliver_mail() {
-    if HAS_MAIL.load(Ordering::Relaxed) && HAS_MAIL.swap(false, Ordering::Acquire) {
+    if UNDELIVERED.load(Ordering::Acquire) > 0 {
         let mail = std::mem::take(&mut *MAIL.lock().unwrap_or_else(PoisonError::into_inner));
-        mail.into_iter().for_each(|work| work());
+        for work in mail {
+            work();
+            UNDELIVERED.fetch_sub(1, Ordering::AcqRel);
+        }
     }
 }
 

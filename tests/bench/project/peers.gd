@@ -83,8 +83,12 @@ func _script_signal(side: String) -> float:
 ## differently, so this length takes six frames with both.
 func _script_seconds(side: String) -> float:
 	var method := &"our_seconds" if side == "ours" else &"engine_seconds"
-	_stage.launch(_count, side == "ours", method, [TIMERS, 0.095])
-	return await _stage.cost_until(_count * TIMERS) / (_count * TIMERS)
+	# Only whole waits are timed: from the first wake to the last but one.
+	_stage.launch(_count, side == "ours", method, [TIMERS + 2, 0.095])
+	await _stage.cost_until(_count)
+	var cost: float = await _stage.cost_until(_count * (TIMERS + 1))
+	await _stage.cost_until(_count * (TIMERS + 2))
+	return cost / (_count * TIMERS)
 
 
 func _script_start(side: String) -> float:

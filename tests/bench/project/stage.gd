@@ -77,15 +77,14 @@ func typical_frame(count: int, batch := 1, each := Callable()) -> float:
 	return costs[count >> 1] - empty_frame
 
 
-## The cost of all frames until `total` steps have been taken, and `extra` more.
-func cost_until(total: int, extra := 0) -> float:
+## The cost of all frames until `total` steps have been taken.
+func cost_until(total: int) -> float:
 	var began := now()
 	var count := 0
 	while steps() < total and count < 10_000:
 		await ticked
 		count += 1
-	await frames(extra)
-	return now() - began - (count + extra) * empty_frame
+	return now() - began - count * empty_frame
 
 
 ## Calls `method` on the owners in turn, through the runner or directly.

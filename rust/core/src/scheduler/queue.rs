@@ -32,15 +32,7 @@ pub(crate) struct Queue {
 impl Queue {
     #[inline]
     pub fn push(&self, task: &Task, entry: Entry) {
-        self.push_ranked(&task.core.arena, entry, task.rank());
-    }
-
-    pub fn push_unranked(&self, arena: &Arena, entry: Entry) {
-        self.push_ranked(arena, entry, Rank::MAX);
-    }
-
-    #[inline]
-    fn push_ranked(&self, arena: &Arena, entry: Entry, rank: Rank) {
+        let (arena, rank) = (&task.core.arena, task.rank());
         self.last
             .update(|last| if last <= rank { rank } else { Rank::MAX });
         let mut entries = self.entries.borrow_mut();

@@ -244,7 +244,9 @@ impl Core {
         }
         let outer = CONTEXT.with(|context| context.ending_frame[callback as usize].replace(true));
         let mut due = self.spare.take();
-        timer::collect_due(self, callback, Measure::FrameEnds, |entry| due.push(entry));
+        timer::collect_due(self, callback, Measure::FrameEnds, |_, entry| {
+            due.push(entry)
+        });
         self.sorter.borrow_mut().sort(&self.arena, &mut due);
         for entry in due.drain(..) {
             self.run_entry(callback, entry);

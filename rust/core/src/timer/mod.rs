@@ -336,7 +336,7 @@ pub(crate) fn collect_due(
     core: &Core,
     callback: Callback,
     measure: Measure,
-    mut due: impl FnMut(Entry),
+    mut due: impl FnMut(&Task, Entry),
 ) {
     let heap = (callback, measure);
     let queue = queue(core, heap);
@@ -359,14 +359,14 @@ pub(crate) fn collect_due(
         queue.armed.update(|armed| armed - 1);
         let late = clock::scale(now - deadline.at, task.scale());
         fire(&task, deadline.index, task.now().saturating_sub(late));
-        due(task.touch());
+        due(&task, task.touch());
     }
 }
 
 pub(crate) fn fire_due(core: &Core, callback: Callback, measure: Measure) {
     let incoming = &core.lane(callback).incoming;
-    collect_due(core, callback, measure, |entry| {
-        incoming.push_unranked(&core.arena, entry)
+    collect_due(core, callback, measure, |task, entry| {
+        incoming.push(task, entry)
     });
 }
 

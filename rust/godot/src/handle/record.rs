@@ -10,7 +10,7 @@ use godot_coroutines_core::{Coroutine, State};
 
 use super::CoroutineHandle;
 use crate::local::local;
-use crate::raw::{self, Value};
+use crate::raw::{self, Held, Value};
 use crate::script::{Callee, Progress};
 
 local!(
@@ -31,7 +31,7 @@ pub struct Record {
     /// The one Godot object of the coroutine, while anyone holds it.
     handle: Cell<Option<InstanceId>>,
     /// Holds that object while the coroutine runs, so that `ended` reaches its connections.
-    running_handle: Cell<Option<Value>>,
+    running_handle: Cell<Option<Held>>,
     /// What it was started with.
     pub callee: OnceCell<Callee>,
     /// The Callable's object if it is reference-counted, until the end.
@@ -66,16 +66,19 @@ impl Record {
             .unwrap_or_else(|| {
                 let handle = CoroutineHandle::wrap(coroutine.clone());
                 self.handle.set(raw::object_id(&handle));
-                self.hold_handle(coroutine);
+                if runs(coroutine) {
+                    self.running_handle
+                        .set(Held::new(raw::copy(&handle), |_| true).ok());
+                }
                 handle
             })
     }
 
     /// A handle that was never started is not held, or dropping it would free nothing.
     pub fn hold_handle(&self, coroutine: &Coroutine) {
-        if coroutine.state() != State::Ready && !coroutine.is_finished() {
+        if runs(coroutine) {
             self.running_handle
-                .set(self.handle.get().and_then(raw::object).map(Value::new));
+                .set(self.handle.get().and_then(Held::of));
         }
     }
 
@@ -96,6 +99,10 @@ impl Record {
     }
 }
 
+fn runs(coroutine: &Coroutine) -> bool {
+    coroutine.state() != State::Ready && !coroutine.is_finished()
+}
+
 impl Attachment for Record {
     fn default_name(&self) -> Option<String> {
         let method = &self.callee.get()?.method;
@@ -112,9 +119,7 @@ impl Attachment for Record {
 
     fn ended(&self, coroutine: &Coroutine) {
         let held = self.running_handle.take();
-        if let Some(handle) =
-            held.or_else(|| self.handle.get().and_then(raw::object).map(Value::new))
-        {
+        if let Some(handle) = held.or_else(|| self.handle.get().and_then(Held::of)) {
             let (emit, ended) = &*ENDED.with(|ended| ended.clone());
             let result = Value::new(self.result(coroutine));
             emit.as_ref()

@@ -8,7 +8,7 @@ use godot::prelude::*;
 use godot::sys;
 
 use super::table::{Builtin, Constructor, method_bind};
-use super::{api, construct, is_alive, object_id, pointer, table, to_const, to_mut};
+use super::{Held, api, construct, is_alive, pointer, table, to_const, to_mut};
 
 /// A Callable that is dropped without gdext's costly check of the thread.
 pub struct Transient(pub(super) ManuallyDrop<Callable>);
@@ -64,11 +64,11 @@ impl BoundMethod {
             .map(Self)
     }
 
-    /// `None` if the object is gone or the call is refused. The object has to be of the class in
-    /// which the method was found.
+    /// `None` if the call is refused. The object has to be of the class in which the method was
+    /// found.
     #[inline]
-    pub fn call(&self, object: &Variant, args: &[&Variant]) -> Option<Variant> {
-        let object = pointer(object_id(object)?)?;
+    pub fn call(&self, object: &Held, args: &[&Variant]) -> Option<Variant> {
+        let object = object.pointer;
         let mut error = sys::GDExtensionCallError {
             error: 0,
             argument: 0,
@@ -101,25 +101,24 @@ pub fn is_class(id: InstanceId, class: &GString) -> bool {
 }
 
 /// # Safety
-/// `constructor` has to make a `T` from an object pointer, which may be null, and a StringName.
+/// `constructor` has to make a `T` from an object pointer and a StringName.
 #[inline]
-unsafe fn member<T>(constructor: Constructor, id: InstanceId, name: &StringName) -> T {
-    let object = pointer(id).unwrap_or(ptr::null_mut());
-    let args = [to_const(&object), to_const(name)];
+unsafe fn member<T>(constructor: Constructor, object: &Held, name: &StringName) -> T {
+    let args = [to_const(&object.pointer), to_const(name)];
     // SAFETY: as the caller promises.
     unsafe { construct(|out| constructor(out, args.as_ptr())) }
 }
 
 #[inline]
-pub fn method_callable(id: InstanceId, method: &StringName) -> Transient {
+pub fn method_callable(object: &Held, method: &StringName) -> Transient {
     // SAFETY: `Callable(Object, StringName)`.
-    Transient(unsafe { member(table().method_callable, id, method) })
+    Transient(unsafe { member(table().method_callable, object, method) })
 }
 
 #[inline]
-pub fn signal(id: InstanceId, name: &StringName) -> Signal {
+pub fn signal(object: &Held, name: &StringName) -> Signal {
     // SAFETY: `Signal(Object, StringName)`.
-    unsafe { member(table().signal, id, name) }
+    unsafe { member(table().signal, object, name) }
 }
 
 /// # Safety
@@ -159,15 +158,19 @@ pub fn connect_once(signal: &Signal, callable: &Callable) -> bool {
 /// Disconnects if connected, and tells whether it was. The emitter has to be alive.
 #[inline]
 pub fn try_disconnect(signal: &Signal, callable: &Callable) -> bool {
-    let args = [to_const(callable)];
-    // SAFETY: `bool is_connected(Callable)` and `void disconnect(Callable)`.
-    unsafe {
-        let connected = builtin::<_, u8>(table().is_connected, signal, &args) != 0;
-        if connected {
-            builtin::<_, ()>(table().disconnect, signal, &args);
-        }
-        connected
+    // SAFETY: `bool is_connected(Callable)`.
+    let connected =
+        unsafe { builtin::<_, u8>(table().is_connected, signal, &[to_const(callable)]) != 0 };
+    if connected {
+        disconnect(signal, callable);
     }
+    connected
+}
+
+#[inline]
+pub fn disconnect(signal: &Signal, callable: &Callable) {
+    // SAFETY: `void disconnect(Callable)`.
+    unsafe { builtin::<_, ()>(table().disconnect, signal, &[to_const(callable)]) }
 }
 
 #[inline]

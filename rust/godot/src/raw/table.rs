@@ -35,6 +35,7 @@ pub struct Table {
     pub from_float: FromType,
     pub as_callable: Contents,
     pub as_float: Contents,
+    pub as_object: Contents,
 }
 
 // SAFETY: the pointers are to functions, to descriptions of methods and to the Engine singleton,
@@ -97,6 +98,7 @@ fn look_up() -> Table {
             from_float: from(FLOAT),
             as_callable: inside(CALLABLE),
             as_float: inside(FLOAT),
+            as_object: inside(OBJECT),
         }
     }
 }

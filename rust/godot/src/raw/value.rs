@@ -76,12 +76,6 @@ pub fn is_alive(id: InstanceId) -> bool {
     pointer(id).is_some()
 }
 
-/// Where an object lies, for [`prefetch`](super::prefetch); 0 if it is gone.
-#[inline]
-pub fn address(id: InstanceId) -> usize {
-    pointer(id).map_or(0, <*mut _>::addr)
-}
-
 /// A reference to a living object.
 pub fn object(id: InstanceId) -> Option<Variant> {
     // SAFETY: the constructor reads an object pointer, and this one is alive.
@@ -204,6 +198,53 @@ impl Drop for Value {
     #[inline]
     fn drop(&mut self) {
         discard(std::mem::replace(&mut *self.0, nil()));
+    }
+}
+
+/// A reference that keeps a reference-counted object alive, which so needs no looking up.
+#[derive(Clone)]
+pub struct Held {
+    value: Value,
+    id: InstanceId,
+    pub(super) pointer: sys::GDExtensionObjectPtr,
+}
+
+impl Held {
+    /// Gives the value back unless it is such an object, and one that `accept` takes.
+    #[inline]
+    pub fn new(value: Variant, accept: impl FnOnce(InstanceId) -> bool) -> Result<Self, Variant> {
+        let Some(id) = object_id(&value).filter(|&id| id.is_ref_counted() && accept(id)) else {
+            return Err(value);
+        };
+        // SAFETY: only a Variant of an object has an id, and this one holds a reference.
+        let pointer = unsafe { *(table().as_object)(to_mut(&value)).cast() };
+        Ok(Self {
+            value: Value::new(value),
+            id,
+            pointer,
+        })
+    }
+
+    #[inline]
+    pub fn of(id: InstanceId) -> Option<Self> {
+        Self::new(object(id)?, |_| true).ok()
+    }
+
+    pub fn id(&self) -> InstanceId {
+        self.id
+    }
+
+    /// For [`prefetch`](super::prefetch).
+    pub fn address(&self) -> usize {
+        self.pointer.addr()
+    }
+}
+
+impl Deref for Held {
+    type Target = Variant;
+
+    fn deref(&self) -> &Variant {
+        &self.value
     }
 }
 

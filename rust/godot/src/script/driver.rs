@@ -35,7 +35,7 @@ struct Call {
 impl Call {
     fn new(state: State, returned: Option<Link>) -> Self {
         Self {
-            first: state.share(),
+            first: state.clone(),
             state,
             returned,
         }
@@ -287,7 +287,7 @@ impl Future for Driver {
                 ptr::from_ref(driver).addr(),
                 Rc::as_ptr(&driver.record).addr(),
             );
-            trail::step([own, record, this.address(), raw::address(call.state.id())]);
+            trail::step([own, record, this.address(), call.state.address()]);
         }
         Poll::Pending
     }

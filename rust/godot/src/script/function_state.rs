@@ -14,7 +14,7 @@ use godot::prelude::*;
 
 use crate::link::{self, Link};
 use crate::local::local;
-use crate::raw::{self, BoundMethod, Value};
+use crate::raw::{self, BoundMethod, Held};
 use crate::report;
 
 struct Names {
@@ -39,21 +39,13 @@ local!(NAMES: Rc<Names> = Rc::new(Names {
 }));
 
 /// A reference to a state.
-pub struct State {
-    value: Value,
-    id: InstanceId,
-}
+#[derive(Clone)]
+pub struct State(Held);
 
 impl State {
     /// Takes the value that a call returned, and gives it back unless the function suspended.
     pub fn from_call(value: Variant) -> Result<Self, Variant> {
-        match raw::object_id(&value).filter(|&id| Self::is_state(id)) {
-            Some(id) => Ok(Self {
-                value: Value::new(value),
-                id,
-            }),
-            None => Err(value),
-        }
+        Held::new(value, Self::is_state).map(Self)
     }
 
     fn is_state(id: InstanceId) -> bool {
@@ -62,44 +54,40 @@ impl State {
 
     /// The state whose `completed` this is.
     pub fn emitting(signal: &Signal) -> Option<Self> {
-        let id = raw::emitter(signal).filter(|&id| Self::is_state(id))?;
-        Some(Self {
-            value: Value::new(raw::object(id)?),
-            id,
-        })
+        raw::emitter(signal)
+            .filter(|&id| Self::is_state(id))
+            .and_then(Held::of)
+            .map(Self)
     }
 
     pub fn id(&self) -> InstanceId {
-        self.id
+        self.0.id()
+    }
+
+    pub fn address(&self) -> usize {
+        self.0.address()
     }
 
     pub fn into_value(self) -> Variant {
-        raw::copy(&self.value)
-    }
-
-    pub fn share(&self) -> Self {
-        Self {
-            value: self.value.clone(),
-            id: self.id,
-        }
+        raw::copy(&self.0)
     }
 
     /// Only meaningful on a call's first state.
     pub fn completed(&self) -> Signal {
-        NAMES.with(|names| raw::signal(self.id, &names.completed))
+        NAMES.with(|names| raw::signal(&self.0, &names.completed))
     }
 
     /// Equal to the Callable that the engine has connected.
     #[inline]
     pub fn callback(&self) -> raw::Transient {
-        NAMES.with(|names| raw::method_callable(self.id, &names.resume))
+        NAMES.with(|names| raw::method_callable(&self.0, &names.resume))
     }
 
     /// Asks the engine which signal it awaits, which is slow. There is none if the emitter has been
     /// freed, or if the function has been resumed already.
     pub fn awaited(&self) -> Option<Signal> {
         let names = NAMES.with(|names| names.clone());
-        let list = raw::call(&self.value, &names.incoming, &[])
+        let list = raw::call(&self.0, &names.incoming, &[])
             .ok()?
             .try_to::<AnyArray>()
             .ok()?;
@@ -119,23 +107,14 @@ impl State {
         returned: impl Fn() -> Option<bool>,
     ) -> Option<Variant> {
         let names = NAMES.with(|names| names.clone());
-        let args = [value, &*self.value];
+        let args = [value, &*self.0];
         let next = match &names.bound_resume {
-            Some(resume) => resume.call(&self.value, &args),
-            None => raw::call(&self.value, &names.resume, &args).ok(),
+            Some(resume) => resume.call(&self.0, &args),
+            None => raw::call(&self.0, &names.resume, &args).ok(),
         };
         let next = next.unwrap_or_else(raw::nil);
-        let suspended = |&id: &InstanceId| returned().map_or_else(|| Self::is_state(id), |is| !is);
-        match raw::object_id(&next).filter(suspended) {
-            Some(id) => {
-                *self = Self {
-                    value: Value::new(next),
-                    id,
-                }
-            }
-            None => return Some(next),
-        }
-        None
+        let suspended = |id| returned().map_or_else(|| Self::is_state(id), |is| !is);
+        Held::new(next, suspended).map(|next| self.0 = next).err()
     }
 }
 
@@ -167,7 +146,7 @@ fn probe() -> Option<()> {
     let suspended = raw::call(&instance, &"add_two".into(), &[&signal.to_variant()]).ok()?;
     let mut state = State::from_call(suspended).ok()?;
     let done = Link::listen(state.completed(), None);
-    let _first = state.share();
+    let _first = state.clone();
     for (value, suspends) in [(40, true), (2, false)] {
         let taken = state.awaited()? == signal && raw::try_disconnect(&signal, &state.callback());
         let returned = || Some(done.event().is_some());

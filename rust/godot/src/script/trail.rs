@@ -36,6 +36,7 @@ pub fn step(places: Places) {
     TRAIL.with(|trail| {
         let (next, length) = (trail.next, trail.steps.len());
         if let Some(ahead) = trail.steps.get(next + LEAD).filter(|_| length >= SHORTEST) {
+            raw::prefetch(std::ptr::from_ref(ahead).addr() + 4 * size_of::<Places>());
             for (place, lines) in ahead.iter().zip(LINES) {
                 (0..lines).for_each(|line| raw::prefetch((place + 64 * line).wrapping_sub(HEADER)));
             }
@@ -50,7 +51,12 @@ pub fn step(places: Places) {
 }
 
 pub fn begin_frame() {
-    TRAIL.if_made(|trail| trail.steps.truncate(std::mem::take(&mut trail.next)));
+    TRAIL.if_made(|trail| {
+        // A crowd on a common timer steps in the same order too, only not in every frame.
+        if trail.next > 0 {
+            trail.steps.truncate(std::mem::take(&mut trail.next));
+        }
+    });
 }
 
 pub fn shut_down() {
