@@ -15,8 +15,8 @@ use crate::state::{Callback, State};
 /// Sets a coroutine's options, then starts it. Made by [`Spawner::build`](crate::Spawner::build).
 #[must_use = "a builder starts nothing until it is given a future"]
 pub struct Builder {
-    core: Rc<Core>,
-    owner: Option<Owner>,
+    pub(crate) core: Rc<Core>,
+    pub(crate) owner: Option<Owner>,
     priority: i32,
     callback: Option<Callback>,
     flags: u32,

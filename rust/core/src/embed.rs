@@ -3,7 +3,7 @@
 
 use std::any::Any;
 use std::cell::Cell;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::task::{Context, Poll, Waker};
 
 use crate::builder::Builder;
@@ -12,7 +12,7 @@ use crate::coroutine::{self, Coroutine, Flag};
 pub use crate::failure::record_panic_locations;
 pub use crate::owner::KeepAlive;
 use crate::owner::Owner;
-use crate::scheduler::Scheduler;
+use crate::scheduler::{Core, Scheduler};
 use crate::state::{Callback, StopReason};
 use crate::{context, wait};
 
@@ -179,6 +179,25 @@ impl BuilderExt for Builder {
     fn failing(mut self, message: String) -> Self {
         self.rare().error = Some(message);
         self
+    }
+}
+
+/// Makes further builders with the scheduler and the owner of one.
+pub struct Template(Weak<Core>, Owner);
+
+impl Template {
+    pub fn of(builder: &Builder) -> Option<Self> {
+        Some(Self(Rc::downgrade(&builder.core), builder.owner.clone()?))
+    }
+
+    /// `None` once either is gone.
+    #[inline]
+    pub fn builder(&self) -> Option<Builder> {
+        let core = self
+            .0
+            .upgrade()
+            .filter(|core| !core.closed.get() && !self.1.is_freed())?;
+        Some(Builder::new(core).owner(self.1.clone()))
     }
 }
 

@@ -76,6 +76,7 @@ impl Owner {
         self.0.held.get()
     }
 
+    #[inline]
     pub(crate) fn is_freed(&self) -> bool {
         self.0.freed.get()
     }

@@ -61,6 +61,7 @@ pub fn on_stage_deinit(stage: InitStage) {
         InitStage::Scene => {
             close_runners();
             debugger::shut_down();
+            crate::spawn::shut_down();
             runner::shut_down();
             script::shut_down();
             handle::shut_down();

@@ -4,10 +4,11 @@ use std::fmt::Display;
 
 use godot::classes::Camera2D;
 use godot::prelude::*;
-use godot_coroutines_core::embed::BuilderExt;
+use godot_coroutines_core::embed::{BuilderExt, Template};
 use godot_coroutines_core::{self as core, Callback, Coroutine};
 
 use crate::handle::{self, CoroutineHandle, Handle, refusal};
+use crate::local::local;
 use crate::owner::{self, Caller};
 use crate::routines::shake::{self, Shake};
 use crate::runner::{self, CoroutineRunner, Runner};
@@ -109,7 +110,11 @@ pub trait RunnerExt: sealed::Sealed {
 impl RunnerExt for Gd<CoroutineRunner> {
     #[inline]
     fn build<O: Inherits<Object>>(&self, owner: &Gd<O>) -> Builder {
-        builder(self, Some(owner.instance_id_unchecked()))
+        let ids = (self.instance_id_unchecked(), owner.instance_id_unchecked());
+        let recent = RECENT.if_made(|recent| recent.as_ref().filter(|r| r.0 == ids)?.1.builder());
+        recent
+            .flatten()
+            .map_or_else(|| remembering(self, ids), Builder)
     }
 
     fn build_unowned(&self) -> Builder {
@@ -151,6 +156,25 @@ impl RunnerExt for Gd<CoroutineRunner> {
             .map(|runner| runner.scheduler.tagged(tag))
             .unwrap_or_default()
     }
+}
+
+/// The ids of a runner and an owner.
+type Ids = (InstanceId, InstanceId);
+
+local!(
+    /// Crowds are mostly spawned on one runner and for one owner, which so need no looking up.
+    RECENT: Option<(Ids, Template)> = None
+);
+
+#[inline(never)]
+fn remembering(node: &Gd<CoroutineRunner>, ids: Ids) -> Builder {
+    let builder = builder(node, Some(ids.1));
+    RECENT.with(|recent| *recent = Template::of(&builder.0).map(|template| (ids, template)));
+    builder
+}
+
+pub(crate) fn shut_down() {
+    RECENT.take();
 }
 
 fn builder(node: &Gd<CoroutineRunner>, owner: Option<InstanceId>) -> Builder {

@@ -161,7 +161,7 @@ impl Task {
     }
 
     /// Game time begins with the first step, or with the end of its frame.
-    #[inline]
+    #[inline(always)]
     pub fn start_clock(self: &Rc<Self>) {
         self.set(Flag::STEPPED, true);
         self.set(Flag::FROZEN, self.has(Flag::SUSPENDED | Flag::HELD));

@@ -291,7 +291,7 @@ impl Arena {
     }
 
     /// Frees a slot whose future has been dropped, and returns its count of steps.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&self, task: &Task) -> u32 {
         let slot = task.slot;
         let chunk = &self.chunks.borrow()[(slot / CHUNK) as usize];

@@ -30,7 +30,7 @@ pub(crate) struct Queue {
 }
 
 impl Queue {
-    #[inline]
+    #[inline(always)]
     pub fn push(&self, task: &Task, entry: Entry) {
         let (arena, rank) = (&task.core.arena, task.rank());
         self.last

@@ -198,7 +198,7 @@ impl Task {
     }
 
     /// Queues a step in this frame.
-    #[inline]
+    #[inline(always)]
     pub fn wake(self: &Rc<Self>) {
         if self.has(Flag::WOKEN) || !self.may_step() {
             return;

@@ -46,7 +46,7 @@ local!(GRAVEYARD: Graveyard = Graveyard::default());
 
 /// Keeps the states of one stopped coroutine.
 pub fn bury(owner: Option<InstanceId>, states: Vec<State>) {
-    if GdextBuild::since_api("4.7") {
+    if GdextBuild::godot_runtime_version_triple() >= (4, 7, 0) {
         return;
     }
     let watch = |state: State| {
