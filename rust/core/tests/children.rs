@@ -101,7 +101,8 @@ fn ten_thousand_levels_pause_skip_and_unwind() {
     assert!(leaf.info().held);
     root.resume();
     root.skip();
-    assert_eq!(leaf.info().steps, 2);
+    // Its start, a look at its wait when the skip began, and the end of that wait.
+    assert_eq!(leaf.info().steps, 3);
     root.stop();
     assert_eq!(ended.take(), (1..=10_000).rev().collect::<Vec<_>>());
 }

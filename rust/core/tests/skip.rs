@@ -124,3 +124,49 @@ fn an_endless_loop_meets_the_limit_and_runs_on_normally() {
     rig.run(3);
     assert_eq!(endless.info().steps, 100_004);
 }
+
+#[test]
+fn things_happen_in_the_order_in_which_they_would_have() {
+    let run = |skipped: bool| {
+        let (rig, t) = rig();
+        let scene = rig.start(co!([t]
+            me().spawner().build().child().at_once().spawn(co!([t]
+                for step in ["a", "b", "c", "too late"] {
+                    t.after(wait::seconds(0.3), step).await;
+                }
+            ));
+            let (winner, ()) = wait::any([wait::seconds(3.0), wait::seconds(1.0)]).await;
+            t.log(format!("winner{winner}"));
+        ));
+        if skipped {
+            scene.skip();
+        } else {
+            rig.run(61);
+        }
+        assert_eq!(scene.state(), State::Completed);
+        let trace = t.take();
+        let words = trace.split(' ').filter_map(|entry| entry.split('@').next());
+        words.collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(run(false), "a b c winner1");
+    assert_eq!(run(true), "a b c winner1");
+}
+
+#[test]
+fn a_child_that_steps_every_frame_does_not_use_up_a_long_skip() {
+    let (rig, t) = rig();
+    let scene = rig.start(co!([t]
+        me().spawner().build().child().spawn(async {
+            loop {
+                wait::next_frame().await;
+            }
+        });
+        t.after(wait::seconds(86_400.0), "a day").await;
+        t.after(wait::seconds(86_400.0), "another").await;
+    ));
+    scene.skip();
+    assert_eq!(
+        (scene.state(), t.take().as_str()),
+        (State::Completed, "a day@0 another@0")
+    );
+}

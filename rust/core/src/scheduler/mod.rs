@@ -18,6 +18,7 @@ use std::time::{Duration, Instant};
 
 pub(crate) use self::arena::{BoxedRoutine, Entry};
 pub(crate) use self::lane::{Early, Lane};
+pub(crate) use self::queue::Rank;
 pub(crate) use self::step::step;
 use crate::builder::Builder;
 use crate::context::CONTEXT;

@@ -4,6 +4,7 @@
 //! that heap, for that deadline; a heap that is mostly dead entries is rebuilt.
 
 mod running;
+pub(crate) mod skipping;
 
 use std::cell::{Cell, RefCell};
 use std::cmp::Reverse;
@@ -55,6 +56,8 @@ enum Status {
     Parked,
     /// `at` is its deadline on the heap's clock.
     Armed,
+    /// Like `Parked`, but a skip will fire it in the frame that `sits_out` names.
+    Skipped,
     /// `at` is the task's game time at the deadline.
     Fired,
 }
@@ -367,32 +370,6 @@ pub(crate) fn fire_due(core: &Core, callback: Callback, measure: Measure) {
     let incoming = &core.lane(callback).incoming;
     collect_due(core, callback, measure, |task, entry| {
         incoming.push(task, entry)
-    });
-}
-
-/// Ends a timer at once, and moves the task's game time over what was skipped.
-fn skip(task: &Task, index: u32) {
-    park(task, index);
-    let timer = read(task, index);
-    if timer.kind == Kind::Timeout || timer.status == Status::Fired {
-        return;
-    }
-    let skipped = match timer.kind {
-        _ if timer.at == NEVER => 0,
-        Kind::Seconds | Kind::Deadline => timer.at.saturating_add(clock::SLACK),
-        Kind::OwnFrames | Kind::Frames | Kind::PhysicsFrames => {
-            clock::to_nanos(timer.at as f64 * clock::SKIP_DELTA)
-        }
-        _ => 0,
-    };
-    task.set_now(task.now().saturating_add(skipped));
-    fire(task, index, task.now() - clock::SLACK);
-}
-
-pub(crate) fn skip_all(task: &Task) {
-    for_each(task, |index| {
-        skip(task, index);
-        arm(task, index);
     });
 }
 

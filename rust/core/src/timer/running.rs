@@ -5,7 +5,7 @@ use std::task::Waker;
 
 use super::{
     ExtraTimer, INLINE, Kind, Measure, Status, Timer, arm, heap_for, now, park, queue, read,
-    schedule, skip,
+    schedule, skipping,
 };
 use crate::clock::{NEVER, Nanos};
 use crate::context::CONTEXT;
@@ -58,8 +58,7 @@ impl Running {
             task.extra_mut().timers.insert(ExtraTimer { timer, waker }) as u32
         };
         if task.has(Flag::SKIPPING) && timer.kind != Kind::Timeout {
-            skip(&task, index);
-            task.wake();
+            skipping::hand_over(&task, index);
         } else if early.is_some() {
             schedule(&task, index, early);
         } else {
@@ -98,7 +97,16 @@ impl Running {
                 }
                 _ => timer.at,
             };
-            *self = Self::place(task, Timer { at, ..timer }, early, waker);
+            *self = Self::place(
+                task,
+                Timer {
+                    at,
+                    status: Status::Parked,
+                    ..timer
+                },
+                early,
+                waker,
+            );
         }
     }
 }

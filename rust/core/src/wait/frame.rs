@@ -2,12 +2,14 @@
 
 use std::ops::ControlFlow;
 use std::pin::Pin;
+use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll};
 
 use crate::clock::{self, SKIP_DELTA};
 use crate::context::{self, CONTEXT};
-use crate::coroutine::{Flag, Waiting};
+use crate::coroutine::skip::{self, Due};
+use crate::coroutine::{Flag, Task, Waiting};
 use crate::express::EXPRESS;
 
 /// Waits for the next frame of the coroutine's callback, and gives its scaled delta.
@@ -29,7 +31,8 @@ pub struct NextFrame {
 
 impl NextFrame {
     const NEW: u64 = u64::MAX;
-    const SKIPPED: u64 = u64::MAX - 1;
+    /// Begun in a skip. The bits in between hold the skip's frame in which it is due.
+    const SKIPPED: u64 = Self::EARLY | 3;
     /// Begun before its frame's tick. The low bits hold the lane and that frame's stamp.
     const EARLY: u64 = 1 << 63;
 
@@ -72,14 +75,11 @@ impl NextFrame {
     fn poll_through_task(&mut self, cx: &mut Context<'_>, skippable: bool) -> Poll<f64> {
         let task = context::polling();
         let (callback, lane) = (task.callback.get(), task.lane());
-        let skipping = skippable && task.has(Flag::SKIPPING);
-        if skipping && self.begun == Self::NEW {
-            self.begun = Self::SKIPPED;
-            cx.waker().wake_by_ref();
-            return Poll::Pending;
+        if skippable && task.has(Flag::SKIPPING) {
+            return self.poll_skipping(&task, cx);
         }
-        if skipping || self.begun == Self::SKIPPED {
-            task.set_now(task.now().saturating_add(clock::to_nanos(SKIP_DELTA)));
+        if self.begun & Self::SKIPPED == Self::SKIPPED && self.begun != Self::NEW {
+            // The skip has given up.
             return Poll::Ready(SKIP_DELTA);
         }
         let early = |stamp: u64| Self::EARLY | stamp << 2 | callback as u64;
@@ -109,12 +109,26 @@ impl NextFrame {
         {
             lane.incoming.push(&task, task.touch());
         }
-        if let Some(waker) = task.foreign(cx.waker()).cloned() {
-            task.extra_mut().frame_wakers.push(waker);
-            task.set(Flag::FRAME_WAKERS, true);
-        }
-        Poll::Pending
+        pending(&task, cx)
     }
+
+    fn poll_skipping(&mut self, task: &Rc<Task>, cx: &Context<'_>) -> Poll<f64> {
+        let in_a_skip = self.begun & Self::SKIPPED == Self::SKIPPED;
+        if in_a_skip && self.begun <= Self::SKIPPED | skip::frame(task) << 2 {
+            task.retime(|now| now.saturating_add(clock::to_nanos(SKIP_DELTA)));
+            return Poll::Ready(SKIP_DELTA);
+        }
+        self.begun = Self::SKIPPED | skip::schedule(task, 1, Due::NextFrame) << 2;
+        pending(task, cx)
+    }
+}
+
+fn pending(task: &Task, cx: &Context<'_>) -> Poll<f64> {
+    if let Some(waker) = task.foreign(cx.waker()).cloned() {
+        task.extra_mut().frame_wakers.push(waker);
+        task.set(Flag::FRAME_WAKERS, true);
+    }
+    Poll::Pending
 }
 
 impl Future for NextFrame {

@@ -26,7 +26,7 @@ const RESTING: usize = 256;
 
 const PREFIX: &str = "wait_";
 
-pub const TOO_LATE: &str = "this wait has lapsed. Await a wait once, or pass it to wait_all or \
+pub const TOO_LATE: &str = "this wait has lapsed or is in use. Await a wait once, or pass it to wait_all or \
                             wait_any, before the next await";
 
 struct Port {

@@ -2,6 +2,7 @@
 
 use godot::classes::AnimationPlayer;
 use godot::classes::animation::LoopMode;
+use godot::classes::animation_mixer::AnimationCallbackModeMethod;
 use godot::prelude::*;
 use godot_coroutines_core::embed;
 
@@ -110,5 +111,11 @@ fn skip(player: &mut Gd<AnimationPlayer>) {
         player.get_section_start_time()
     };
     let left = (end - player.get_current_animation_position()) / speed;
+    // Deferred, its method tracks would run after the code that follows the wait.
+    let mode = player.get_callback_mode_method();
+    player.set_callback_mode_method(AnimationCallbackModeMethod::IMMEDIATE);
     player.advance(left + 1e-4);
+    if player.is_instance_valid() {
+        player.set_callback_mode_method(mode);
+    }
 }

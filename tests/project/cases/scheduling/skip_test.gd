@@ -160,6 +160,41 @@ func test_a_restart_is_not_skipped():
 	check_completed(fresh, 30)
 
 
+func test_a_child_gets_as_far_as_it_would_have():
+	var walker = add(Node2D.new())
+	var body = func():
+		runner.start_child(runner.move_to.bind(walker, Vector2(100, 0), 0.5))
+		runner.start_child(count_frames)
+		await runner.wait_seconds(1.0)
+	runner.start(body).skip()
+	check_eq(walker.position, Vector2(100, 0))
+	check_eq(steps, 59)
+
+
+func test_the_shorter_item_wins_a_race():
+	var lap = func(seconds):
+		await runner.wait_seconds(seconds)
+		note(seconds)
+	var handle = watch(runner.wait_any.bind([lap.bind(3.0), lap.bind(1.0)]))
+	handle.skip()
+	check_eq(handle.result[0].index, 1)
+	check_eq(trace, [1.0])
+
+
+func test_an_animations_method_tracks_run_before_its_wait_ends():
+	var player = Animations.player_for(add(Node2D.new()))
+	var slide = player.get_animation(&"slide")
+	var track = slide.add_track(Animation.TYPE_METHOD)
+	slide.track_set_path(track, "..")
+	slide.track_insert_key(track, 0.25, {"method": &"note", "args": ["key"]})
+	var body = func():
+		player.play(&"slide")
+		note(await runner.wait_animation(player, &"slide"))
+	runner.start(body).skip()
+	check_eq(trace, ["key", true])
+	check_eq(player.callback_mode_method, AnimationMixer.ANIMATION_CALLBACK_MODE_METHOD_DEFERRED)
+
+
 func _cutscene(cast, player):
 	await runner.wait_seconds(0.5)
 	note("waited")
