@@ -38,6 +38,14 @@ impl Emission {
         }
     }
 
+    pub fn to_value(&self) -> Variant {
+        match self {
+            Self::Empty => raw::nil(),
+            Self::One(value) => raw::copy(value),
+            Self::Many(values) => Self::Many(values.clone()).into_value(),
+        }
+    }
+
     pub fn as_slice(&self) -> &[Variant] {
         match self {
             Self::Empty => &[],
@@ -189,6 +197,12 @@ impl Link {
     #[inline]
     pub fn event(&self) -> Option<Event> {
         SLOTS.with(|slots| slots[self.key].event)
+    }
+
+    /// False from the moment that an emission begins, even before it has reached this link.
+    pub fn is_connected(&self) -> bool {
+        let twin = || raw::listener_twin::<Self>(self.key, self.target);
+        self.event().is_none() && self.with_signal(|signal| raw::is_connected(signal, &twin()))
     }
 
     /// The arguments, once, after it has fired.

@@ -4,7 +4,7 @@ extends RefCounted
 const Actor = preload("res://actor.gd")
 const Stage = preload("res://stage.gd")
 
-const ROUNDS = 7
+const ROUNDS = 9
 ## Frames in which everyone steps, of which the first and last are not timed.
 const FRAMES = 17
 const UNTIMED = 3

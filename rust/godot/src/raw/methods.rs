@@ -155,12 +155,16 @@ pub fn connect_once(signal: &Signal, callable: &Callable) -> bool {
     }
 }
 
+#[inline]
+pub fn is_connected(signal: &Signal, callable: &Callable) -> bool {
+    // SAFETY: `bool is_connected(Callable)`.
+    unsafe { builtin::<_, u8>(table().is_connected, signal, &[to_const(callable)]) != 0 }
+}
+
 /// Disconnects if connected, and tells whether it was. The emitter has to be alive.
 #[inline]
 pub fn try_disconnect(signal: &Signal, callable: &Callable) -> bool {
-    // SAFETY: `bool is_connected(Callable)`.
-    let connected =
-        unsafe { builtin::<_, u8>(table().is_connected, signal, &[to_const(callable)]) != 0 };
+    let connected = is_connected(signal, callable);
     if connected {
         disconnect(signal, callable);
     }

@@ -323,7 +323,9 @@ impl Drop for Driver {
         }
         if !abandoned.is_empty() {
             let owner = this.and_then(|this| this.owner());
-            graveyard::bury(owner.as_ref().and_then(owner::object_id), abandoned);
+            // A function without an owner is counted with its script.
+            let owner = owner.as_ref().and_then(owner::object_id).or(self.object);
+            graveyard::bury(owner, abandoned);
         }
     }
 }

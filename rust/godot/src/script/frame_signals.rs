@@ -17,7 +17,7 @@ local!(
     WAITERS: [(Waiters, Waiters); 3] = Default::default()
 );
 
-/// At the next emission, sets the record's `frame_came` and resumes the coroutine.
+/// At the next emission, sets the record's `emitted` and resumes the coroutine.
 #[inline]
 pub fn wait(signal: FrameSignal, record: Rc<Record>) {
     let ended: Waiters = WAITERS.with(|all| {
@@ -49,7 +49,7 @@ pub fn emit(signal: FrameSignal) {
             continue;
         };
         if !coroutine.is_frozen() {
-            record.progress.frame_came.set(true);
+            record.progress.emitted.set(true);
             coroutine.resume_now();
         } else if !coroutine.is_done() {
             wait_when_thawed(signal, coroutine, record);

@@ -2,6 +2,7 @@
 
 mod callbacks;
 mod callee;
+mod crowd;
 mod driver;
 pub mod errors;
 pub mod frame_signals;

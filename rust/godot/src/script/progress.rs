@@ -28,7 +28,8 @@ pub struct Progress {
     pub(super) resumed: Cell<u32>,
     /// Some function of the chain can never be resumed.
     pub(super) lost: Cell<bool>,
-    pub(super) frame_came: Cell<bool>,
+    /// A connection that it shares with others has fired.
+    pub(super) emitted: Cell<bool>,
     /// The start is still in progress, and can return an adopted coroutine in this one's place.
     pub(super) hands_over: Cell<bool>,
     /// The Callable has returned a wait or a coroutine, which is all that there is to run.

@@ -1,11 +1,12 @@
 //! The signals of plain awaits. Trying a likely one costs a fraction of asking the engine.
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use godot::classes::Tween;
 use godot::prelude::*;
 
+use super::crowd::Crowd;
 use super::function_state::State;
 use crate::frame::FrameSignal;
 use crate::local::local;
@@ -16,6 +17,7 @@ pub struct Source {
     pub signal: Rc<Signal>,
     pub emitter: InstanceId,
     pub kind: Kind,
+    pub crowd: RefCell<Weak<Crowd>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,6 +50,7 @@ impl Source {
             signal: Rc::new(signal),
             emitter,
             kind,
+            crowd: RefCell::default(),
         });
         if kind != Kind::Shared {
             LATEST.with(|latest| *latest = Some(source.clone()));

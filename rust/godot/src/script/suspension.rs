@@ -8,6 +8,7 @@ use godot::classes::Tween;
 use godot::prelude::*;
 use godot_coroutines_core::embed;
 
+use super::crowd::Crowd;
 use super::function_state::State;
 use super::progress::{self, Progress};
 use super::source::{Kind, Source};
@@ -28,6 +29,7 @@ pub enum Suspension {
     /// With a future that ends when the tween is no longer valid.
     Tween(Link, Pin<Box<dyn Future<Output = ()>>>),
     Frame(Option<Link>),
+    Crowd(Rc<Crowd>, Option<Link>),
 }
 
 impl Suspension {
@@ -53,6 +55,11 @@ impl Suspension {
                 signal != FrameSignal::PostDraw,
             ));
         }
+        if source.kind == Kind::Ordinary
+            && let Some(crowd) = Crowd::join(source, record)
+        {
+            return Self::Crowd(crowd, progress::guard(record, state, false));
+        }
         record.progress.listening.set(Some(state));
         let link = Link::listen(source.signal.clone(), Some(state)).heard_by(record.clone());
         match source.kind {
@@ -71,7 +78,7 @@ impl Suspension {
     pub fn is_cleared(&self) -> bool {
         match self {
             Self::Nothing => false,
-            Self::Wait(_, guard) | Self::Frame(guard) => {
+            Self::Wait(_, guard) | Self::Frame(guard) | Self::Crowd(_, guard) => {
                 guard.as_ref().and_then(Link::event).is_some()
             }
             // While its emitter lives, only the engine cuts a link, unless the signal is a call's
@@ -100,8 +107,9 @@ impl Suspension {
         };
         match self {
             Self::Wait(wait, _) => Pin::new(wait).poll(cx).map(Some),
-            Self::Frame(_) if progress.frame_came.take() => Poll::Ready(Some(raw::nil())),
-            Self::Nothing | Self::Frame(_) => Poll::Pending,
+            Self::Frame(_) if progress.emitted.take() => Poll::Ready(Some(raw::nil())),
+            Self::Crowd(crowd, _) if progress.emitted.take() => Poll::Ready(Some(crowd.value())),
+            Self::Nothing | Self::Frame(_) | Self::Crowd(..) => Poll::Pending,
             Self::Signal(link) => emitted(link).unwrap_or(Poll::Pending),
             Self::Tween(link, death) => {
                 emitted(link).unwrap_or_else(|| death.as_mut().poll(cx).map(|()| None))

@@ -220,11 +220,9 @@ impl Row {
             ),
             Bound::Ratio(most) => {
                 let digits = if most < 0.1 { 4 } else { 2 };
-                (
-                    times,
-                    format!("{:.digits$}×", ours / peer),
-                    format!("≤ {most}×"),
-                )
+                let ratio = Some(ours / peer).filter(|ratio| ratio.is_finite());
+                let ratio = ratio.map(|ratio| format!("{ratio:.digits$}×"));
+                (times, ratio.unwrap_or_default(), format!("≤ {most}×"))
             }
             Bound::Absolute(most, unit) => {
                 let figure = if unit.is_empty() {
