@@ -56,6 +56,9 @@ pub trait Attachment: Any {
     /// Its wait, where the embedder knows better.
     fn describe_wait(&self) -> Option<String>;
 
+    /// The game time at which that wait began, if it is one that is polled in every frame.
+    fn wait_began(&self) -> Option<f64>;
+
     /// It has ended and been cleaned up.
     fn ended(&self, coroutine: &Coroutine);
 }

@@ -284,8 +284,11 @@ impl Coroutine {
     pub(crate) fn undescribed_info(&self) -> Info {
         let task = &self.0;
         let running = task.state.get() == State::Running;
-        let timed = running && !matches!(task.waiting.get(), Waiting::NextFrame);
-        let since = f64::from(task.waiting_since.get());
+        let known = task
+            .attachment()
+            .and_then(|attachment| attachment.wait_began());
+        let timed = running && (known.is_some() || task.waiting.get() != Waiting::NextFrame);
+        let since = known.unwrap_or(task.waiting_since.get().into());
         let extra = task.extra();
         Info {
             waiting_on: String::new(),

@@ -117,6 +117,10 @@ impl Attachment for Record {
         self.progress.describe()
     }
 
+    fn wait_began(&self) -> Option<f64> {
+        self.progress.wait_began()
+    }
+
     fn ended(&self, coroutine: &Coroutine) {
         let held = self.running_handle.take();
         if let Some(handle) = held.or_else(|| self.handle.get().and_then(Held::of)) {

@@ -297,11 +297,8 @@ impl Drop for Driver {
     fn drop(&mut self) {
         let progress = &self.record.progress;
         let this = progress.coroutine.take();
-        let _links = (
-            progress.kept.take(),
-            progress.thaw.take(),
-            progress.what.take(),
-        );
+        let _links = (progress.kept.take(), progress.thaw.take());
+        progress.begin_wait(What::Core, false);
         let mut cleared = std::mem::take(&mut self.suspension).is_cleared();
         let mut abandoned = Vec::new();
         while let Some(Call {

@@ -34,7 +34,8 @@ pub struct Progress {
     pub(super) hands_over: Cell<bool>,
     /// The Callable has returned a wait or a coroutine, which is all that there is to run.
     pub(super) delegated: Cell<bool>,
-    pub(super) what: RefCell<What>,
+    what: RefCell<What>,
+    began: Cell<Option<f64>>,
     /// Guards the function while an emission waits to be delivered.
     pub(super) kept: Cell<Option<Box<Link>>>,
     pub(super) thaw: Cell<Option<FreezeHook>>,
@@ -44,6 +45,18 @@ impl Progress {
     /// The steps of a GDScript function, which leave out the polls that only look at its wait.
     pub fn steps(&self) -> Option<u32> {
         Some(self.resumed.get()).filter(|&steps| steps > 0 && !self.delegated.get())
+    }
+
+    /// Notes a new wait. The core takes each poll for a new one, so it cannot time those.
+    #[inline]
+    pub(super) fn begin_wait(&self, what: What, polled: bool) {
+        self.what.replace(what);
+        self.began
+            .set(polled.then(|| self.coroutine().map_or(0.0, |this| this.elapsed())));
+    }
+
+    pub fn wait_began(&self) -> Option<f64> {
+        self.began.get()
     }
 
     pub fn describe(&self) -> Option<String> {

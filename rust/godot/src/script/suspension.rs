@@ -36,17 +36,21 @@ impl Suspension {
     /// `state` is the function that awaits it, if there is one.
     #[inline]
     pub fn on_wait(record: &Rc<Record>, state: Option<InstanceId>, mut wait: Wait) -> Self {
-        record.progress.what.replace(std::mem::take(&mut wait.what));
+        let polled = !matches!(wait.what, What::Core);
+        record
+            .progress
+            .begin_wait(std::mem::take(&mut wait.what), polled);
         let guard = state.and_then(|state| progress::guard(record, state, wait.is_next_frame()));
         Self::Wait(wait, guard)
     }
 
     #[inline]
     pub fn on_signal(record: &Rc<Record>, state: InstanceId, source: &Source) -> Self {
-        record.progress.what.replace(match source.kind {
+        let what = match source.kind {
             Kind::Shared => What::Text("a wait that others await too"),
             _ => What::PlainAwait,
-        });
+        };
+        record.progress.begin_wait(what, source.kind == Kind::Tween);
         if let Kind::Frame(signal) = source.kind {
             frame_signals::wait(signal, record.clone());
             return Self::Frame(progress::guard(

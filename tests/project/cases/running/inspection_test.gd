@@ -123,6 +123,19 @@ func test_info_tells_what_is_awaited_and_since_when():
 	check_eq(sleeper.get_info()["waiting_on"], "")
 
 
+func test_info_times_waits_that_are_polled():
+	var tween = create_tween()
+	tween.tween_interval(10.0)
+	var handles = [
+		watch(runner.wait_tween.bind(tween)),
+		watch(func(): await tween.finished),
+		runner.start(runner.move_to.bind(add(Node2D.new()), Vector2.ONE, 10.0)),
+	]
+	await frames(15)
+	for handle in handles:
+		check_near(handle.get_info()["wait_time"], 0.25)
+
+
 func test_info_counts_steps():
 	var handle = runner.start(count_frames)
 	await frames(3)
