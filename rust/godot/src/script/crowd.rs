@@ -36,9 +36,7 @@ impl Crowd {
             .upgrade()
             .filter(|crowd| crowd.link.is_connected());
         // Each link holds the signal.
-        let crowded = || {
-            Rc::strong_count(&source.signal) > SINGLES || source.crowd.borrow().strong_count() > 0
-        };
+        let crowded = || Rc::strong_count(&source.signal) > SINGLES;
         let crowd = open.or_else(|| crowded().then(|| Self::gather(source)))?;
         let mut members = crowd.members.borrow_mut();
         if members.len() == members.capacity() && members.len() > 2 * Rc::strong_count(&crowd) {

@@ -67,6 +67,14 @@ func test_a_freed_emitter_stops_all():
 	check_stopped(handles[-1], CoroutineHandle.REASON_SOURCE_FREED)
 
 
+func test_the_last_of_a_crowd_have_a_connection_each_again():
+	var handles = _start_all(_note_pings)
+	for handle in handles.slice(0, -2):
+		handle.stop()
+	pinged.emit(1)
+	check_eq(pinged.get_connections().size(), 2)
+
+
 func _start_all(body):
 	return range(COUNT).map(func(index): return runner.start(body.bind(index)))
 
