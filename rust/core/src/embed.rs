@@ -7,8 +7,8 @@ use std::rc::{Rc, Weak};
 use std::task::{Context, Poll, Waker};
 
 use crate::builder::Builder;
-pub use crate::coroutine::Waiting;
 use crate::coroutine::{self, Coroutine, Flag};
+pub use crate::coroutine::{Waiting, check_speed};
 pub use crate::failure::record_panic_locations;
 pub use crate::owner::KeepAlive;
 use crate::owner::Owner;

@@ -114,11 +114,7 @@ fn on_process_frame() {
 fn begin_frame() {
     let frame = process_frames();
     TIME.with(|time| time.sample(frame));
-    catch_up();
-}
-
-/// Learns what has happened unseen: on other threads, and to owners that are not watched yet.
-fn catch_up() {
+    // What has happened unseen: on other threads, and to owners that are not watched yet.
     link::deliver_mail();
     owner::verify();
 }

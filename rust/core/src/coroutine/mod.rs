@@ -11,7 +11,8 @@ use std::rc::Rc;
 use std::time::Duration;
 
 pub(crate) use self::end::{finalize_all, mark_all, stop_all};
-pub(crate) use self::pace::{check_speed, refresh};
+pub use self::pace::check_speed;
+pub(crate) use self::pace::refresh;
 pub use self::task::Waiting;
 pub(crate) use self::task::{Copier, Factory, Flag, Task};
 use crate::builder::Builder;

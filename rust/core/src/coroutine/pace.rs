@@ -9,7 +9,8 @@ use crate::timer;
 
 const DERIVED: u32 = Flag::SUSPENDED | Flag::HELD | Flag::SCALED | Flag::UNSCALED | Flag::FROZEN;
 
-pub(crate) fn check_speed(speed: f64) -> Result<(), String> {
+/// Says what is wrong with a factor on game time, if anything.
+pub fn check_speed(speed: f64) -> Result<(), String> {
     if speed.is_finite() && speed >= 0.0 {
         Ok(())
     } else {

@@ -100,14 +100,14 @@ impl NextFrame {
         }
         CONTEXT.with(|context| context.step.again.set(true));
         // That takes it out of the hot loop, which would not see this request.
-        task.touch();
+        let entry = task.touch();
         // A request made before the frame's tick sits it out, but an older wait is due in it.
         if task
             .core
             .early_stamp(callback)
             .is_some_and(|stamp| self.begun != early(stamp))
         {
-            lane.incoming.push(&task, task.touch());
+            lane.incoming.push(&task, entry);
         }
         pending(&task, cx)
     }

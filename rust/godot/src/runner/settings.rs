@@ -5,6 +5,7 @@ use std::time::Duration;
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
 use godot_coroutines_core::Callback;
+use godot_coroutines_core::embed::check_speed;
 
 use super::{CoroutineRunner, Runner};
 use crate::raw::{self, Args, Call, Method, Property, Type};
@@ -82,9 +83,7 @@ impl CoroutineRunner {
     /// Sets the factor on game time. One that is negative or not finite is logged and ignored.
     pub fn set_speed_scale(&self, speed_scale: f64) {
         self.change("speed_scale", |settings| {
-            if !(speed_scale.is_finite() && speed_scale >= 0.0) {
-                return Err(format!("it must be finite and not negative: {speed_scale}"));
-            }
+            check_speed(speed_scale)?;
             settings.speed_scale = speed_scale;
             Ok(())
         });
