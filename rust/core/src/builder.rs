@@ -9,7 +9,7 @@ use crate::coroutine::{self, Coroutine, Factory, Flag, Task};
 use crate::embed::Attachment;
 use crate::handle::Handle;
 use crate::owner::Owner;
-use crate::scheduler::{BoxedRoutine, Core};
+use crate::scheduler::{self, BoxedRoutine, Core};
 use crate::state::{Callback, State};
 
 /// Sets a coroutine's options, then starts it. Made by [`Spawner::build`](crate::Spawner::build).
@@ -162,7 +162,7 @@ impl Builder {
     #[track_caller]
     #[inline]
     pub fn spawn<F: Future<Output: 'static> + 'static>(self, future: F) -> Handle<F::Output> {
-        Handle::new(self.finish(Box::pin(future), std::any::type_name::<F>, true))
+        Handle::new(self.with_future(future, std::any::type_name::<F>, true))
     }
 
     /// Starts it; an `Err` fails it.
@@ -179,7 +179,7 @@ impl Builder {
             };
             crate::wait::fail(message).await
         };
-        Handle::new(self.finish(Box::pin(checked), std::any::type_name::<F>, true))
+        Handle::new(self.with_future(checked, std::any::type_name::<F>, true))
     }
 
     /// Starts a future from `factory`, which [`Coroutine::restart`] calls again.
@@ -205,26 +205,40 @@ impl Builder {
     /// Makes it in [`State::Ready`], for [`Coroutine::start`] to start. It replaces nothing.
     #[track_caller]
     pub fn create<F: Future<Output: 'static> + 'static>(self, future: F) -> Handle<F::Output> {
-        Handle::new(self.finish(Box::pin(future), std::any::type_name::<F>, false))
+        Handle::new(self.with_future(future, std::any::type_name::<F>, false))
+    }
+
+    #[track_caller]
+    #[inline]
+    fn with_future(
+        self,
+        future: impl Future<Output: 'static> + 'static,
+        type_name: fn() -> &'static str,
+        launch: bool,
+    ) -> Coroutine {
+        let routine = scheduler::pack(future, self.core.arena.take_spare());
+        self.finish(routine, type_name, launch)
     }
 
     #[track_caller]
     fn finish(
-        self,
+        mut self,
         future: BoxedRoutine,
         type_name: fn() -> &'static str,
         launch: bool,
     ) -> Coroutine {
         let task = Task::create(&self.core, future, type_name);
+        if let Some(attachment) = self.attachment.take() {
+            task.attach(attachment);
+        }
         task.set(self.flags, true);
         task.priority.set(self.priority);
-        if launch && self.rare.is_none() && self.attachment.is_none() && !self.core.profiling.get()
-        {
+        if launch && self.rare.is_none() && !self.core.profiling.get() {
             self.callback
                 .into_iter()
                 .for_each(|callback| task.callback.set(callback));
             task.join(self.owner);
-            task.launch(Vec::new());
+            task.launch();
         } else {
             self.configure(&task, launch);
         }
@@ -234,9 +248,6 @@ impl Builder {
     #[track_caller]
     #[inline(never)]
     fn configure(self, task: &Rc<Task>, launch: bool) {
-        if self.attachment.is_some() {
-            task.extra_mut().attachment = self.attachment;
-        }
         if self.core.profiling.get() {
             let at = Location::caller();
             task.extra_mut().started_at = Some(format!("{}:{}", at.file(), at.line()).into());
@@ -272,7 +283,7 @@ impl Builder {
             task.set_parent(parent.as_ref());
         }
         if !task.is_done() && (launch || self.core.closed.get()) {
-            task.launch(predecessors);
+            task.launch_after(predecessors);
         }
     }
 }

@@ -2,7 +2,6 @@
 //! change in any release.
 
 use std::any::Any;
-use std::cell::Cell;
 use std::rc::{Rc, Weak};
 use std::task::{Context, Poll, Waker};
 
@@ -12,7 +11,7 @@ pub use crate::coroutine::{Waiting, check_speed};
 pub use crate::failure::record_panic_locations;
 pub use crate::owner::KeepAlive;
 use crate::owner::Owner;
-use crate::scheduler::{Core, Scheduler};
+use crate::scheduler::{Core, Scheduler, Spawner};
 use crate::state::{Callback, StopReason};
 use crate::{context, wait};
 
@@ -27,8 +26,8 @@ pub trait Host {
     /// Asks for a call of [`SchedulerExt::flush`] at the end of this frame. Runs no user code.
     fn request_flush(&self) {}
 
-    /// The futures at these addresses are about to be polled.
-    fn prefetch(&self, _addresses: &[Cell<usize>]) {}
+    /// The memory at these addresses is about to be used.
+    fn prefetch(&self, _addresses: &[usize]) {}
 
     /// Logs an error.
     fn report(&self, message: &str) {
@@ -185,7 +184,7 @@ impl BuilderExt for Builder {
     }
 }
 
-/// Makes further builders with the scheduler and the owner of one.
+/// The scheduler and the owner of a builder, for making further ones.
 pub struct Template(Weak<Core>, Owner);
 
 impl Template {
@@ -195,12 +194,12 @@ impl Template {
 
     /// `None` once either is gone.
     #[inline]
-    pub fn builder(&self) -> Option<Builder> {
+    pub fn parts(&self) -> Option<(Spawner, Owner)> {
         let core = self
             .0
             .upgrade()
             .filter(|core| !core.closed.get() && !self.1.is_freed())?;
-        Some(Builder::new(core).owner(self.1.clone()))
+        Some((Spawner(core), self.1.clone()))
     }
 }
 
@@ -222,6 +221,7 @@ impl Drop for FreezeHook {
 /// The embedder's side of a [`Coroutine`].
 pub trait CoroutineExt {
     fn attachment(&self) -> Option<Rc<dyn Attachment>>;
+    /// For a coroutine that has none.
     fn set_attachment(&self, attachment: Rc<dyn Attachment>);
     /// Lends out the result. `read` must not touch this coroutine.
     fn with_result<R>(&self, read: impl FnOnce(&dyn Any) -> R) -> Option<R>;
@@ -266,7 +266,7 @@ impl CoroutineExt for Coroutine {
     }
 
     fn set_attachment(&self, attachment: Rc<dyn Attachment>) {
-        let _old = self.0.extra_mut().attachment.replace(attachment);
+        self.0.attach(attachment);
     }
 
     fn with_result<R>(&self, read: impl FnOnce(&dyn Any) -> R) -> Option<R> {

@@ -8,7 +8,7 @@
 //! address, which means that the holder is polling it; so relaxed ordering is enough.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use crate::context::Context;
 
@@ -22,8 +22,8 @@ pub(crate) struct Express {
     pub serial: AtomicU64,
     /// The bits of its delta.
     pub delta: AtomicU64,
-    /// Set by a wait that wants the next frame.
-    pub again: AtomicBool,
+    /// Set to `waker` by a wait that wants the next frame, so that it needs no clearing per step.
+    pub again: AtomicUsize,
 }
 
 pub(crate) static EXPRESS: Express = Express {
@@ -31,7 +31,7 @@ pub(crate) static EXPRESS: Express = Express {
     waker: AtomicUsize::new(0),
     serial: AtomicU64::new(0),
     delta: AtomicU64::new(0),
-    again: AtomicBool::new(false),
+    again: AtomicUsize::new(0),
 };
 
 /// The right to write, until it is dropped.
@@ -49,10 +49,12 @@ impl Ticket {
         Some(Self(()))
     }
 
-    /// Ends a step of the hot loop, and tells whether it asked for the next frame.
-    pub fn leave_step(&self) -> bool {
+    /// Ends a run of the hot loop. Gives the waker of the last step that asked for the next frame.
+    pub fn leave_steps(&self) -> usize {
+        let again = EXPRESS.again.load(Relaxed);
         EXPRESS.waker.store(0, Relaxed);
-        EXPRESS.again.load(Relaxed)
+        EXPRESS.again.store(0, Relaxed);
+        again
     }
 }
 

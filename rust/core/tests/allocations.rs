@@ -111,6 +111,33 @@ fn a_coroutine_on_a_repeating_timer_is_small() {
 }
 
 #[test]
+fn a_future_moves_into_the_box_of_an_earlier_one_of_its_type() {
+    async fn brief(_: u32) {
+        wait::next_frame().await;
+    }
+    let scheduler = crowd(2000, 3, brief);
+    let wave = || {
+        (0..2000).for_each(|index| _ = scheduler.spawn(brief(index)));
+        (0..3).for_each(|_| scheduler.tick(DELTA));
+        assert_eq!(scheduler.count(), 0);
+    };
+    // The queues pass their buffers around, so each has to have grown once.
+    (0..4).for_each(|_| wave());
+    assert_eq!(measure(wave).count_total, 0);
+}
+
+#[test]
+fn a_large_box_is_not_kept() {
+    let scheduler = crowd(1, 1, |_| async {});
+    let large = || {
+        let data = std::hint::black_box([1_u8; 10_000]);
+        scheduler.spawn(async move { _ = std::hint::black_box(data) });
+        scheduler.tick(DELTA);
+    };
+    assert!(measure(large).bytes_current < 10_000);
+}
+
+#[test]
 fn starts_and_stops_leave_nothing_behind_even_without_frames() {
     let (scheduler, owner) = (crowd(10, 1, sleeper), Owner::new());
     let churn = || {

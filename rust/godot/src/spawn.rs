@@ -5,7 +5,7 @@ use std::fmt::Display;
 use godot::classes::Camera2D;
 use godot::prelude::*;
 use godot_coroutines_core::embed::{BuilderExt, Template};
-use godot_coroutines_core::{self as core, Callback, Coroutine};
+use godot_coroutines_core::{self as core, Callback, Coroutine, Owner, Spawner};
 
 use crate::handle::{self, CoroutineHandle, Handle, refusal};
 use crate::local::local;
@@ -33,13 +33,9 @@ pub trait RunnerExt: sealed::Sealed {
     /// Starts a coroutine. Its first step comes later in this frame, so this is safe to call under
     /// `&mut self`.
     #[track_caller]
-    #[inline]
     fn spawn<O: Inherits<Object>, F>(&self, owner: &Gd<O>, future: F) -> Handle<F::Output>
     where
-        F: Future<Output: 'static> + 'static,
-    {
-        self.build(owner).spawn(future)
-    }
+        F: Future<Output: 'static> + 'static;
 
     /// Like [`Self::spawn`], but an `Err` fails the coroutine.
     #[track_caller]
@@ -111,10 +107,24 @@ impl RunnerExt for Gd<CoroutineRunner> {
     #[inline]
     fn build<O: Inherits<Object>>(&self, owner: &Gd<O>) -> Builder {
         let ids = (self.instance_id_unchecked(), owner.instance_id_unchecked());
-        let recent = RECENT.if_made(|recent| recent.as_ref().filter(|r| r.0 == ids)?.1.builder());
-        recent
-            .flatten()
-            .map_or_else(|| remembering(self, ids), Builder)
+        match recent(ids) {
+            Some((spawner, owner)) => Builder(spawner.build().owner(owner)),
+            None => remembering(self, ids),
+        }
+    }
+
+    #[track_caller]
+    #[inline]
+    fn spawn<O: Inherits<Object>, F>(&self, owner: &Gd<O>, future: F) -> Handle<F::Output>
+    where
+        F: Future<Output: 'static> + 'static,
+    {
+        // As in `build`, but this way the builder is not copied, which is a twentieth of a start.
+        let ids = (self.instance_id_unchecked(), owner.instance_id_unchecked());
+        match recent(ids) {
+            Some((spawner, owner)) => Handle(spawner.build().owner(owner).spawn(future)),
+            None => remembering(self, ids).spawn(future),
+        }
     }
 
     fn build_unowned(&self) -> Builder {
@@ -165,6 +175,10 @@ local!(
     /// Crowds are mostly spawned on one runner and for one owner, which so need no looking up.
     RECENT: Option<(Ids, Template)> = None
 );
+
+fn recent(ids: Ids) -> Option<(Spawner, Owner)> {
+    RECENT.if_made(|recent| recent.as_ref().filter(|r| r.0 == ids)?.1.parts())?
+}
 
 #[inline(never)]
 fn remembering(node: &Gd<CoroutineRunner>, ids: Ids) -> Builder {

@@ -11,6 +11,7 @@ use std::task::Waker;
 
 use super::{Coroutine, Flag, Task};
 use crate::context::{CONTEXT, Running};
+use crate::scheduler::BoxedRoutine;
 use crate::state::{State, StopReason};
 use crate::{failure, timer};
 
@@ -82,16 +83,11 @@ impl Task {
     /// Ends a task that is not on the call stack.
     pub fn end(self: &Rc<Self>, state: State) {
         self.mark_ended(state);
-        if state == State::Completed && self.extra.get().is_none() {
+        if state == State::Completed && self.is_plain() {
             // It has no children, cleanups or joiners, and has dropped its locals by returning.
             self.set(Flag::FINALIZING, true);
-            let future = self
-                .core
-                .arena
-                .with_body(self.slot, |body| body.future.take());
-            self.guard_cleanup(|| drop(future));
-            let kept_alive = self.leave();
-            if self.extra.get().is_some() {
+            let kept_alive = self.leave(self.drop_future());
+            if !self.is_plain() {
                 self.announce(false);
             }
             return self.release(kept_alive);
@@ -99,11 +95,21 @@ impl Task {
         self.finalize_tree();
     }
 
+    /// Returns its emptied box.
+    #[inline(always)]
+    fn drop_future(&self) -> BoxedRoutine {
+        let arena = &self.core.arena;
+        let mut routine = arena.with_body(self.slot, |body| body.take_future());
+        self.guard_cleanup(|| routine.as_mut().clear());
+        routine
+    }
+
     /// Leaves the arena and its owner, and returns what kept the owner alive for it.
     #[inline(always)]
-    fn leave(&self) -> Option<Box<dyn Any>> {
+    fn leave(&self, emptied: BoxedRoutine) -> Option<Box<dyn Any>> {
         let kept_alive = self.with_owner(|owner| owner.remove(self)).flatten();
-        self.index_or_steps.set(self.core.arena.remove(self));
+        self.index_or_steps
+            .set(self.core.arena.remove(self, emptied));
         self.set(Flag::FINISHED, true);
         kept_alive
     }
@@ -201,32 +207,29 @@ impl Task {
                 .host
                 .report(&format!("Coroutine \"{}\" failed: {error}", self.name()));
         }
-        self.clean_up();
-
-        let kept_alive = self.leave();
+        let kept_alive = self.leave(self.clean_up());
         let parent = self.leave_parent();
-        if self.extra.get().is_some() {
+        if !self.is_plain() {
             self.announce(failed);
         }
         self.release(kept_alive);
         parent
     }
 
-    fn clean_up(self: &Rc<Self>) {
-        let future = self
-            .core
-            .arena
-            .with_body(self.slot, |body| body.future.take());
+    /// Returns the emptied box of its future.
+    fn clean_up(self: &Rc<Self>) -> BoxedRoutine {
         CONTEXT.with(|context| {
             let _entered = context.enter(Running::Task(self.clone()));
-            self.guard_cleanup(|| drop(future));
+            let emptied = self.drop_future();
             while let Some(cleanup) = self.with_extra(|extra| extra.cleanups.pop()).flatten() {
                 self.guard_cleanup(cleanup);
             }
-        });
+            emptied
+        })
     }
 
-    fn announce(self: &Rc<Self>, failed: bool) {
+    /// Wakes those who wait for its end, and returns the coroutines that replace it.
+    fn wake_waiters(&self) -> Vec<Rc<Task>> {
         let mut extra = self.extra_mut();
         let joiners = std::mem::take(&mut extra.joiners);
         let successors = match self.has(Flag::GATED) {
@@ -237,6 +240,11 @@ impl Task {
         drop(extra);
         self.guard_cleanup(|| joiners.into_iter().for_each(|(_, joiner)| joiner.wake()));
         self.guard_cleanup(|| timer::take_wakers(self).into_iter().for_each(Waker::wake));
+        successors
+    }
+
+    fn announce(self: &Rc<Self>, failed: bool) {
+        let successors = self.has_extra().then(|| self.wake_waiters());
         let coroutine = Coroutine(self.clone());
         if failed {
             self.guard_cleanup(|| self.core.host.failed(&coroutine));
@@ -244,7 +252,7 @@ impl Task {
         if let Some(attachment) = self.attachment() {
             self.guard_cleanup(|| attachment.ended(&coroutine));
         }
-        super::start::release(successors);
+        successors.into_iter().for_each(super::start::release);
     }
 
     /// Moves it under another parent, or under none. A parent that has ended stops it.

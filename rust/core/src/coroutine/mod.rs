@@ -104,7 +104,7 @@ impl Coroutine {
             let id = self.id();
             self.0.extra_mut().id = Some(id);
             self.0.order.set(context::next_id());
-            self.0.launch(Vec::new());
+            self.0.launch();
         }
     }
 

@@ -108,7 +108,7 @@ impl Task {
     /// [`refresh`] for a task that has neither stepped nor children.
     #[inline]
     pub fn inherit(&self) {
-        if self.extra.get().is_none() && !self.has(Flag::PAUSED | Flag::IGNORES_TIME_SCALE) {
+        if !self.has_extra() && !self.has(Flag::PAUSED | Flag::IGNORES_TIME_SCALE) {
             return self.set(Flag::HELD, self.is_held(None));
         }
         let (flags, scale) = self.derive();

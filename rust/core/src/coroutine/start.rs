@@ -59,7 +59,7 @@ impl Task {
             origin: Cell::new(0),
             timer: Cell::default(),
             type_name,
-            extra: OnceCell::new(),
+            annex: OnceCell::new(),
             slot,
             flags: Cell::new(Flag::FROZEN),
             priority: Cell::new(0),
@@ -79,9 +79,17 @@ impl Task {
         self.owner.set(owner);
     }
 
-    /// Starts a ready task, as soon as `predecessors` have been stopped and cleaned up.
+    /// Starts a ready task.
     #[inline(always)]
-    pub fn launch(self: &Rc<Self>, predecessors: Vec<Rc<Task>>) {
+    pub fn launch(self: &Rc<Self>) {
+        if self.come_alive() {
+            self.first_step();
+        }
+    }
+
+    /// False if it has been stopped instead.
+    #[inline(always)]
+    fn come_alive(self: &Rc<Self>) -> bool {
         let parent = self.parent();
         let lost = if self.core.closed.get() {
             Some(StopReason::RunnerFreed)
@@ -94,7 +102,8 @@ impl Task {
                 .map(|_| StopReason::ParentEnded)
         };
         if let Some(reason) = lost {
-            return self.stop(reason);
+            self.stop(reason);
+            return false;
         }
         self.state.set(State::Running);
         if !self.has(Flag::HIDDEN) {
@@ -105,15 +114,14 @@ impl Task {
         if let Some(parent) = parent {
             skip::inherit(self, &parent);
         }
-        if predecessors.is_empty() {
-            self.first_step();
-        } else {
-            self.succeed(predecessors);
-        }
+        true
     }
 
-    #[inline(never)]
-    fn succeed(self: &Rc<Self>, mut predecessors: Vec<Rc<Task>>) {
+    /// Starts a ready task, as soon as `predecessors` have been stopped and cleaned up.
+    pub fn launch_after(self: &Rc<Self>, mut predecessors: Vec<Rc<Task>>) {
+        if !self.come_alive() {
+            return;
+        }
         predecessors.retain(|old| !old.has(Flag::FINISHED) || old.has(Flag::GATED));
         if predecessors.is_empty() {
             return self.first_step();

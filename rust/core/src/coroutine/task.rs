@@ -101,7 +101,7 @@ pub(crate) struct Task {
     /// The first timer. Most coroutines never need a second one at the same time.
     pub timer: Cell<Timer>,
     pub type_name: fn() -> &'static str,
-    pub extra: OnceCell<Box<RefCell<Extra>>>,
+    pub annex: OnceCell<Box<Annex>>,
     pub slot: u32,
     pub flags: Cell<u32>,
     pub priority: Cell<i32>,
@@ -116,7 +116,15 @@ pub(crate) struct Task {
     pub waiting: Cell<Waiting>,
 }
 
-/// What a plain coroutine does without. Never borrowed while user code runs.
+/// What a plain coroutine does without. An embedder's coroutines mostly need only the attachment,
+/// so the large part is allocated by itself.
+#[derive(Default)]
+pub(crate) struct Annex {
+    attachment: OnceCell<Rc<dyn Attachment>>,
+    extra: OnceCell<Box<RefCell<Extra>>>,
+}
+
+/// Rare settings, relatives and results. Never borrowed while user code runs.
 #[derive(Default)]
 pub(crate) struct Extra {
     pub id: Option<u64>,
@@ -148,7 +156,6 @@ pub(crate) struct Extra {
     pub copier: Option<Copier>,
     pub error: Option<String>,
     pub factory: Option<Factory>,
-    pub attachment: Option<Rc<dyn Attachment>>,
     pub cpu: Duration,
     pub started_at: Option<Box<str>>,
 }
@@ -166,20 +173,36 @@ impl Task {
             .update(|old| if on { old | flags } else { old & !flags });
     }
 
+    /// Whether it holds nothing of the user's or the embedder's, and nobody waits for its end.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.annex.get().is_none()
+    }
+
+    #[inline]
+    fn extra_cell(&self) -> Option<&RefCell<Extra>> {
+        Some(self.annex.get()?.extra.get()?)
+    }
+
+    #[inline]
+    pub fn has_extra(&self) -> bool {
+        self.extra_cell().is_some()
+    }
+
     #[inline]
     pub fn extra(&self) -> Option<Ref<'_, Extra>> {
-        self.extra.get().map(|extra| extra.borrow())
+        self.extra_cell().map(RefCell::borrow)
     }
 
     pub fn extra_mut(&self) -> RefMut<'_, Extra> {
-        self.extra.get_or_init(Box::default).borrow_mut()
+        let annex = self.annex.get_or_init(Box::default);
+        annex.extra.get_or_init(Box::default).borrow_mut()
     }
 
     /// Changes the extra part only if there is one.
     #[inline]
     pub fn with_extra<R>(&self, change: impl FnOnce(&mut Extra) -> R) -> Option<R> {
-        self.extra
-            .get()
+        self.extra_cell()
             .map(|extra| change(&mut extra.borrow_mut()))
     }
 
@@ -213,7 +236,14 @@ impl Task {
     }
 
     pub fn attachment(&self) -> Option<Rc<dyn Attachment>> {
-        self.extra()?.attachment.clone()
+        self.annex.get()?.attachment.get().cloned()
+    }
+
+    /// Does nothing if it has an attachment already.
+    #[inline]
+    pub fn attach(&self, attachment: Rc<dyn Attachment>) {
+        let annex = self.annex.get_or_init(Box::default);
+        annex.attachment.get_or_init(|| attachment);
     }
 
     pub fn name(&self) -> Rc<str> {

@@ -4,45 +4,16 @@
 //! start and end around it. What a frame-by-frame step needs lies packed in [`Body`]; such a step
 //! never touches the [`Task`].
 
-use std::any::{Any, TypeId};
 use std::cell::{Cell, RefCell};
-use std::mem::offset_of;
-use std::pin::Pin;
+use std::ptr;
 use std::rc::Rc;
-use std::task::{Context, Poll, Waker};
+use std::task::Waker;
 
-use super::Core;
+use super::routine::{self, BoxedRoutine};
+use super::{Core, prefetch};
 use crate::coroutine::{Flag, Task};
 
 pub(crate) const CHUNK: u32 = 32;
-
-/// A future with its output type erased.
-pub(crate) trait Routine {
-    /// True once it has finished. A result other than `()` is left in `result`.
-    fn advance(
-        self: Pin<&mut Self>,
-        cx: &mut Context<'_>,
-        result: &mut Option<Box<dyn Any>>,
-    ) -> bool;
-}
-
-impl<F: Future<Output: 'static>> Routine for F {
-    fn advance(
-        self: Pin<&mut Self>,
-        cx: &mut Context<'_>,
-        result: &mut Option<Box<dyn Any>>,
-    ) -> bool {
-        let Poll::Ready(value) = self.poll(cx) else {
-            return false;
-        };
-        if TypeId::of::<F::Output>() != TypeId::of::<()>() {
-            *result = Some(Box::new(value));
-        }
-        true
-    }
-}
-
-pub(crate) type BoxedRoutine = Pin<Box<dyn Routine>>;
 
 /// A place in a queue. It is valid until its slot's generation moves on, which every step outside
 /// the shortcut and every end does. So nothing is ever searched for or removed from a queue.
@@ -52,10 +23,10 @@ pub(crate) struct Entry {
     pub tag: u32,
 }
 
-#[derive(Default)]
 pub(crate) struct Body {
-    /// Borrowed for exactly as long as the coroutine is on the call stack.
-    pub future: RefCell<Option<BoxedRoutine>>,
+    /// Borrowed for exactly as long as the coroutine is on the call stack. A free slot has an
+    /// empty box here.
+    pub future: RefCell<BoxedRoutine>,
     /// The generation, shifted left, and [`Body::SPECIAL`].
     pub tag: Cell<u32>,
     pub steps: Cell<u32>,
@@ -64,6 +35,25 @@ pub(crate) struct Body {
 impl Body {
     /// The task has something to say about its next step, which rules the shortcut out.
     const SPECIAL: u32 = 1;
+
+    fn new(empty: BoxedRoutine) -> Self {
+        Self {
+            future: RefCell::new(empty),
+            tag: Cell::new(0),
+            steps: Cell::new(0),
+        }
+    }
+
+    #[inline]
+    pub fn take_future(&self) -> BoxedRoutine {
+        self.future.replace(routine::nothing())
+    }
+
+    /// For after [`Self::take_future`], whose stand-in needs no drop.
+    #[inline]
+    fn put_future(&self, future: BoxedRoutine) {
+        std::mem::forget(self.future.replace(future));
+    }
 
     pub fn generation(&self) -> u32 {
         self.tag.get() & !Self::SPECIAL
@@ -84,10 +74,8 @@ impl Body {
 #[repr(C)]
 pub(crate) struct Chunk {
     pub bodies: [Body; CHUNK as usize],
-    /// Where each future lies, as a hint for the cache.
-    pub addresses: [Cell<usize>; CHUNK as usize],
-    /// A finished task without an extra part stays, for the next occupant to reuse its memory.
-    tasks: [Cell<Option<Rc<Task>>>; CHUNK as usize],
+    /// A finished task that [`Task::is_plain`] stays, for the next occupant to reuse its memory.
+    pub tasks: [Cell<Option<Rc<Task>>>; CHUNK as usize],
     /// A waker belongs to its slot, so a start allocates none. One that outlives its coroutine
     /// costs the next occupant a needless poll, which every future has to put up with.
     pub wakers: [Waker; CHUNK as usize],
@@ -132,7 +120,7 @@ impl Chunk {
 
 #[derive(Default)]
 pub(crate) struct Arena {
-    chunks: RefCell<Vec<Rc<Chunk>>>,
+    pub chunks: RefCell<Vec<Rc<Chunk>>>,
     /// Slots below `used` that are free again.
     free: RefCell<Vec<u32>>,
     used: Cell<u32>,
@@ -182,7 +170,7 @@ impl Arena {
     #[inline]
     pub fn is_own_waker(&self, slot: u32, waker: &Waker) -> bool {
         let own = &self.chunks.borrow()[(slot / CHUNK) as usize].wakers[offset(slot)];
-        std::ptr::eq(own, waker) || own.data() == waker.data()
+        ptr::eq(own, waker) || own.data() == waker.data()
     }
 
     pub fn tasks(&self) -> Vec<Rc<Task>> {
@@ -191,6 +179,19 @@ impl Arena {
             .collect()
     }
 
+    /// Takes the empty box out of the slot that [`Self::insert`] will use next.
+    #[inline]
+    pub fn take_spare(&self) -> BoxedRoutine {
+        let slot = self.free.borrow().last().copied();
+        let slot = slot.unwrap_or(self.used.get());
+        let chunks = self.chunks.borrow();
+        let chunk = chunks.get((slot / CHUNK) as usize);
+        chunk.map_or_else(routine::nothing, |chunk| {
+            chunk.bodies[offset(slot)].take_future()
+        })
+    }
+
+    /// Comes after [`Self::take_spare`].
     #[inline(always)]
     pub fn insert(
         &self,
@@ -202,10 +203,8 @@ impl Arena {
             .free
             .borrow_mut()
             .pop()
-            .unwrap_or_else(|| self.grow(core));
-        if offset(slot) == 0 && slot > 0 {
-            self.prefetch(core, slot, true);
-        }
+            .unwrap_or_else(|| self.grow(core, &future));
+        prefetch::look_ahead(core, slot);
         // A record that cannot be reused is dropped after the borrow.
         let mut old;
         let chunk = &self.chunks.borrow()[(slot / CHUNK) as usize];
@@ -214,7 +213,7 @@ impl Arena {
         let task = match old
             .as_mut()
             .and_then(Rc::get_mut)
-            .filter(|old| old.extra.get().is_none())
+            .filter(|old| old.is_plain())
         {
             Some(unused) => {
                 *unused = make(slot);
@@ -223,62 +222,39 @@ impl Arena {
             None => Rc::new(make(slot)),
         };
         place.set(Some(task.clone()));
-        chunk.addresses[offset(slot)].set(std::ptr::from_ref(&*future).addr());
         let body = &chunk.bodies[offset(slot)];
-        *body.future.borrow_mut() = Some(future);
+        body.put_future(future);
         body.steps.set(0);
         task
     }
 
     #[inline]
-    fn grow(&self, core: &Rc<Core>) -> u32 {
+    fn grow(&self, core: &Rc<Core>, future: &BoxedRoutine) -> u32 {
         let slot = self.used.get();
         self.used.set(slot + 1);
         if (slot / CHUNK) as usize == self.chunks.borrow().len() {
-            self.add_chunk(core, slot);
+            self.add_chunk(core, slot, future);
         }
         slot
     }
 
     #[cold]
-    fn add_chunk(&self, core: &Rc<Core>, first: u32) {
-        // In a crowd, tasks are allocated ahead and together. The futures then lie together too,
-        // and a frame reads half as much memory.
+    fn add_chunk(&self, core: &Rc<Core>, first: u32, future: &BoxedRoutine) {
+        // In a crowd, tasks are allocated ahead and together, and so are boxes for more futures like
+        // the first. A frame then reads half as much memory.
         let crowd = first >= 32 * CHUNK && !core.closed.get();
         self.chunks.borrow_mut().push(Rc::new(Chunk {
-            bodies: Default::default(),
+            bodies: std::array::from_fn(|index| {
+                let ahead = crowd && index > 0 && routine::is_worth_keeping(future);
+                Body::new(if ahead {
+                    future.twin()
+                } else {
+                    routine::nothing()
+                })
+            }),
             wakers: std::array::from_fn(|index| core.inbox.waker(first + index as u32)),
-            addresses: Default::default(),
             tasks: std::array::from_fn(|_| Cell::new(crowd.then(|| Rc::new(Task::vacant(core))))),
         }));
-    }
-
-    /// Has the host fetch what the coroutines of a slot's chunk are about to need: their futures
-    /// or their tasks, and the next chunk itself. A crowd's steps mostly wait for memory.
-    #[inline(never)]
-    pub fn prefetch(&self, core: &Core, slot: u32, tasks: bool) {
-        const LINES: usize = offset_of!(Chunk, wakers) / 64 + 1;
-        const STEP_LINES: usize = offset_of!(Chunk, tasks) / 64 + 1;
-        let chunks = self.chunks.borrow();
-        let chunk = &chunks[(slot / CHUNK) as usize];
-        if tasks {
-            let lines: [_; 2 * CHUNK as usize] = std::array::from_fn(|index| {
-                let place = &chunk.tasks[index / 2];
-                let task = place.take();
-                let address = task.as_ref().map_or(0, |task| Rc::as_ptr(task).addr());
-                std::mem::forget(place.replace(task));
-                Cell::new(address + index % 2 * 64)
-            });
-            core.host.prefetch(&lines);
-        } else {
-            core.host.prefetch(&chunk.addresses);
-        }
-        if let Some(next) = chunks.get((slot / CHUNK) as usize + 1) {
-            let first = Rc::as_ptr(next).addr() - 16;
-            let lines: [_; LINES] = std::array::from_fn(|line| Cell::new(first + 64 * line));
-            core.host
-                .prefetch(&lines[..if tasks { LINES } else { STEP_LINES }]);
-        }
     }
 
     /// Drops the records that were kept for reuse, which point back to the scheduler.
@@ -290,15 +266,18 @@ impl Arena {
         }
     }
 
-    /// Frees a slot whose future has been dropped, and returns its count of steps.
+    /// Frees a slot whose future has been dropped from `emptied`, and returns its count of steps.
     #[inline(always)]
-    pub fn remove(&self, task: &Task) -> u32 {
+    pub fn remove(&self, task: &Task, emptied: BoxedRoutine) -> u32 {
         let slot = task.slot;
         let chunk = &self.chunks.borrow()[(slot / CHUNK) as usize];
-        if task.extra.get().is_some() || task.core.closed.get() {
+        if !task.is_plain() || task.core.closed.get() {
             chunk.tasks[offset(slot)].set(None);
         }
         let body = &chunk.bodies[offset(slot)];
+        if routine::is_worth_keeping(&emptied) {
+            body.put_future(emptied);
+        }
         body.renew(true);
         let mut free = self.free.borrow_mut();
         crate::push_lean(&mut free, slot);

@@ -5,17 +5,14 @@ use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::task;
 
-use super::Core;
 use super::arena::{self, CHUNK, Chunk, Entry};
 use super::step::{self, Outcome};
-use crate::context::{self, CONTEXT, Context, NO_SLOT, Running};
+use super::{Core, prefetch};
+use crate::context::{self, CONTEXT, Context, NO_SLOT, Running, Step};
 use crate::coroutine::Task;
 use crate::express::{EXPRESS, Ticket};
 use crate::failure;
 use crate::state::Callback;
-
-/// Fewer futures than this stay in the cache from frame to frame.
-const CROWD: usize = 2048;
 
 /// One entry on the context's stack that serves a whole run of steps.
 pub(super) struct Batch<'a> {
@@ -23,8 +20,8 @@ pub(super) struct Batch<'a> {
     core: &'a Core,
     /// The latest chunk and its number. Neighbours in order are mostly neighbours in the arena.
     chunk: Option<(u32, Rc<Chunk>)>,
-    /// How many of its tasks have been looked at.
-    tasks_seen: u32,
+    /// The slot after that of the latest task that was looked at.
+    next_slot: u32,
 }
 
 impl Batch<'_> {
@@ -35,26 +32,31 @@ impl Batch<'_> {
                 context,
                 core,
                 chunk: None,
-                tasks_seen: 0,
+                next_slot: 0,
             })
         })
     }
 
     #[inline(always)]
     fn chunk(&mut self, slot: u32) -> &Chunk {
-        let left = self.chunk.take_if(|(number, _)| *number != slot / CHUNK);
-        if left.is_some() && std::mem::take(&mut self.tasks_seen) > CHUNK / 2 {
-            self.core.arena.prefetch(self.core, slot, true);
-        }
+        self.chunk.take_if(|(number, _)| *number != slot / CHUNK);
         &self
             .chunk
             .get_or_insert_with(|| (slot / CHUNK, self.core.arena.chunk(slot)))
             .1
     }
 
+    /// Comes before a look at a slot's task.
+    #[inline(always)]
+    fn visit(&mut self, slot: u32) {
+        if std::mem::replace(&mut self.next_slot, slot + 1) == slot {
+            prefetch::look_ahead(self.core, slot);
+        }
+    }
+
     #[inline(always)]
     pub fn resolve(&mut self, entry: Entry) -> Option<Rc<Task>> {
-        self.tasks_seen += 1;
+        self.visit(entry.slot);
         self.chunk(entry.slot).resolve(entry)
     }
 
@@ -98,7 +100,7 @@ impl Batch<'_> {
             };
             next += 1;
             let (task, again) = if let Some(outcome) = outcome {
-                self.tasks_seen += 1;
+                self.visit(entry.slot);
                 let task = self
                     .chunk(entry.slot)
                     .task(entry.slot)
@@ -141,86 +143,84 @@ impl Batch<'_> {
                 .chunk
                 .as_ref()
                 .is_none_or(|(number, _)| *number != first.slot / CHUNK);
-            if entering && entries.len() >= CROWD {
-                prefetch(core, &entries[*next..]);
+            if entering {
+                prefetch::next_chunk(core, entries, *next);
             }
             let chunk = self.chunk(first.slot);
             if chunk.bodies[arena::offset(first.slot)].tag.get() != first.tag {
                 break;
             }
             context.step.again.set(false);
-            let mut rest = Rest(&entries[*next..]);
-            let run = AssertUnwindSafe(|| step_chunk(context, chunk, &mut rest));
-            let outcome = panic::catch_unwind(run)
-                .unwrap_or_else(|payload| Some(Outcome::Panicked(failure::describe(payload))));
-            let stuck = entries.len() - rest.0.len() == *next;
-            *next = entries.len() - rest.0.len();
-            self.leave_step();
-            let again = ticket.leave_step();
-            context
-                .step
-                .again
-                .update(|through_task| through_task || again);
-            if outcome.is_some() || stuck {
-                return outcome;
+            let rest = &entries[*next..];
+            let run = AssertUnwindSafe(|| step_chunk(&context.step, chunk, rest));
+            let stepped = panic::catch_unwind(run)
+                .unwrap_or_else(|payload| Err(Outcome::Panicked(failure::describe(payload))));
+            let slot = context.step.slot.replace(NO_SLOT);
+            context.step.shortcut.set(0);
+            let again = ticket.leave_steps();
+            match stepped {
+                Ok(0) => break,
+                Ok(count) => *next += count,
+                Err(outcome) => {
+                    *next += rest.iter().take_while(|entry| entry.slot != slot).count();
+                    if again == context::address(&chunk.wakers[arena::offset(slot)]) {
+                        context.step.again.set(true);
+                    }
+                    return Some(outcome);
+                }
             }
         }
         None
     }
 }
 
-/// Has the host fetch the futures of the next chunk, if most of them are due.
-#[inline]
-fn prefetch(core: &Core, entries: &[Entry]) {
-    const AHEAD: usize = CHUNK as usize;
-    if let Some([first, .., last]) = entries.get(AHEAD..2 * AHEAD)
-        && last.slot.wrapping_sub(first.slot) < 2 * CHUNK
-    {
-        core.arena.prefetch(core, first.slot, false);
+/// Counts its steps. It ends at an entry of another chunk, or as [`Batch::step_plain`] does. An
+/// outcome or a panic is that of the context's slot.
+#[inline(always)]
+fn step_chunk(step: &Step, chunk: &Chunk, entries: &[Entry]) -> Result<usize, Outcome> {
+    let here = |entry: &&Entry| entry.slot / CHUNK == entries[0].slot / CHUNK;
+    let mut done = 0;
+    while let Some(first) = entries.get(done).filter(here) {
+        match step_neighbours(step, chunk, first.slot, &entries[done..])? {
+            0 => break,
+            count => done += count,
+        }
     }
+    Ok(done)
 }
 
-/// The entries that have not been stepped to their next frame yet.
-struct Rest<'a>(&'a [Entry]);
-
-/// Writes the loop's position back even if a step panics, so that it can live in registers.
-struct Position<'a, 'b>(&'a [Entry], &'b mut Rest<'a>);
-
-impl Drop for Position<'_, '_> {
-    fn drop(&mut self) {
-        self.1.0 = self.0;
-    }
-}
-
-/// The hot loop. It ends at an entry of another chunk, or as [`Batch::step_plain`] does.
+/// The hot loop, for the slots from `first` up to a gap. It counts along instead of following the
+/// entries, so that no address has to wait for a load.
 #[inline(never)]
-fn step_chunk(context: &Context, chunk: &Chunk, rest: &mut Rest<'_>) -> Option<Outcome> {
-    let mut at = Position(rest.0, rest);
-    let base = at.0.first()?.slot & !(CHUNK - 1);
+fn step_neighbours(
+    step: &Step,
+    chunk: &Chunk,
+    first: u32,
+    entries: &[Entry],
+) -> Result<usize, Outcome> {
+    let at = arena::offset(first);
+    let count = entries.len().min(CHUNK as usize - at);
+    let (bodies, wakers) = (&chunk.bodies[at..][..count], &chunk.wakers[at..][..count]);
     let mut result = None;
-    while let [entry, later @ ..] = at.0 {
-        let index = entry.slot.wrapping_sub(base) as usize;
-        let body = chunk
-            .bodies
-            .get(index)
-            .filter(|body| body.tag.get() == entry.tag)?;
-        let mut future = body.future.try_borrow_mut().ok()?;
-        let routine = future.as_mut()?;
-        let waker = &chunk.wakers[index];
-        context.step.slot.set(entry.slot);
+    for (index, entry) in entries[..count].iter().enumerate() {
+        let (body, waker, tag) = (&bodies[index], &wakers[index], entry.tag);
+        if entry.slot != first + index as u32 || body.tag.get() != tag {
+            return Ok(index);
+        }
+        let Ok(mut routine) = body.future.try_borrow_mut() else {
+            return Ok(index);
+        };
+        step.slot.set(entry.slot);
         EXPRESS.waker.store(context::address(waker), Relaxed);
-        EXPRESS.again.store(false, Relaxed);
         body.steps.update(|steps| steps.wrapping_add(1));
-        if routine
-            .as_mut()
-            .advance(&mut task::Context::from_waker(waker), &mut result)
-        {
-            return Some(Outcome::Returned(result));
+        let mut cx = task::Context::from_waker(waker);
+        if routine.as_mut().advance(&mut cx, &mut result) {
+            return Err(Outcome::Returned(result));
         }
-        if !EXPRESS.again.load(Relaxed) || body.tag.get() != entry.tag {
-            return Some(Outcome::Pending);
+        drop(routine);
+        if EXPRESS.again.load(Relaxed) != context::address(waker) || body.tag.get() != tag {
+            return Err(Outcome::Pending);
         }
-        at.0 = later;
     }
-    None
+    Ok(count)
 }

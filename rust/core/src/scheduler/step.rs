@@ -67,10 +67,9 @@ pub(super) fn poll(context: &Context, chunk: &Chunk, task: &Rc<Task>) -> Option<
         context.step.delta.set(task.delta());
     }
     let began = core.profiling.get().then(Instant::now);
-    let routine = future.as_mut().expect("a task that may step has a future");
     let mut result = None;
     let mut cx = task::Context::from_waker(waker);
-    let outcome = match failure::guard(|| routine.as_mut().advance(&mut cx, &mut result)) {
+    let outcome = match failure::guard(|| future.as_mut().advance(&mut cx, &mut result)) {
         Ok(false) => Outcome::Pending,
         Ok(true) => Outcome::Returned(result),
         Err(message) => Outcome::Panicked(message),

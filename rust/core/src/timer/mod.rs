@@ -259,7 +259,7 @@ fn park(task: &Task, index: u32) {
 /// Takes a task's timers out of their heaps, before its clock changes.
 #[inline]
 pub(crate) fn park_all(task: &Task) {
-    if task.timer.get().status == Status::Free && task.extra.get().is_none() {
+    if task.timer.get().status == Status::Free && !task.has_extra() {
         return;
     }
     for_each(task, |index| park(task, index));

@@ -38,16 +38,17 @@ impl NextFrame {
 
     #[inline(always)]
     fn poll_skippable(&mut self, cx: &mut Context<'_>, skippable: bool) -> Poll<f64> {
-        if EXPRESS.waker.load(Relaxed) == context::address(cx.waker()) {
-            let serial = EXPRESS.serial.load(Relaxed);
-            if self.begun == Self::NEW {
-                self.begun = serial;
-                EXPRESS.again.store(true, Relaxed);
+        let waker = context::address(cx.waker());
+        // With this test first, the compiler gives a wait's first poll a straight path of its own.
+        if self.begun == Self::NEW {
+            if EXPRESS.waker.load(Relaxed) == waker {
+                self.begun = EXPRESS.serial.load(Relaxed);
+                EXPRESS.again.store(waker, Relaxed);
                 return Poll::Pending;
             }
-            if self.begun < serial {
-                return Poll::Ready(f64::from_bits(EXPRESS.delta.load(Relaxed)));
-            }
+        } else if EXPRESS.waker.load(Relaxed) == waker && self.begun < EXPRESS.serial.load(Relaxed)
+        {
+            return Poll::Ready(f64::from_bits(EXPRESS.delta.load(Relaxed)));
         }
         self.poll_through_context(cx, skippable)
     }

@@ -153,10 +153,8 @@ impl Host for Engine {
         self.0.upgrade().iter().for_each(Runner::request_flush);
     }
 
-    fn prefetch(&self, addresses: &[Cell<usize>]) {
-        for address in addresses {
-            crate::raw::prefetch(address.get());
-        }
+    fn prefetch(&self, addresses: &[usize]) {
+        addresses.iter().copied().for_each(crate::raw::prefetch);
     }
 
     fn report(&self, message: &str) {
