@@ -60,12 +60,12 @@ pub use godot_coroutines_core::{
 };
 
 pub use self::debugger::CoroutineMonitor;
-pub use self::handle::{CoroutineHandle, Handle};
+pub use self::handle::{CoroutineHandle, Handle, HandleExt};
 pub use self::lifecycle::{on_stage_deinit, on_stage_init};
 pub use self::runner::CoroutineRunner;
 pub use self::spawn::{Builder, RunnerExt};
 
 /// What nearly every file that starts coroutines needs.
 pub mod prelude {
-    pub use crate::{CoroutineHandle, CoroutineRunner, Ended, Handle, RunnerExt, wait};
+    pub use crate::{CoroutineHandle, CoroutineRunner, Ended, Handle, HandleExt, RunnerExt, wait};
 }

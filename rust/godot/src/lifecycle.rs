@@ -7,10 +7,9 @@ use godot::init::InitStage;
 use godot::prelude::*;
 use godot_coroutines_core::embed;
 
-use crate::handle::{self, CoroutineHandle};
 use crate::result::CoroutineResult;
 use crate::runner::{self, CoroutineRunner};
-use crate::{debugger, frame, link, owner, raw, reference, report, script, wait};
+use crate::{debugger, frame, handle, link, owner, raw, reference, report, script, wait};
 
 thread_local! {
     static CLOSING: Cell<bool> = const { Cell::new(false) };
@@ -25,9 +24,8 @@ pub fn on_stage_init(stage: InitStage) {
             CLOSING.set(false);
             frame::open();
             raw::register::<CoroutineRunner>();
-            raw::register::<CoroutineHandle>();
             raw::register::<CoroutineResult>();
-            handle::refusal::prepare();
+            handle::register();
         }
         InitStage::Editor => reference::load(),
         // In the editor, all this waits until a tool script needs it.
@@ -68,6 +66,7 @@ pub fn on_stage_deinit(stage: InitStage) {
             owner::shut_down();
             frame::shut_down();
             link::shut_down();
+            handle::unregister();
         }
         _ => {}
     }

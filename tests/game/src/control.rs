@@ -146,8 +146,7 @@ impl SampleControl {
 
     #[func]
     fn stop(handle: Started) {
-        let coroutine = handle.bind().coroutine();
-        coroutine.stop();
+        handle.coroutine().stop();
     }
 
     /// The count, then the ids of all coroutines and of those that each query finds.

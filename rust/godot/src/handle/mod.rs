@@ -6,6 +6,7 @@ pub mod refusal;
 mod typed;
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use godot::prelude::*;
 use godot_coroutines_core::{Coroutine, Ended, State};
@@ -13,37 +14,57 @@ use godot_coroutines_core::{Coroutine, Ended, State};
 pub use self::record::Record;
 pub use self::typed::Handle;
 use crate::local::local;
-use crate::raw::{self, Exposed, Method, Property};
+use crate::raw::{self, Exposed, Held, Method, Native, NativeClass, Property, Type};
+use crate::report;
 
-local!(CLASS: raw::ClassName<CoroutineHandle> = Default::default());
+local!(CLASS: Rc<NativeClass<CoroutineHandle>> = Rc::new(NativeClass::register()));
 
 /// GDScript's handle to a coroutine of either language.
-#[derive(GodotClass)]
-#[class(init, tool, base = RefCounted)]
+///
+/// From Rust, use a `Gd<CoroutineHandle>` through [`HandleExt`]. It has nothing to `bind`.
 pub struct CoroutineHandle {
     /// Empty in one made by `new()` or by a reload of the extension, which counts as stopped.
     coroutine: OnceCell<Coroutine>,
-    base: Base<RefCounted>,
 }
 
-#[godot_api]
-impl CoroutineHandle {
-    /// The coroutine has ended, in whichever way, and has been cleaned up.
-    #[signal]
-    pub fn ended(result: Variant);
-}
+raw::native_class!(CoroutineHandle);
 
-impl CoroutineHandle {
-    fn wrap(coroutine: Coroutine) -> Variant {
-        let init = |handle: &Self| _ = handle.coroutine.set(coroutine);
-        CLASS.with(|class| raw::instantiate(class, init))
+impl Native for CoroutineHandle {
+    const SIGNALS: &[(&str, &str, Type)] = &[("ended", "result", Type::Any)];
+
+    fn blank() -> Self {
+        let coroutine = OnceCell::new();
+        Self { coroutine }
     }
+}
 
-    /// The coroutine behind it, to stop, pause or inspect.
-    pub fn coroutine(&self) -> Coroutine {
-        self.coroutine
-            .get_or_init(|| refusal::without_runner().spawn(async {}).untyped())
-            .clone()
+impl CoroutineHandle {
+    #[inline]
+    fn wrap(coroutine: Coroutine) -> Held {
+        let coroutine = coroutine.into();
+        CLASS.with(|class| class.instantiate(Self { coroutine }))
+    }
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for godot::obj::Gd<super::CoroutineHandle> {}
+}
+
+/// The Rust methods of a `Gd<CoroutineHandle>`.
+pub trait HandleExt: sealed::Sealed {
+    /// The coroutine behind it, to stop, pause or inspect. On another thread than the main one,
+    /// that is one which has failed, with an error.
+    fn coroutine(&self) -> Coroutine;
+}
+
+impl HandleExt for Gd<CoroutineHandle> {
+    fn coroutine(&self) -> Coroutine {
+        coroutine_of(self.instance_id_unchecked()).unwrap_or_else(|| {
+            let message = report::off_thread_message("HandleExt", "coroutine");
+            report::error(&message);
+            refusal::failed(message)
+        })
     }
 }
 
@@ -83,13 +104,13 @@ pub fn variant(coroutine: &Coroutine) -> Variant {
 
 /// The coroutine behind a value that is a handle.
 pub fn coroutine_in(value: &Variant) -> Option<Coroutine> {
-    let id = raw::object_id(value).filter(|id| id.is_ref_counted())?;
-    Some(
-        Gd::<CoroutineHandle>::try_from_instance_id(id)
-            .ok()?
-            .bind()
-            .coroutine(),
-    )
+    coroutine_of(raw::object_id(value)?)
+}
+
+/// Other threads have no `CLASS`.
+fn coroutine_of(id: InstanceId) -> Option<Coroutine> {
+    let class = CLASS.if_made(|class| class.clone())?;
+    class.read(id, CoroutineHandle::this)
 }
 
 /// Null unless it has completed with a value that GDScript can take.
@@ -102,9 +123,18 @@ pub async fn join(coroutine: Coroutine) -> Result<Variant, Ended> {
     coroutine.ended().await.map(|()| result(&coroutine))
 }
 
+pub fn register() {
+    CLASS.with(|_| ());
+    refusal::prepare();
+}
+
 pub fn shut_down() {
     refusal::shut_down();
     record::shut_down();
+}
+
+/// Comes last, since a reload frees the instances here.
+pub fn unregister() {
     CLASS.take();
 }
 
@@ -116,7 +146,8 @@ impl Exposed for CoroutineHandle {
     const ENUMS: &[(&str, &[(&str, i64)])] = methods::ENUMS;
 
     fn this(&self) -> Coroutine {
-        self.coroutine()
+        let stopped = || refusal::without_runner().spawn(async {}).untyped();
+        self.coroutine.get_or_init(stopped).clone()
     }
 
     fn refuse(method: &'static str) -> Option<InstanceId> {

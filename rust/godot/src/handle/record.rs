@@ -38,8 +38,9 @@ pub struct Record {
     pub keep_alive: Cell<Option<Variant>>,
     /// Converts the result of a Rust coroutine.
     pub convert: Cell<Option<Convert>>,
-    /// That result, converted once: a `Gd` whose object is freed later can no longer be.
-    converted: OnceCell<Box<Variant>>,
+    /// What a GDScript function has returned, unless that is null. Or a Rust result, converted
+    /// once: a `Gd` whose object is freed later can no longer be.
+    pub returned: OnceCell<Box<Value>>,
     /// The coroutine that its Callable returned.
     pub adopted: RefCell<Option<Coroutine>>,
 }
@@ -60,18 +61,16 @@ impl Record {
 
     /// The coroutine's Godot object, which is made if there is none.
     pub fn handle(&self, coroutine: &Coroutine) -> Variant {
-        let existing = self.handle.get().and_then(raw::object);
-        existing
-            .filter(|handle| raw::object_id(handle).is_some())
-            .unwrap_or_else(|| {
-                let handle = CoroutineHandle::wrap(coroutine.clone());
-                self.handle.set(raw::object_id(&handle));
-                if runs(coroutine) {
-                    self.running_handle
-                        .set(Held::new(raw::copy(&handle), |_| true).ok());
-                }
-                handle
-            })
+        let existing = self.handle.get().and_then(Held::of);
+        let handle = existing.unwrap_or_else(|| {
+            let handle = CoroutineHandle::wrap(coroutine.clone());
+            self.handle.set(Some(handle.id()));
+            if runs(coroutine) {
+                self.running_handle.set(Some(handle.clone()));
+            }
+            handle
+        });
+        handle.into_value()
     }
 
     /// A handle that was never started is not held, or dropping it would free nothing.
@@ -87,11 +86,15 @@ impl Record {
     }
 
     pub fn result(&self, coroutine: &Coroutine) -> Variant {
+        if let Some(returned) = self.returned.get() {
+            return raw::copy(returned);
+        }
         let convert = |result: &dyn Any| match (result.downcast_ref(), self.convert.get()) {
             (Some(value), _) => raw::copy(value),
-            (None, Some(convert)) => raw::copy(self.converted.get_or_init(|| {
+            (None, Some(convert)) => raw::copy(self.returned.get_or_init(|| {
                 // A panic has been logged by its hook, and must not keep joiners waiting.
-                Box::new(embed::catch_panic(|| convert(result)).unwrap_or_default())
+                let value = embed::catch_panic(|| convert(result));
+                Box::new(Value::new(value.unwrap_or_default()))
             })),
             (None, None) => raw::nil(),
         };

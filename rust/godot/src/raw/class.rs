@@ -1,4 +1,4 @@
-//! Registers methods, properties and enums from tables.
+//! Tables of methods, properties and enums, and the calls of those methods.
 //!
 //! Unlike `#[func]`, a method here survives a call from another thread, holds no guard while it
 //! runs, and is never handed the pointer of a freed object.
@@ -6,16 +6,15 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
 
-use godot::obj::{EngineBitfield, EngineEnum, GodotClass};
 use godot::prelude::*;
 use godot::private::{Storage, as_storage};
-use godot::register::info::{MethodFlags, PropertyHint, PropertyUsageFlags};
+use godot::register::info::PropertyHint;
 use godot::sys;
 
 use super::callable::borrow_args;
-use super::{Portable, api, construct, to_const, to_mut};
+use super::{Portable, api, construct, to_mut};
 
-const MAX_PARAMS: usize = 4;
+pub(super) const MAX_PARAMS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Type {
@@ -31,7 +30,7 @@ pub enum Type {
 }
 
 impl Type {
-    fn kind(self) -> VariantType {
+    pub(super) fn kind(self) -> VariantType {
         match self {
             Self::Void | Self::Any => VariantType::NIL,
             Self::Builtin(kind) => kind,
@@ -117,6 +116,27 @@ pub trait Exposed: GodotClass {
     fn refuse(method: &'static str) -> Option<InstanceId>;
 }
 
+/// Where the instances of a class live.
+pub(super) trait Home<T> {
+    /// # Safety
+    /// `instance` has to be the engine's instance pointer of a living `T` that has this home.
+    unsafe fn with<R>(instance: sys::GDExtensionClassInstancePtr, using: impl FnOnce(&T) -> R)
+    -> R;
+}
+
+pub(super) struct Gdext;
+
+impl<T: GodotClass> Home<T> for Gdext {
+    #[inline]
+    unsafe fn with<R>(
+        instance: sys::GDExtensionClassInstancePtr,
+        using: impl FnOnce(&T) -> R,
+    ) -> R {
+        // SAFETY: as the caller promises.
+        using(&unsafe { as_storage::<T>(instance) }.get())
+    }
+}
+
 /// # Safety
 /// `value` has to be a constructed value of that type, which is not used afterwards.
 pub(super) unsafe fn destroy(kind: VariantType, value: sys::GDExtensionTypePtr) {
@@ -143,7 +163,7 @@ fn default_value(kind: VariantType) -> Variant {
 /// # Safety
 /// `instance` has to be null, or the engine's instance pointer of a living `T`.
 #[inline]
-unsafe fn invoke<T: Exposed>(
+unsafe fn invoke<T: Exposed, H: Home<T>>(
     method: &Method<T>,
     instance: sys::GDExtensionClassInstancePtr,
     given: &[&Variant],
@@ -153,31 +173,32 @@ unsafe fn invoke<T: Exposed>(
         given,
         defaults: &method.defaults[method.defaults.len() - missing..],
     };
+    let instance = Some(instance).filter(|instance| !instance.is_null());
     // SAFETY: as the caller promises. It is used before any user code can free the object.
-    let storage = (!instance.is_null()).then(|| unsafe { as_storage::<T>(instance) });
+    let this = || Some(unsafe { H::with(instance?, T::this) });
+    // SAFETY: as above.
+    let borrowing = |call: &dyn Fn(&T) -> Option<Variant>| unsafe { H::with(instance?, call) };
     let run = || match (&method.call, super::on_main_thread()) {
-        (Call::Instance(call), true) => {
-            let this = storage?.get().this();
-            Some(call(this, args))
-        }
+        (Call::Instance(call), true) => Some(call(this()?, args)),
         (Call::Action(call), true) => {
-            let this = storage?.get().this();
-            call(this, args);
+            call(this()?, args);
             None
         }
         (Call::Static(call), true) => Some(call(args)),
-        (Call::Getter(call), main) if main || T::crosses_threads() => Some(call(&storage?.get())),
-        (Call::Setter(call), main) if main || T::crosses_threads() => {
-            call(&storage?.get(), args);
-            None
+        (Call::Getter(call), main) if main || T::crosses_threads() => {
+            borrowing(&|it| Some(call(it)))
         }
+        (Call::Setter(call), main) if main || T::crosses_threads() => borrowing(&|it| {
+            call(it, args);
+            None
+        }),
         _ => T::refuse(method.name).and_then(super::object),
     };
     let result = catch_unwind(AssertUnwindSafe(run)).ok().flatten();
     result.unwrap_or_else(|| default_value(method.returns.kind()))
 }
 
-unsafe extern "C" fn varcall<T: Exposed>(
+pub(super) unsafe extern "C" fn varcall<T: Exposed, H: Home<T>>(
     method: *mut std::ffi::c_void,
     instance: sys::GDExtensionClassInstancePtr,
     args: *const sys::GDExtensionConstVariantPtr,
@@ -211,7 +232,7 @@ unsafe extern "C" fn varcall<T: Exposed>(
             None => {
                 return result
                     .cast::<Variant>()
-                    .write(invoke(method, instance, given));
+                    .write(invoke::<T, H>(method, instance, given));
             }
         };
         let (argument, expected) = (argument as i32, expected as i32);
@@ -223,7 +244,7 @@ unsafe extern "C" fn varcall<T: Exposed>(
     }
 }
 
-unsafe extern "C" fn ptrcall<T: Exposed>(
+pub(super) unsafe extern "C" fn ptrcall<T: Exposed, H: Home<T>>(
     method: *mut std::ffi::c_void,
     instance: sys::GDExtensionClassInstancePtr,
     args: *const sys::GDExtensionConstTypePtr,
@@ -246,20 +267,20 @@ unsafe extern "C" fn ptrcall<T: Exposed>(
         let given = values
             .each_ref()
             .map(|value| value.as_ref().map_or(&*unused, |v| &*v.0));
-        let value = invoke(method, instance, &given[..method.params.len()]);
+        let value = invoke::<T, H>(method, instance, &given[..method.params.len()]);
         match method.returns {
             Type::Void => {}
             Type::Any => return super::discard(result.cast::<Variant>().replace(value)),
             Type::Class(_) | Type::Object => {
-                let id = super::object_id(&value);
-                match id.and_then(super::pointer) {
-                    Some(object) if id.is_some_and(InstanceId::is_ref_counted) => {
-                        (api().ref_set_object)(result.cast(), object);
+                return match super::Held::new(value, |_| true) {
+                    Ok(counted) => (api().ref_set_object)(result.cast(), counted.pointer),
+                    Err(value) => {
+                        let object = super::object_id(&value).and_then(super::pointer);
+                        let place = result.cast::<sys::GDExtensionObjectPtr>();
+                        place.write(object.unwrap_or_default());
+                        super::discard(value);
                     }
-                    object => result
-                        .cast::<*mut ()>()
-                        .write(object.map_or(ptr::null_mut(), <*mut _>::cast)),
-                }
+                };
             }
             declared => {
                 let to = (api().get_variant_to_type_constructor)(declared.kind().sys());
@@ -268,175 +289,5 @@ unsafe extern "C" fn ptrcall<T: Exposed>(
             }
         }
         super::discard(value);
-    }
-}
-
-/// Makes an instance of a reference-counted class, and lets `init` finish it. This spares the many
-/// checks and calls that `Gd` would add.
-#[inline]
-pub fn instantiate<T: Exposed + Inherits<RefCounted>>(
-    class: &ClassName<T>,
-    init: impl FnOnce(&T),
-) -> Variant {
-    // SAFETY: the name is `T`'s, so the engine makes a `T`, whose instance pointer gdext has stored
-    // as this library's binding. The Variant takes the first reference.
-    unsafe {
-        let object = (api().classdb_construct_object2)(to_const(&class.name));
-        let instance = (api().object_get_instance_binding)(object, class.library, ptr::null());
-        init(&as_storage::<T>(instance.cast()).get());
-        construct(|out| (super::table().from_object)(out, to_mut(&object)))
-    }
-}
-
-/// What [`instantiate`] needs to know about a class.
-pub struct ClassName<T> {
-    name: StringName,
-    library: *mut std::ffi::c_void,
-    class: std::marker::PhantomData<T>,
-}
-
-impl<T: Exposed> Default for ClassName<T> {
-    fn default() -> Self {
-        // SAFETY: the library is loaded.
-        let library = unsafe { sys::get_library() }.cast();
-        Self {
-            name: T::class_id().to_string_name(),
-            library,
-            class: std::marker::PhantomData,
-        }
-    }
-}
-
-/// Owns the strings that a property info points to.
-struct Info(
-    StringName,
-    StringName,
-    GString,
-    sys::GDExtensionPropertyInfo,
-);
-
-impl Info {
-    fn new(name: &str, declared: Type, export: Option<(PropertyHint, &str)>) -> Box<Self> {
-        let (class, usage, hint) = match declared {
-            Type::Any => ("", PropertyUsageFlags::NIL_IS_VARIANT, None),
-            Type::Class(class) => (class, PropertyUsageFlags::NONE, None),
-            Type::Enum(name) => (name, PropertyUsageFlags::CLASS_IS_ENUM, None),
-            Type::ArrayOf(item) => (
-                "",
-                PropertyUsageFlags::NONE,
-                Some((PropertyHint::ARRAY_TYPE, item)),
-            ),
-            _ => ("", PropertyUsageFlags::NONE, None),
-        };
-        let stored = if export.is_some() {
-            PropertyUsageFlags::DEFAULT.ord()
-        } else {
-            0
-        };
-        let (hint, hint_string) = export.or(hint).unwrap_or((PropertyHint::NONE, ""));
-        let fields = sys::GDExtensionPropertyInfo {
-            type_: declared.kind().sys(),
-            name: ptr::null_mut(),
-            class_name: ptr::null_mut(),
-            hint: hint.ord().cast_unsigned(),
-            hint_string: ptr::null_mut(),
-            usage: (usage.ord() | stored) as u32,
-        };
-        let mut info = Box::new(Self(name.into(), class.into(), hint_string.into(), fields));
-        (info.3.name, info.3.class_name) = (to_mut(&info.0), to_mut(&info.1));
-        info.3.hint_string = to_mut(&info.2);
-        info
-    }
-}
-
-fn register_method<T: Exposed>(class: &StringName, method: &'static Method<T>) {
-    assert!(
-        method.params.len() <= MAX_PARAMS,
-        "{} has too many parameters",
-        method.name
-    );
-    let name = StringName::from(method.name);
-    let mut returns = Info::new("", method.returns, None);
-    let params: Vec<_> = method
-        .params
-        .iter()
-        .map(|&(n, kind)| Info::new(n, kind, None))
-        .collect();
-    let mut infos: Vec<_> = params.iter().map(|info| info.3).collect();
-    let mut metadata = vec![sys::GDEXTENSION_METHOD_ARGUMENT_METADATA_NONE; infos.len()];
-    let defaults: Vec<_> = method.defaults.iter().map(f64::to_variant).collect();
-    let mut default_pointers: Vec<_> = defaults.iter().map(to_mut).collect();
-    let is_static = matches!(method.call, Call::Static(_));
-    let flags = if is_static {
-        MethodFlags::STATIC
-    } else {
-        MethodFlags::NORMAL
-    };
-    let info = sys::GDExtensionClassMethodInfo {
-        name: to_mut(&name),
-        method_userdata: to_mut(method),
-        call_func: Some(varcall::<T>),
-        ptrcall_func: Some(ptrcall::<T>),
-        method_flags: flags.ord() as u32,
-        has_return_value: u8::from(method.returns != Type::Void),
-        return_value_info: &raw mut returns.3,
-        return_value_metadata: sys::GDEXTENSION_METHOD_ARGUMENT_METADATA_NONE,
-        argument_count: infos.len() as u32,
-        arguments_info: infos.as_mut_ptr(),
-        arguments_metadata: metadata.as_mut_ptr(),
-        default_argument_count: defaults.len() as u32,
-        default_arguments: default_pointers.as_mut_ptr(),
-    };
-    // SAFETY: everything that `info` points to outlives the call, and the user data is static.
-    unsafe {
-        (api().classdb_register_extension_class_method)(
-            sys::get_library(),
-            to_const(class),
-            &raw const info,
-        );
-    }
-}
-
-/// Adds `T`'s tables to its class, which gdext has to have registered.
-pub fn register<T: Exposed>() {
-    super::table();
-    let class = T::class_id().to_string_name();
-    for method in T::METHODS.iter().copied().flatten() {
-        register_method(&class, method);
-    }
-    for property in T::PROPERTIES {
-        let info = Info::new(property.name, property.kind, property.export);
-        let (setter, getter) = (
-            StringName::from(property.setter),
-            StringName::from(property.getter),
-        );
-        let add = api().classdb_register_extension_class_property;
-        // SAFETY: every pointer outlives the call.
-        unsafe {
-            add(
-                sys::get_library(),
-                to_const(&class),
-                &raw const info.3,
-                to_const(&setter),
-                to_const(&getter),
-            );
-        }
-    }
-    for (group, constants) in T::ENUMS {
-        for &(name, value) in *constants {
-            let (group, name) = (StringName::from(*group), StringName::from(name));
-            let add = api().classdb_register_extension_class_integer_constant;
-            // SAFETY: every pointer outlives the call.
-            unsafe {
-                add(
-                    sys::get_library(),
-                    to_const(&class),
-                    to_const(&group),
-                    to_const(&name),
-                    value,
-                    0,
-                )
-            }
-        }
     }
 }

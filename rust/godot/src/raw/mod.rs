@@ -13,7 +13,10 @@
 mod callable;
 mod class;
 mod methods;
+mod native;
+mod registry;
 mod table;
+mod tap;
 mod value;
 
 use std::cell::Cell;
@@ -25,11 +28,13 @@ use godot::prelude::*;
 use godot::sys;
 
 pub use self::callable::{Receiver, answering, hook, job, listener, listener_twin};
-pub use self::class::{
-    Args, Call, ClassName, Exposed, Method, Property, Type, instantiate, register,
-};
+pub use self::class::{Args, Call, Exposed, Method, Property, Type};
 pub use self::methods::*;
+pub(crate) use self::native::native_class;
+pub use self::native::{Native, NativeClass};
+pub use self::registry::register;
 use self::table::table;
+pub use self::tap::{TapReceiver, Tapper};
 pub use self::value::*;
 
 const _: () = assert!(size_of::<Callable>() == 16 && size_of::<Signal>() == 16);

@@ -234,6 +234,11 @@ impl Held {
         self.id
     }
 
+    #[inline]
+    pub fn into_value(mut self) -> Variant {
+        std::mem::replace(&mut self.value.0, nil())
+    }
+
     /// For [`prefetch`](super::prefetch).
     pub fn address(&self) -> usize {
         self.pointer.addr()

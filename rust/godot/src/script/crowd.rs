@@ -1,4 +1,4 @@
-//! Many plain awaits of one signal, sharing a connection.
+//! Many functions that await one signal again and again, sharing a connection.
 //!
 //! An emission makes several passes over its connections, and with thousands each pass waits for
 //! memory. The price is that a crowd resumes together, where its first member connected, so that a

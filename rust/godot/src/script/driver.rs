@@ -16,7 +16,7 @@ use super::function_state::State;
 use super::ports::{self, Claim, Step};
 use super::progress::stop_for_lost_source;
 use super::source::Source;
-use super::suspension::Suspension;
+use super::suspension::{Awaiter, Suspension};
 use super::{Wait, What, errors, graveyard, start, trail};
 use crate::handle::{self, Record};
 use crate::link::{self, Event, Link};
@@ -28,17 +28,22 @@ struct Call {
     /// Fires when it returns. It is linked to the caller's state, and so is lost with that. The
     /// outermost call gets one only when it is to be resumed unguarded.
     returned: Option<Link>,
-    /// The emitter of `returned`, which newer engines no longer keep alive.
-    first: State,
+    /// The emitter of `returned`, which newer engines no longer keep alive. `None` while that is
+    /// still `state`.
+    first: Option<State>,
 }
 
 impl Call {
     fn new(state: State, returned: Option<Link>) -> Self {
         Self {
-            first: state.clone(),
+            first: None,
             state,
             returned,
         }
+    }
+
+    fn completed(&self) -> Signal {
+        self.first.as_ref().unwrap_or(&self.state).completed()
     }
 }
 
@@ -83,6 +88,11 @@ impl Driver {
     fn suspend(&mut self, suspension: Suspension) -> Ran {
         self.suspension = suspension;
         Ran::Suspended
+    }
+
+    #[inline]
+    fn suspend_unless_lost(&mut self, this: &Coroutine, suspension: Option<Suspension>) -> Ran {
+        suspension.map_or_else(|| source_lost(this), |suspension| self.suspend(suspension))
     }
 
     fn call(&mut self, this: &Coroutine, origin: &str) -> Ran {
@@ -149,13 +159,14 @@ impl Driver {
             .as_mut()
             .filter(|c| !guarded && c.returned.is_none())
         {
-            call.returned = Some(Link::listen(call.first.completed(), None));
+            call.returned = Some(Link::listen(call.completed(), None));
         }
         self.record
             .progress
             .resumed
             .update(|count| count.wrapping_add(1));
         while let Some(call) = &mut self.innermost {
+            call.first.get_or_insert_with(|| call.state.clone());
             let (step, mark) = (Step::enter(this), errors::mark());
             let heard = || {
                 call.returned
@@ -203,23 +214,39 @@ impl Driver {
     fn descend(&mut self, this: &Coroutine, step: &Step) -> Ran {
         let mut known = None;
         loop {
-            let state = &self.innermost.as_ref().expect("a call has suspended").state;
+            let call = self.innermost.as_ref().expect("a call has suspended");
+            let (state, record) = (&call.state, &self.record);
             let (id, callback) = (state.id(), state.callback());
-            let history = &self.record.progress.source;
             let mut claim = step.claim_last(&callback);
             if matches!(claim, Claim::NoPort) {
+                let history = &record.progress.source;
+                let awaiter = Awaiter {
+                    state,
+                    callback: &callback,
+                    nested: call.first.is_none() && !self.callers.is_empty(),
+                    starting: record.progress.resumed.get() == 1,
+                };
+                let plain = |source: Rc<Source>| Suspension::on_signal(record, &awaiter, &source);
                 if known.is_none()
                     && let Some(source) = Source::guess(&callback, history)
                 {
-                    return self.suspend(Suspension::on_signal(&self.record, id, &source));
+                    return self.suspend_unless_lost(this, plain(source));
                 }
                 let signal = known.take().or_else(|| state.awaited());
-                let Some(signal) = signal.filter(|s| raw::try_disconnect(s, &callback)) else {
+                let Some((emitter, signal)) = signal.and_then(|s| Some((raw::emitter(&s)?, s)))
+                else {
                     return source_lost(this);
                 };
+                let inner = State::emitting(&signal);
+                if inner.is_none() && !link::is_anchor(emitter) {
+                    let source = Source::learn(signal, emitter, history);
+                    return self.suspend_unless_lost(this, plain(source));
+                }
+                if !raw::try_disconnect(&signal, &callback) {
+                    return source_lost(this);
+                }
                 // Only as its sole awaiter may we take an inner call over.
-                if let Some(inner) =
-                    State::emitting(&signal).filter(|_| !raw::has_connections(&signal))
+                if let Some(inner) = inner.filter(|_| !raw::has_connections(&signal))
                     && let Some(awaited) = inner.awaited()
                 {
                     known = Some(awaited);
@@ -234,13 +261,8 @@ impl Driver {
                 };
             }
             return match claim {
-                Claim::Claimed(wait) => {
-                    self.suspend(Suspension::on_wait(&self.record, Some(id), wait))
-                }
-                Claim::Shared(signal) => match Source::learn(signal, history) {
-                    Some(source) => self.suspend(Suspension::on_signal(&self.record, id, &source)),
-                    None => source_lost(this),
-                },
+                Claim::Claimed(wait) => self.suspend(Suspension::on_wait(record, Some(id), wait)),
+                Claim::Shared(signal) => self.suspend(Suspension::on_shared(record, id, signal)),
                 Claim::NoPort | Claim::Lapsed => fail(this, format!("await: {}", ports::TOO_LATE)),
             };
         }
@@ -248,9 +270,10 @@ impl Driver {
 }
 
 impl Future for Driver {
-    type Output = Variant;
+    /// The function's result goes into the record.
+    type Output = ();
 
-    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Variant> {
+    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
         let driver = &mut *self;
         let this = driver
             .record
@@ -264,7 +287,13 @@ impl Future for Driver {
         let resumed = driver.record.progress.resumed.get();
         loop {
             ran = match ran {
-                Ran::Returned(value) => return Poll::Ready(value),
+                Ran::Returned(value) => {
+                    let value = raw::Value::new(value);
+                    if raw::type_of(&value) != VariantType::NIL && !this.is_ending() {
+                        driver.record.returned.get_or_init(|| Box::new(value));
+                    }
+                    return Poll::Ready(());
+                }
                 Ran::Over => return Poll::Pending,
                 // Even if it is ending: a refused wait has to fail it, and a tween to learn of it.
                 Ran::Suspended => match driver.suspension.poll(&driver.record.progress, cx) {
@@ -301,21 +330,19 @@ impl Drop for Driver {
         progress.begin_wait(What::Core, false);
         let mut cleared = std::mem::take(&mut self.suspension).is_cleared();
         let mut abandoned = Vec::new();
-        while let Some(Call {
-            state,
-            returned,
-            first,
-        }) = self.pop()
-        {
+        while let Some(call) = self.pop() {
             let is_root = self.innermost.is_none();
+            let completed = (!is_root).then(|| call.completed());
+            // It may be the last reference to the emitter of `completed`.
+            let _first = call.first.unwrap_or_else(|| call.state.clone());
             cleared |= is_root && self.object.is_some_and(|id| !raw::is_alive(id));
             if !cleared {
-                abandoned.push(state);
+                abandoned.push(call.state);
             }
-            cleared = returned.and_then(|link| link.event()) == Some(Event::Lost);
-            if !is_root {
+            cleared = call.returned.and_then(|link| link.event()) == Some(Event::Lost);
+            if let Some(completed) = completed {
                 // Others may have begun to await the call since we took it over.
-                link::disconnect_all(&first.completed());
+                link::disconnect_all(&completed);
             }
         }
         if !abandoned.is_empty() {

@@ -6,13 +6,16 @@
 //! `resume` and `is_valid` are gone from engines after 4.7.) A state that awaits another state's
 //! `completed` is in a nested call. Each further `await` makes a new state, but `completed` is
 //! always emitted by the call's first.
+//!
+//! The engine's connection calls `_signal_callback` by name and holds a reference to the state. So
+//! where a state has no other, a [tap](link::tap) can take it over in place.
 
 use std::rc::Rc;
 
 use godot::classes::GDScript;
 use godot::prelude::*;
 
-use crate::link::{self, Link};
+use crate::link::{self, Event, Link};
 use crate::local::local;
 use crate::raw::{self, BoundMethod, Held};
 use crate::report;
@@ -69,7 +72,7 @@ impl State {
     }
 
     pub fn into_value(self) -> Variant {
-        raw::copy(&self.0)
+        self.0.into_value()
     }
 
     /// Only meaningful on a call's first state.
@@ -81,6 +84,12 @@ impl State {
     #[inline]
     pub fn callback(&self) -> raw::Transient {
         NAMES.with(|names| raw::method_callable(&self.0, &names.resume))
+    }
+
+    /// Takes over its connection to `signal`, if that can be done in place.
+    #[inline]
+    pub fn tap(&self, signal: &Rc<Signal>) -> Option<Link> {
+        Link::tap(signal, &self.0)
     }
 
     /// Asks the engine which signal it awaits, which is slow. There is none if the emitter has been
@@ -153,7 +162,30 @@ fn probe() -> Option<()> {
         (taken && state.resume(&value.to_variant(), returned).is_none() == suspends)
             .then_some(())?;
     }
-    (done.take()?.into_value() == 42.to_variant()).then_some(())
+    (done.take()?.into_value() == 42.to_variant()).then_some(())?;
+    // A tap would take our own calls too, if they went by name.
+    if let Some(method) =
+        NAMES.with(|names| names.bound_resume.as_ref().map(|_| names.resume.clone()))
+    {
+        link::tap::enable(method);
+        probe_taps(&instance, Rc::new(signal)).or_else(|| Some(link::tap::disable()));
+    }
+    Some(())
+}
+
+/// The first tap has to get an emission in the function's place, and the second to see a
+/// disconnection. Without taps, everything is only slower.
+fn probe_taps(instance: &Variant, signal: Rc<Signal>) -> Option<()> {
+    let suspended = raw::call(instance, &"add_two".into(), &[&signal.to_variant()]).ok()?;
+    let mut state = State::from_call(suspended).ok()?;
+    let link = state.tap(&signal)?;
+    signal.emit(&[40.to_variant()]);
+    let value = link.take()?.into_value();
+    state.resume(&value, || None).is_none().then_some(())?;
+    let link = state.tap(&signal)?;
+    let lost = raw::try_disconnect(&signal, &state.callback()) && link.event() == Some(Event::Lost);
+    let sum = state.resume(&2.to_variant(), || None)?;
+    (lost && sum == 42.to_variant()).then_some(())
 }
 
 pub fn shut_down() {

@@ -99,6 +99,13 @@ impl Listener for Record {
     }
 }
 
+/// Has the link's emission resume a state.
+#[inline]
+pub fn resume_by(record: &Rc<Record>, state: InstanceId, link: Link) -> Link {
+    record.progress.listening.set(Some(state));
+    link.heard_by(record.clone())
+}
+
 /// Links to a state, to hear if its object is freed or its script reloaded.
 ///
 /// A wait of one frame does without in release builds, where resuming a dead state is silent and

@@ -7,12 +7,11 @@ use godot::classes::Tween;
 use godot::prelude::*;
 
 use super::crowd::Crowd;
-use super::function_state::State;
 use crate::frame::FrameSignal;
 use crate::local::local;
-use crate::{link, raw};
+use crate::raw;
 
-/// A signal, with what had to be found out about it.
+/// A signal that is neither a call's nor a wait's, with what had to be found out about it.
 pub struct Source {
     pub signal: Rc<Signal>,
     pub emitter: InstanceId,
@@ -26,9 +25,6 @@ pub enum Kind {
     Frame(FrameSignal),
     /// A Tween that is killed stays alive and tells nobody, so it has to be polled.
     Tween,
-    /// A call or a wait of ours that others await too. It is never guessed, as that would bypass
-    /// its take-over.
-    Shared,
 }
 
 local!(
@@ -38,11 +34,9 @@ local!(
 
 impl Source {
     /// Remembers it in `own`, the history of the coroutine that awaits it.
-    pub fn learn(signal: Signal, own: &RefCell<Option<Rc<Self>>>) -> Option<Rc<Self>> {
-        let emitter = raw::emitter(&signal)?;
+    pub fn learn(signal: Signal, emitter: InstanceId, own: &RefCell<Option<Rc<Self>>>) -> Rc<Self> {
         let kind = match FrameSignal::of(&signal) {
             Some(frame) => Kind::Frame(frame),
-            None if link::is_anchor(emitter) || State::emitting(&signal).is_some() => Kind::Shared,
             None if emitter.is_ref_counted() && is_tween(emitter) => Kind::Tween,
             None => Kind::Ordinary,
         };
@@ -52,34 +46,32 @@ impl Source {
             kind,
             crowd: RefCell::default(),
         });
-        if kind != Kind::Shared {
-            LATEST.with(|latest| *latest = Some(source.clone()));
-            own.replace(Some(source.clone()));
-        }
-        Some(source)
+        LATEST.with(|latest| *latest = Some(source.clone()));
+        own.replace(Some(source.clone()));
+        source
     }
 
-    /// Cuts the function behind `callback` off, if it awaits a likely signal.
+    /// What the function behind `callback` awaits, if that is a likely signal.
     #[inline]
     pub fn guess(callback: &Callable, own: &RefCell<Option<Rc<Self>>>) -> Option<Rc<Self>> {
         let previous = own.borrow().clone();
         if previous
             .as_ref()
-            .is_some_and(|source| source.release(callback))
+            .is_some_and(|source| source.calls(callback))
         {
             return previous;
         }
         let latest = LATEST.with(|latest| latest.clone())?;
         let untried = previous.is_none_or(|previous| !Rc::ptr_eq(&previous, &latest));
-        (untried && latest.release(callback)).then(|| {
+        (untried && latest.calls(callback)).then(|| {
             own.replace(Some(latest.clone()));
             latest
         })
     }
 
     #[inline]
-    fn release(&self, callback: &Callable) -> bool {
-        raw::is_alive(self.emitter) && raw::try_disconnect(&self.signal, callback)
+    fn calls(&self, callback: &Callable) -> bool {
+        raw::is_alive(self.emitter) && raw::is_connected(&self.signal, callback)
     }
 }
 

@@ -32,6 +32,16 @@ pub enum Suspension {
     Crowd(Rc<Crowd>, Option<Link>),
 }
 
+/// A function that the engine has just connected to a signal.
+pub struct Awaiter<'a> {
+    pub state: &'a State,
+    pub callback: &'a Callable,
+    /// Its caller holds the state too.
+    pub nested: bool,
+    /// It is the coroutine's first await.
+    pub starting: bool,
+}
+
 impl Suspension {
     /// `state` is the function that awaits it, if there is one.
     #[inline]
@@ -44,32 +54,49 @@ impl Suspension {
         Self::Wait(wait, guard)
     }
 
+    /// Takes over its connection to the source. `None` if another thread has cut that.
     #[inline]
-    pub fn on_signal(record: &Rc<Record>, state: InstanceId, source: &Source) -> Self {
-        let what = match source.kind {
-            Kind::Shared => What::Text("a wait that others await too"),
-            _ => What::PlainAwait,
-        };
-        record.progress.begin_wait(what, source.kind == Kind::Tween);
-        if let Kind::Frame(signal) = source.kind {
-            frame_signals::wait(signal, record.clone());
-            return Self::Frame(progress::guard(
-                record,
-                state,
-                signal != FrameSignal::PostDraw,
-            ));
+    pub fn on_signal(record: &Rc<Record>, awaiter: &Awaiter<'_>, source: &Source) -> Option<Self> {
+        let Awaiter {
+            state, callback, ..
+        } = awaiter;
+        let (id, signal) = (state.id(), &source.signal);
+        let polled = source.kind == Kind::Tween;
+        record.progress.begin_wait(What::PlainAwait, polled);
+        if let Kind::Frame(frame) = source.kind {
+            raw::disconnect(signal, callback);
+            frame_signals::wait(frame, record.clone());
+            let one_frame = frame != FrameSignal::PostDraw;
+            return Some(Self::Frame(progress::guard(record, id, one_frame)));
         }
-        if source.kind == Kind::Ordinary
+        // Joining costs more than a tap, and pays only over several emissions.
+        if !(polled || awaiter.starting)
             && let Some(crowd) = Crowd::join(source, record)
         {
-            return Self::Crowd(crowd, progress::guard(record, state, false));
+            let guard = || Self::Crowd(crowd, progress::guard(record, id, false));
+            return raw::try_disconnect(signal, callback).then(guard);
         }
-        record.progress.listening.set(Some(state));
-        let link = Link::listen(source.signal.clone(), Some(state)).heard_by(record.clone());
-        match source.kind {
-            Kind::Tween => Self::Tween(link, Box::pin(tween_death(source.emitter))),
-            _ => Self::Signal(link),
-        }
+        let link = (!awaiter.nested)
+            .then(|| state.tap(signal))
+            .flatten()
+            .or_else(|| {
+                raw::try_disconnect(signal, callback)
+                    .then(|| Link::listen(signal.clone(), Some(id)))
+            })?;
+        let link = progress::resume_by(record, id, link);
+        Some(match polled {
+            true => Self::Tween(link, Box::pin(tween_death(source.emitter))),
+            false => Self::Signal(link),
+        })
+    }
+
+    /// For a call or a wait of ours that others await too, from which `state` has been cut off.
+    #[cold]
+    pub fn on_shared(record: &Rc<Record>, state: InstanceId, signal: Signal) -> Self {
+        let what = What::Text("a wait that others await too");
+        record.progress.begin_wait(what, false);
+        let link = Link::listen(signal, Some(state));
+        Self::Signal(progress::resume_by(record, state, link))
     }
 
     /// Whether we would have heard of the function's death.

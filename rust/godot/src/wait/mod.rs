@@ -31,7 +31,7 @@ use crate::owner::Caller;
 pub use crate::routines::move_to::move_to;
 use crate::script::Start;
 use crate::script::items::StopOnDrop;
-use crate::{CoroutineHandle, Ended, handle};
+use crate::{CoroutineHandle, Ended, HandleExt, handle};
 
 /// Runs a GDScript function as a child of this coroutine, and gives its result. Dropping the wait
 /// stops the function.
@@ -47,7 +47,7 @@ pub fn call(callable: &Callable) -> impl Future<Output = Result<Variant, Ended>>
 
 /// Waits for the coroutine behind a GDScript handle, and gives its result.
 pub fn join(handle: &Gd<CoroutineHandle>) -> impl Future<Output = Result<Variant, Ended>> + use<> {
-    handle::join(handle.bind().coroutine())
+    handle::join(handle.coroutine())
 }
 
 /// Once a frame: lets the engine release the loads and tasks whose waits are over.

@@ -4,56 +4,19 @@
 //! when the link's target is freed, and when a target function state is cancelled, so all of those
 //! are noticed without a scan. What happens on other threads is posted to the main one.
 
+mod emission;
+mod mail;
+pub mod tap;
+
 use std::rc::Rc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use godot::prelude::*;
 use slab::Slab;
 
+pub use self::emission::Emission;
+pub use self::mail::{deliver_mail, post};
 use crate::local::local;
 use crate::raw::{self, Portable};
-
-/// The arguments of an emission.
-pub enum Emission {
-    Empty,
-    One(Variant),
-    Many(Vec<Variant>),
-}
-
-impl Emission {
-    fn new(mut args: impl ExactSizeIterator<Item = Variant>) -> Self {
-        match args.len() {
-            0 | 1 => args.next().map_or(Self::Empty, Self::One),
-            _ => Self::Many(args.collect()),
-        }
-    }
-
-    /// What `await` gives: null, the one argument, or an Array.
-    pub fn into_value(self) -> Variant {
-        match self {
-            Self::Empty => raw::nil(),
-            Self::One(value) => value,
-            Self::Many(values) => VarArray::from_iter(values).to_variant(),
-        }
-    }
-
-    pub fn to_value(&self) -> Variant {
-        match self {
-            Self::Empty => raw::nil(),
-            Self::One(value) => raw::copy(value),
-            Self::Many(values) => Self::Many(values.clone()).into_value(),
-        }
-    }
-
-    pub fn as_slice(&self) -> &[Variant] {
-        match self {
-            Self::Empty => &[],
-            Self::One(value) => std::slice::from_ref(value),
-            Self::Many(values) => values,
-        }
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Event {
@@ -85,9 +48,24 @@ struct Slot {
     event: Option<Event>,
     emission: Option<Emission>,
     reaction: Option<Reaction>,
-    /// The [`Link`] and the engine's Callable. A key is reused only when both are gone, so a call
+    /// The [`Link`] and the engine's Callable or tap. A key is reused only when both are gone, so a call
     /// that arrives after its disconnection finds nobody else in its place.
     holders: u8,
+    /// The object that has the tap, if it is one.
+    tapped: Option<InstanceId>,
+}
+
+impl Slot {
+    #[inline]
+    fn new(tapped: Option<InstanceId>) -> Self {
+        Self {
+            event: None,
+            emission: None,
+            reaction: None,
+            holders: 2,
+            tapped,
+        }
+    }
 }
 
 local!(SLOTS: Slab<Slot> = Slab::new());
@@ -149,14 +127,8 @@ impl Link {
     }
 
     fn connect(signal: Option<Rc<Signal>>, target: Option<InstanceId>) -> Self {
-        let slot = Slot {
-            event: None,
-            emission: None,
-            reaction: None,
-            holders: 2,
-        };
         let link = Self {
-            key: SLOTS.with(|slots| slots.insert(slot)),
+            key: SLOTS.with(|slots| slots.insert(Slot::new(None))),
             signal,
             target,
         };
@@ -199,7 +171,8 @@ impl Link {
         SLOTS.with(|slots| slots[self.key].event)
     }
 
-    /// False from the moment that an emission begins, even before it has reached this link.
+    /// False from the moment that an emission begins, even before it has reached this link. Not for
+    /// a tap.
     pub fn is_connected(&self) -> bool {
         let twin = || raw::listener_twin::<Self>(self.key, self.target);
         self.event().is_none() && self.with_signal(|signal| raw::is_connected(signal, &twin()))
@@ -250,12 +223,14 @@ impl Drop for Link {
         let Some((true, _reaction, _)) = Self::release(self.key, true) else {
             return;
         };
+        let tapped = SLOTS.with(|slots| slots.get(self.key)?.tapped);
+        if let Some((signal, target)) = self.signal().zip(tapped) {
+            return tap::disconnect(signal, target);
+        }
         let twin = raw::listener_twin::<Self>(self.key, self.target);
         match &self.signal {
             // Only its target's end cuts a watch, and we have heard of none, unless it is in the mail.
-            None if UNDELIVERED.load(Ordering::Acquire) == 0 => {
-                self.with_signal(|never| raw::disconnect(never, &twin))
-            }
+            None if mail::is_empty() => self.with_signal(|never| raw::disconnect(never, &twin)),
             Some(signal) if raw::emitter(signal).is_none() => {}
             _ => _ = self.with_signal(|signal| raw::try_disconnect(signal, &twin)),
         }
@@ -286,31 +261,9 @@ impl raw::Receiver for Link {
     }
 }
 
-type Mail = Box<dyn FnOnce() + Send>;
-
-static MAIL: Mutex<Vec<Mail>> = Mutex::new(Vec::new());
-static UNDELIVERED: AtomicUsize = AtomicUsize::new(0);
-
-/// Has the main thread run `work` at the start of its next frame.
-pub fn post(work: impl FnOnce() + Send + 'static) {
-    UNDELIVERED.fetch_add(1, Ordering::AcqRel);
-    MAIL.lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .push(Box::new(work));
-}
-
-pub fn deliver_mail() {
-    if UNDELIVERED.load(Ordering::Acquire) > 0 {
-        let mail = std::mem::take(&mut *MAIL.lock().unwrap_or_else(PoisonError::into_inner));
-        for work in mail {
-            work();
-            UNDELIVERED.fetch_sub(1, Ordering::AcqRel);
-        }
-    }
-}
-
 /// Comes after every link has been dropped.
 pub fn shut_down() {
+    tap::disable();
     deliver_mail();
     ANCHOR
         .take()

@@ -1,0 +1,163 @@
+//! Tells the engine of a class's methods, properties, enums and signals.
+
+use std::ptr;
+
+use godot::obj::{EngineBitfield, EngineEnum};
+use godot::prelude::*;
+use godot::register::info::{MethodFlags, PropertyHint, PropertyUsageFlags};
+use godot::sys;
+
+use super::class::{Call, Exposed, Gdext, Home, MAX_PARAMS, Method, Type, ptrcall, varcall};
+use super::{api, to_const, to_mut};
+
+/// Owns the strings that a property info points to.
+struct Info(
+    StringName,
+    StringName,
+    GString,
+    sys::GDExtensionPropertyInfo,
+);
+
+impl Info {
+    fn new(name: &str, declared: Type, export: Option<(PropertyHint, &str)>) -> Box<Self> {
+        let (class, usage, hint) = match declared {
+            Type::Any => ("", PropertyUsageFlags::NIL_IS_VARIANT, None),
+            Type::Class(class) => (class, PropertyUsageFlags::NONE, None),
+            Type::Enum(name) => (name, PropertyUsageFlags::CLASS_IS_ENUM, None),
+            Type::ArrayOf(item) => (
+                "",
+                PropertyUsageFlags::NONE,
+                Some((PropertyHint::ARRAY_TYPE, item)),
+            ),
+            _ => ("", PropertyUsageFlags::NONE, None),
+        };
+        let stored = if export.is_some() {
+            PropertyUsageFlags::DEFAULT.ord()
+        } else {
+            0
+        };
+        let (hint, hint_string) = export.or(hint).unwrap_or((PropertyHint::NONE, ""));
+        let fields = sys::GDExtensionPropertyInfo {
+            type_: declared.kind().sys(),
+            name: ptr::null_mut(),
+            class_name: ptr::null_mut(),
+            hint: hint.ord().cast_unsigned(),
+            hint_string: ptr::null_mut(),
+            usage: (usage.ord() | stored) as u32,
+        };
+        let mut info = Box::new(Self(name.into(), class.into(), hint_string.into(), fields));
+        (info.3.name, info.3.class_name) = (to_mut(&info.0), to_mut(&info.1));
+        info.3.hint_string = to_mut(&info.2);
+        info
+    }
+}
+
+fn register_method<T: Exposed, H: Home<T>>(class: &StringName, method: &'static Method<T>) {
+    assert!(
+        method.params.len() <= MAX_PARAMS,
+        "{} has too many parameters",
+        method.name
+    );
+    let name = StringName::from(method.name);
+    let mut returns = Info::new("", method.returns, None);
+    let params: Vec<_> = method
+        .params
+        .iter()
+        .map(|&(n, kind)| Info::new(n, kind, None))
+        .collect();
+    let mut infos: Vec<_> = params.iter().map(|info| info.3).collect();
+    let mut metadata = vec![sys::GDEXTENSION_METHOD_ARGUMENT_METADATA_NONE; infos.len()];
+    let defaults: Vec<_> = method.defaults.iter().map(f64::to_variant).collect();
+    let mut default_pointers: Vec<_> = defaults.iter().map(to_mut).collect();
+    let is_static = matches!(method.call, Call::Static(_));
+    let flags = if is_static {
+        MethodFlags::STATIC
+    } else {
+        MethodFlags::NORMAL
+    };
+    let info = sys::GDExtensionClassMethodInfo {
+        name: to_mut(&name),
+        method_userdata: to_mut(method),
+        call_func: Some(varcall::<T, H>),
+        ptrcall_func: Some(ptrcall::<T, H>),
+        method_flags: flags.ord() as u32,
+        has_return_value: u8::from(method.returns != Type::Void),
+        return_value_info: &raw mut returns.3,
+        return_value_metadata: sys::GDEXTENSION_METHOD_ARGUMENT_METADATA_NONE,
+        argument_count: infos.len() as u32,
+        arguments_info: infos.as_mut_ptr(),
+        arguments_metadata: metadata.as_mut_ptr(),
+        default_argument_count: defaults.len() as u32,
+        default_arguments: default_pointers.as_mut_ptr(),
+    };
+    // SAFETY: everything that `info` points to outlives the call, and the user data is static.
+    unsafe {
+        (api().classdb_register_extension_class_method)(
+            sys::get_library(),
+            to_const(class),
+            &raw const info,
+        );
+    }
+}
+
+/// Adds `T`'s tables to its class, which gdext has to have registered.
+pub fn register<T: Exposed>() {
+    add_members::<T, Gdext>(&T::class_id().to_string_name());
+}
+
+pub(super) fn add_members<T: Exposed, H: Home<T>>(class: &StringName) {
+    super::table();
+    for method in T::METHODS.iter().copied().flatten() {
+        register_method::<T, H>(class, method);
+    }
+    for property in T::PROPERTIES {
+        let info = Info::new(property.name, property.kind, property.export);
+        let (setter, getter) = (
+            StringName::from(property.setter),
+            StringName::from(property.getter),
+        );
+        let add = api().classdb_register_extension_class_property;
+        // SAFETY: every pointer outlives the call.
+        unsafe {
+            add(
+                sys::get_library(),
+                to_const(class),
+                &raw const info.3,
+                to_const(&setter),
+                to_const(&getter),
+            );
+        }
+    }
+    for (group, constants) in T::ENUMS {
+        for &(name, value) in *constants {
+            let (group, name) = (StringName::from(*group), StringName::from(name));
+            let add = api().classdb_register_extension_class_integer_constant;
+            // SAFETY: every pointer outlives the call.
+            unsafe {
+                add(
+                    sys::get_library(),
+                    to_const(class),
+                    to_const(&group),
+                    to_const(&name),
+                    value,
+                    0,
+                )
+            }
+        }
+    }
+}
+
+pub(super) fn add_signal(class: &StringName, name: &str, parameter: &str, kind: Type) {
+    let (name, info) = (StringName::from(name), Info::new(parameter, kind, None));
+    let add = api().classdb_register_extension_class_signal;
+    // SAFETY: every pointer outlives the call.
+    unsafe {
+        add(
+            sys::get_library(),
+            to_const(class),
+            to_const(&name),
+            &raw const info.3,
+            1,
+        );
+    }
+}
