@@ -60,6 +60,9 @@ pub trait Attachment: Any {
 
     /// It has ended and been cleaned up.
     fn ended(&self, coroutine: &Coroutine);
+
+    /// Its coroutine is gone, so its memory may serve another. This is not always called.
+    fn recycle(self: Rc<Self>);
 }
 
 /// The embedder's side of a [`Scheduler`].
@@ -234,6 +237,8 @@ pub trait CoroutineExt {
     fn fail(&self, message: String, logged: bool);
     /// Steps it on the spot, as a signal does; queued if it cannot be.
     fn resume_now(&self);
+    /// Drops this handle. If it is the last, the memory is kept for a later coroutine.
+    fn recycle(self);
     /// Queues a step in this frame.
     fn wake(&self);
     /// Its info without `waiting_on`, which is the slow part.
@@ -299,6 +304,11 @@ impl CoroutineExt for Coroutine {
     #[inline]
     fn resume_now(&self) {
         self.0.resume_now();
+    }
+
+    #[inline]
+    fn recycle(self) {
+        self.0.recycle();
     }
 
     fn wake(&self) {

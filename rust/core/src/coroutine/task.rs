@@ -239,6 +239,27 @@ impl Task {
         self.annex.get()?.attachment.get().cloned()
     }
 
+    /// Lets go of a reference. If that is the last, the memory is kept for a later task.
+    #[inline]
+    pub fn recycle(self: Rc<Self>) {
+        if Rc::strong_count(&self) == 1 {
+            self.vacate();
+        }
+    }
+
+    #[inline(never)]
+    fn vacate(mut self: Rc<Self>) {
+        let Some(task) = Rc::get_mut(&mut self) else {
+            return;
+        };
+        let (core, slot, attachment) = (task.core.clone(), task.slot, task.attachment());
+        *task = Self::vacant(&core);
+        attachment.into_iter().for_each(Attachment::recycle);
+        if !core.closed.get() {
+            core.arena.offer(slot, self);
+        }
+    }
+
     /// Does nothing if it has an attachment already.
     #[inline]
     pub fn attach(&self, attachment: Rc<dyn Attachment>) {

@@ -257,6 +257,12 @@ impl Arena {
         }));
     }
 
+    /// Leaves a vacant task in a slot, if that has none.
+    pub fn offer(&self, slot: u32, vacant: Rc<Task>) {
+        let place = &self.chunk(slot).tasks[offset(slot)];
+        place.set(place.take().or(Some(vacant)));
+    }
+
     /// Drops the records that were kept for reuse, which point back to the scheduler.
     pub fn drop_vacant(&self) {
         let chunks = self.chunks.borrow().clone();

@@ -122,7 +122,7 @@ impl Batch<'_> {
                     kept += 1;
                 }
                 Some(_) => task.request_next_frame(),
-                None => {}
+                None => task.recycle(),
             }
         }
         entries.truncate(kept);

@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use super::Core;
 use super::arena::{self, Body, CHUNK, Chunk, Entry};
+use crate::coroutine::Task;
 
 const LINE: usize = 64;
 /// The counts of references that lie before the contents of an `Rc`.
@@ -88,7 +89,8 @@ fn tasks(core: &Core, first: u32) {
         let task = task(chunk, at + index);
         let later_body = ptr::from_ref(&later.bodies[later_at + index]).addr();
         let future = future(&chunk.bodies[at + index]);
-        [task, task + LINE, future, later_body]
+        let end = task + HEADER + size_of::<Task>() - 1;
+        [task, task + LINE, end, future, later_body]
     });
     core.host.prefetch(lines.as_flattened());
     let later_tasks = ptr::from_ref(&later.tasks[later_at]).addr();

@@ -193,10 +193,10 @@ impl Core {
                 lane.carried.borrow_mut().push_back(entry);
             } else if task.may_step() {
                 lane.budget.count_step();
-                batch
-                    .step(&task)
-                    .into_iter()
-                    .for_each(|entry| task.queue_next_frame(entry));
+                match batch.step(&task) {
+                    Some(entry) => task.queue_next_frame(entry),
+                    None => task.recycle(),
+                }
             }
         }
     }

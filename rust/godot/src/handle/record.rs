@@ -21,6 +21,16 @@ local!(
     ))
 );
 
+local!(
+    /// Blank records, which spare a start an allocation.
+    SPARE: Vec<Rc<Record>> = Vec::new()
+);
+
+/// Made one by one, records would lie between the engine's short-lived blocks, and keep those from
+/// merging when they are freed.
+const BATCH: usize = 32;
+const MOST_SPARE: usize = 1 << 14;
+
 type Convert = fn(&dyn Any) -> Variant;
 
 #[derive(Default)]
@@ -47,13 +57,27 @@ pub struct Record {
 
 impl Record {
     #[inline]
+    pub fn blank() -> Rc<Self> {
+        let spare = SPARE.with(|spare| {
+            if spare.is_empty() {
+                spare.resize_with(BATCH, Rc::default);
+            }
+            if let [.., next, _] = &spare[..] {
+                raw::prefetch_counted(next);
+            }
+            spare.pop()
+        });
+        spare.unwrap_or_default()
+    }
+
+    #[inline]
     pub fn of(coroutine: &Coroutine) -> Option<Rc<Self>> {
         (coroutine.attachment()? as Rc<dyn Any>).downcast().ok()
     }
 
     pub fn ensure(coroutine: &Coroutine) -> Rc<Self> {
         Self::of(coroutine).unwrap_or_else(|| {
-            let record = Rc::new(Self::default());
+            let record = Rc::<Self>::default();
             coroutine.set_attachment(record.clone());
             record
         })
@@ -135,8 +159,16 @@ impl Attachment for Record {
         }
         self.keep_alive.take();
     }
+
+    fn recycle(mut self: Rc<Self>) {
+        if let Some(record) = Rc::get_mut(&mut self) {
+            *record = Self::default();
+            SPARE.if_made(|spare| (spare.len() < MOST_SPARE).then(|| spare.push(self)));
+        }
+    }
 }
 
 pub fn shut_down() {
     ENDED.take();
+    SPARE.take();
 }

@@ -56,15 +56,31 @@ struct Slot {
 }
 
 impl Slot {
+    /// Returns its key.
     #[inline]
-    fn new(tapped: Option<InstanceId>) -> Self {
-        Self {
+    fn add(tapped: Option<InstanceId>) -> usize {
+        let slot = Self {
             event: None,
             emission: None,
             reaction: None,
             holders: 2,
             tapped,
-        }
+        };
+        SLOTS.with(|slots| {
+            let key = slots.insert(slot);
+            // Where the next one will most likely lie.
+            let distance = slots
+                .vacant_key()
+                .wrapping_sub(key)
+                .wrapping_mul(size_of::<Self>());
+            let next = std::ptr::from_ref(&slots[key])
+                .addr()
+                .wrapping_add(distance);
+            [next, next.wrapping_add(64)]
+                .into_iter()
+                .for_each(raw::prefetch);
+            key
+        })
     }
 }
 
@@ -128,7 +144,7 @@ impl Link {
 
     fn connect(signal: Option<Rc<Signal>>, target: Option<InstanceId>) -> Self {
         let link = Self {
-            key: SLOTS.with(|slots| slots.insert(Slot::new(None))),
+            key: Slot::add(None),
             signal,
             target,
         };

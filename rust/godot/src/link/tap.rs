@@ -37,7 +37,7 @@ impl Link {
     pub fn tap(signal: &Rc<Signal>, target: &Held) -> Option<Self> {
         let (key, references) = TAPPER.if_made(|tapper| {
             let tapper = tapper.as_ref()?;
-            let key = SLOTS.with(|slots| slots.insert(Slot::new(Some(target.id()))));
+            let key = Slot::add(Some(target.id()));
             Some((key, tapper.tap(target, key)))
         })??;
         if references != 2 {

@@ -1,5 +1,6 @@
 //! The methods of engine types that every start or step calls.
 
+use std::cell::Cell;
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::ptr;
@@ -100,6 +101,33 @@ pub fn is_class(id: InstanceId, class: &GString) -> bool {
     is != 0
 }
 
+/// [`is_class`] for one of the engine's own classes, which is quick once it has seen an instance.
+pub struct ClassTest {
+    class: GString,
+    /// That instance's table of virtual functions.
+    seen: Cell<usize>,
+}
+
+impl ClassTest {
+    pub fn new(class: &str) -> Self {
+        Self {
+            class: class.into(),
+            seen: Cell::new(0),
+        }
+    }
+
+    #[inline]
+    pub fn matches(&self, object: &Held) -> bool {
+        // SAFETY: the object is alive, and every C++ compiler puts that table's address first.
+        let virtuals = unsafe { *object.pointer.cast::<usize>() };
+        let matches = virtuals == self.seen.get() || is_class(object.id(), &self.class);
+        if matches {
+            self.seen.set(virtuals);
+        }
+        matches
+    }
+}
+
 /// # Safety
 /// `constructor` has to make a `T` from an object pointer and a StringName.
 #[inline]
@@ -197,17 +225,22 @@ pub fn is_valid(callable: &Callable) -> bool {
     unsafe { builtin::<_, u8>(table().is_valid, callable, &[]) != 0 }
 }
 
-/// A valid Callable's object and method, and whether it is more than those two.
 #[inline]
-pub fn parts(callable: &Callable) -> (Option<InstanceId>, StringName, bool) {
-    // SAFETY: `int get_object_id()`, `StringName get_method()` and `bool is_custom()`. An empty
-    // StringName is a null pointer, for the engine to assign to.
+pub fn is_custom(callable: &Callable) -> bool {
+    // SAFETY: `bool is_custom()`.
+    unsafe { builtin::<_, u8>(table().is_custom, callable, &[]) != 0 }
+}
+
+/// A Callable's object and method. A custom one has to be valid.
+#[inline]
+pub fn parts(callable: &Callable) -> (Option<InstanceId>, StringName) {
+    // SAFETY: `int get_object_id()` and `StringName get_method()`. An empty StringName is a null
+    // pointer, for the engine to assign to.
     unsafe {
         let method = builtin::<_, usize>(table().callable_method, callable, &[]);
         (
             InstanceId::try_from_i64(builtin(table().callable_object, callable, &[])),
             std::mem::transmute::<usize, StringName>(method),
-            builtin::<_, u8>(table().is_custom, callable, &[]) != 0,
         )
     }
 }

@@ -86,6 +86,14 @@ pub fn prefetch(address: usize) {
     let _ = address;
 }
 
+/// Fetches all of an `Rc`'s memory, with its counts of references.
+#[inline]
+pub fn prefetch_counted<T>(value: &std::rc::Rc<T>) {
+    let address = std::rc::Rc::as_ptr(value).addr();
+    let lines = (address - 16..address + size_of::<T>()).step_by(64);
+    lines.for_each(prefetch);
+}
+
 /// Logs an error from any thread.
 pub fn print_error(message: &str) {
     let text = CString::new(message.replace('\0', " ")).unwrap_or_default();

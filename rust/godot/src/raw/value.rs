@@ -83,6 +83,9 @@ pub fn object(id: InstanceId) -> Option<Variant> {
         .map(|object| unsafe { construct(|out| (table().from_object)(out, to_mut(&object))) })
 }
 
+pub const NO_SUCH_METHOD: &str =
+    "the Callable is invalid: its object was freed, or has no such method";
+
 /// Calls a method, and says why if the engine refused the call. An object has to be alive.
 #[inline]
 pub fn call(target: &Variant, method: &StringName, args: &[&Variant]) -> Result<Variant, String> {
@@ -128,6 +131,7 @@ pub fn call(target: &Variant, method: &StringName, args: &[&Variant]) -> Result<
                 error.argument + 1
             )
         }
+        sys::GDEXTENSION_CALL_ERROR_INVALID_METHOD => NO_SUCH_METHOD.to_owned(),
         _ => "the Callable is invalid, or refused the call".to_owned(),
     })
 }
@@ -212,22 +216,28 @@ pub struct Held {
 impl Held {
     /// Gives the value back unless it is such an object, and one that `accept` takes.
     #[inline]
-    pub fn new(value: Variant, accept: impl FnOnce(InstanceId) -> bool) -> Result<Self, Variant> {
-        let Some(id) = object_id(&value).filter(|&id| id.is_ref_counted() && accept(id)) else {
+    pub fn new(value: Variant, accept: impl FnOnce(&Self) -> bool) -> Result<Self, Variant> {
+        let Some(id) = object_id(&value).filter(|&id| id.is_ref_counted()) else {
             return Err(value);
         };
         // SAFETY: only a Variant of an object has an id, and this one holds a reference.
         let pointer = unsafe { *(table().as_object)(to_mut(&value)).cast() };
-        Ok(Self {
+        let held = Self {
             value: Value::new(value),
             id,
             pointer,
-        })
+        };
+        if accept(&held) {
+            Ok(held)
+        } else {
+            Err(held.into_value())
+        }
     }
 
     #[inline]
     pub fn of(id: InstanceId) -> Option<Self> {
-        Self::new(object(id)?, |_| true).ok()
+        id.is_ref_counted()
+            .then(|| Self::new(object(id)?, |_| true).ok())?
     }
 
     pub fn id(&self) -> InstanceId {
@@ -236,7 +246,10 @@ impl Held {
 
     #[inline]
     pub fn into_value(mut self) -> Variant {
-        std::mem::replace(&mut self.value.0, nil())
+        let value = std::mem::replace(&mut *self.value.0, nil());
+        // Only the nil is left to drop.
+        std::mem::forget(self);
+        value
     }
 
     /// For [`prefetch`](super::prefetch).

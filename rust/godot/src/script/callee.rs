@@ -6,7 +6,7 @@ use godot::prelude::*;
 
 use super::errors;
 use crate::local::local;
-use crate::raw;
+use crate::{raw, report};
 
 local!(NAMES: Rc<[StringName; 2]> = Rc::new(["call".into(), "get_script".into()]));
 
@@ -15,9 +15,7 @@ local!(NAMES: Rc<[StringName; 2]> = Rc::new(["call".into(), "get_script".into()]
 pub fn check_callable(value: &Variant) -> Result<&Callable, String> {
     match raw::as_callable(value) {
         Some(callable) if raw::is_valid(callable) => Ok(callable),
-        Some(callable) if !callable.is_null() => {
-            Err("the Callable is invalid: its object was freed, or has no such method".to_owned())
-        }
+        Some(callable) if !callable.is_null() => Err(raw::NO_SUCH_METHOD.to_owned()),
         _ => Err("the Callable is invalid: it is null".to_owned()),
     }
 }
@@ -31,23 +29,42 @@ pub struct Callee {
     /// Dropping a lambda that uses `self` after its script corrupts the engine's memory. So the
     /// script is kept, in a field that is dropped later.
     pub script: Option<Variant>,
+    /// Whether it is more than its object and its method.
+    is_custom: bool,
 }
 
 impl Callee {
     #[inline]
     pub fn new(value: &Variant) -> Result<Self, String> {
         let callable = check_callable(value)?;
+        Ok(Self::of(value, callable, raw::is_custom(callable)))
+    }
+
+    /// For a Callable that is about to be called. Release builds, which cannot name the line of a
+    /// bad one anyway, leave it to that call to look for the method.
+    #[inline]
+    pub fn for_now(value: &Variant) -> Result<Self, String> {
+        raw::as_callable(value)
+            .filter(|callable| !(report::is_debug_build() || raw::is_custom(callable)))
+            .map(|callable| Self::of(value, callable, false))
+            .filter(|callee| callee.object.is_some())
+            .map_or_else(|| Self::new(value), Ok)
+    }
+
+    #[inline]
+    fn of(value: &Variant, callable: &Callable, is_custom: bool) -> Self {
         errors::install();
-        let (object, method, is_custom) = raw::parts(callable);
+        let (object, method) = raw::parts(callable);
         let instance = object.filter(|_| is_custom).and_then(raw::object);
         let script =
             |instance| raw::call(&instance, &NAMES.with(|names| names.clone())[1], &[]).ok();
-        Ok(Self {
+        Self {
             value: raw::Value::new(raw::copy(value)),
             object,
             method,
             script: instance.and_then(script),
-        })
+            is_custom,
+        }
     }
 
     /// A reference to its object if that is counted. A Callable holds none.
@@ -61,11 +78,12 @@ impl Callee {
     /// Unlike `Callable::call`, this reports a wrong number of arguments.
     #[inline]
     pub fn call(&self) -> Result<Variant, String> {
-        // Release builds would call into freed memory.
-        if self.object.is_some_and(|id| !raw::is_alive(id)) {
-            return Err("the Callable is invalid: its object was freed".to_owned());
+        match self.object.map(|id| raw::object(id).map(raw::Value::new)) {
+            // Release builds would call into freed memory.
+            Some(None) => Err("the Callable is invalid: its object was freed".to_owned()),
+            Some(Some(object)) if !self.is_custom => raw::call(&object, &self.method, &[]),
+            _ => raw::call(&self.value, &NAMES.with(|names| names.clone())[0], &[]),
         }
-        raw::call(&self.value, &NAMES.with(|names| names.clone())[0], &[])
     }
 
     /// Whether it is this Callable, whatever is bound to either. Binding keeps the hash.

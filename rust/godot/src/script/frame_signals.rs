@@ -51,6 +51,8 @@ pub fn emit(signal: FrameSignal) {
         if !coroutine.is_frozen() {
             record.progress.emitted.set(true);
             coroutine.resume_now();
+            drop(record);
+            coroutine.recycle();
         } else if !coroutine.is_done() {
             wait_when_thawed(signal, coroutine, record);
         }

@@ -17,11 +17,11 @@ use godot::prelude::*;
 
 use crate::link::{self, Event, Link};
 use crate::local::local;
-use crate::raw::{self, BoundMethod, Held};
+use crate::raw::{self, BoundMethod, ClassTest, Held};
 use crate::report;
 
 struct Names {
-    class: GString,
+    class: ClassTest,
     resume: StringName,
     /// The method of that name, on engines where it has the signature that we know.
     bound_resume: Option<BoundMethod>,
@@ -31,7 +31,7 @@ struct Names {
 }
 
 local!(NAMES: Rc<Names> = Rc::new(Names {
-    class: "GDScriptFunctionState".into(),
+    class: ClassTest::new("GDScriptFunctionState"),
     resume: "_signal_callback".into(),
     bound_resume: report::quietly(|| {
         BoundMethod::find("GDScriptFunctionState", "_signal_callback", 1_545_262_638)
@@ -51,15 +51,16 @@ impl State {
         Held::new(value, Self::is_state).map(Self)
     }
 
-    fn is_state(id: InstanceId) -> bool {
-        id.is_ref_counted() && NAMES.with(|names| raw::is_class(id, &names.class))
+    #[inline]
+    fn is_state(object: &Held) -> bool {
+        NAMES.with(|names| names.class.matches(object))
     }
 
     /// The state whose `completed` this is.
     pub fn emitting(signal: &Signal) -> Option<Self> {
         raw::emitter(signal)
-            .filter(|&id| Self::is_state(id))
             .and_then(Held::of)
+            .filter(Self::is_state)
             .map(Self)
     }
 
@@ -122,7 +123,7 @@ impl State {
             None => raw::call(&self.0, &names.resume, &args).ok(),
         };
         let next = next.unwrap_or_else(raw::nil);
-        let suspended = |id| returned().map_or_else(|| Self::is_state(id), |is| !is);
+        let suspended = |next: &Held| returned().map_or_else(|| Self::is_state(next), |is| !is);
         Held::new(next, suspended).map(|next| self.0 = next).err()
     }
 }

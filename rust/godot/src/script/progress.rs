@@ -93,7 +93,10 @@ impl Listener for Record {
         let before = progress.resumed.get();
         owner::refresh_unverified(|| coroutine.owner());
         coroutine.resume_now();
-        if progress.resumed.get() == before && !coroutine.is_done() {
+        if coroutine.is_done() {
+            drop(self);
+            coroutine.recycle();
+        } else if progress.resumed.get() == before {
             progress.kept.set(guard(&self, state, false).map(Box::new));
         }
     }

@@ -1,7 +1,5 @@
 //! Starting a Callable as a coroutine.
 
-use std::rc::Rc;
-
 use godot::prelude::*;
 use godot_coroutines_core::embed::{self, BuilderExt, CoroutineExt};
 use godot_coroutines_core::{Builder, Coroutine, Ended, Owner};
@@ -103,12 +101,17 @@ impl Start {
 
     fn make(self, value: &Variant, start: bool) -> Coroutine {
         let checked = function_state::check_engine().map_err(str::to_owned);
-        let callee = match checked.and_then(|()| Callee::new(value)) {
+        // A replacement has to be known to be good before anything is stopped for it.
+        let callee = || match start && !self.passes_settings_on {
+            true => Callee::for_now(value),
+            false => Callee::new(value),
+        };
+        let callee = match checked.and_then(|()| callee()) {
             Ok(callee) => callee,
             Err(cause) => return self.refuse(&cause),
         };
         let object = callee.object;
-        let record = Rc::new(Record::default());
+        let record = Record::blank();
         record.keep_alive.set(callee.keep_alive());
         record.callee.get_or_init(|| callee);
 
