@@ -5,7 +5,7 @@ use std::panic::Location;
 use std::rc::Rc;
 
 use crate::context;
-use crate::coroutine::{self, Coroutine, Factory, Flag, Task};
+use crate::coroutine::{self, Coroutine, Factory, Flag, Identity, Task};
 use crate::embed::Attachment;
 use crate::handle::Handle;
 use crate::owner::Owner;
@@ -227,10 +227,9 @@ impl Builder {
         type_name: fn() -> &'static str,
         launch: bool,
     ) -> Coroutine {
-        let task = Task::create(&self.core, future, type_name);
-        if let Some(attachment) = self.attachment.take() {
-            task.attach(attachment);
-        }
+        let attached = self.attachment.take();
+        let identity = attached.map_or(Identity::Future(type_name), Identity::Attached);
+        let task = Task::create(&self.core, future, identity);
         task.set(self.flags, true);
         task.priority.set(self.priority);
         if launch && self.rare.is_none() && !self.core.profiling.get() {

@@ -1,11 +1,10 @@
 //! The thread's stack of running coroutines, through which a wait finds its own.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::mem::ManuallyDrop;
 use std::rc::{Rc, Weak};
 use std::task::Waker;
-
-use slab::Slab;
 
 use crate::coroutine::{Coroutine, Flag, Task};
 use crate::scheduler::Core;
@@ -36,7 +35,7 @@ pub(crate) struct Context {
     // Nothing here has a destructor: that keeps each access to one instruction's worth of checks,
     // and leaves no code of ours to run after the library has been unloaded.
     stack: ManuallyDrop<RefCell<Vec<Frame>>>,
-    pub schedulers: ManuallyDrop<RefCell<Slab<Weak<Core>>>>,
+    pub schedulers: ManuallyDrop<RefCell<BTreeMap<u32, Weak<Core>>>>,
 }
 
 thread_local! {
@@ -55,7 +54,7 @@ thread_local! {
             signal_depth: Cell::new(0),
             ending_frame: [const { Cell::new(false) }; 3],
             stack: ManuallyDrop::new(RefCell::new(Vec::new())),
-            schedulers: ManuallyDrop::new(RefCell::new(Slab::new())),
+            schedulers: ManuallyDrop::new(RefCell::new(BTreeMap::new())),
         }
     };
 }
@@ -81,7 +80,7 @@ pub(crate) struct Entered<'a> {
 }
 
 impl Context {
-    #[inline]
+    #[inline(always)]
     pub fn enter(&self, running: Running) -> Entered<'_> {
         let step = &self.step;
         let outer_slot = step.slot.replace(NO_SLOT);

@@ -162,6 +162,7 @@ pub trait BuilderExt {
 }
 
 impl BuilderExt for Builder {
+    #[inline]
     fn attach(mut self, attachment: Rc<dyn Attachment>) -> Self {
         self.attachment = Some(attachment);
         self
@@ -271,7 +272,7 @@ impl CoroutineExt for Coroutine {
     }
 
     fn set_attachment(&self, attachment: Rc<dyn Attachment>) {
-        self.0.attach(attachment);
+        self.0.extra_mut().attachment = Some(attachment);
     }
 
     fn with_result<R>(&self, read: impl FnOnce(&dyn Any) -> R) -> Option<R> {

@@ -11,6 +11,7 @@ use std::task::Waker;
 
 use super::{Coroutine, Flag, Task};
 use crate::context::{CONTEXT, Running};
+use crate::embed::Attachment;
 use crate::scheduler::BoxedRoutine;
 use crate::state::{State, StopReason};
 use crate::{failure, timer};
@@ -253,6 +254,27 @@ impl Task {
             self.guard_cleanup(|| attachment.ended(&coroutine));
         }
         successors.into_iter().for_each(super::start::release);
+    }
+
+    /// Lets go of a reference. If that is the last, the memory is kept for a later task.
+    #[inline]
+    pub fn recycle(self: Rc<Self>) {
+        if Rc::strong_count(&self) == 1 {
+            self.vacate();
+        }
+    }
+
+    #[inline(never)]
+    fn vacate(mut self: Rc<Self>) {
+        let Some(task) = Rc::get_mut(&mut self) else {
+            return;
+        };
+        let (core, slot, attachment) = (task.core.clone(), task.slot, task.attachment());
+        *task = Self::vacant(&core);
+        attachment.into_iter().for_each(Attachment::recycle);
+        if !core.closed.get() {
+            core.arena.offer(slot, self);
+        }
     }
 
     /// Moves it under another parent, or under none. A parent that has ended stops it.

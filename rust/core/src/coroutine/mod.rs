@@ -14,7 +14,7 @@ pub(crate) use self::end::{finalize_all, mark_all, stop_all};
 pub use self::pace::check_speed;
 pub(crate) use self::pace::refresh;
 pub use self::task::Waiting;
-pub(crate) use self::task::{Copier, Factory, Flag, Task};
+pub(crate) use self::task::{Copier, Factory, Flag, Identity, Task};
 use crate::builder::Builder;
 use crate::handle::Join;
 use crate::owner::Owner;

@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
-use super::{Flag, Task, Waiting, end, skip};
+use super::{Flag, Identity, Task, Waiting, end, skip};
 use crate::context::{self, CONTEXT};
 use crate::owner::Owner;
 use crate::scheduler::{self, BoxedRoutine, Core, Early};
@@ -33,33 +33,29 @@ pub(super) fn release(mut successors: Vec<Rc<Task>>) {
 
 impl Task {
     #[inline(always)]
-    pub fn create(
-        core: &Rc<Core>,
-        future: BoxedRoutine,
-        type_name: fn() -> &'static str,
-    ) -> Rc<Self> {
+    pub fn create(core: &Rc<Core>, future: BoxedRoutine, identity: Identity) -> Rc<Self> {
         core.arena.insert(core, future, |slot| {
-            Self::new(core, slot, context::next_id(), type_name)
+            Self::new(core, slot, context::next_id(), identity)
         })
     }
 
     /// Only memory for a later task.
     pub fn vacant(core: &Rc<Core>) -> Self {
-        let task = Self::new(core, 0, 0, || "");
+        let task = Self::new(core, 0, 0, Identity::Future(|| ""));
         task.set(Flag::FINISHED, true);
         task
     }
 
     #[inline(always)]
-    fn new(core: &Rc<Core>, slot: u32, order: u64, type_name: fn() -> &'static str) -> Self {
+    fn new(core: &Rc<Core>, slot: u32, order: u64, identity: Identity) -> Self {
         Self {
             core: core.clone(),
             order: Cell::new(order),
             owner: Cell::new(None),
             origin: Cell::new(0),
             timer: Cell::default(),
-            type_name,
-            annex: OnceCell::new(),
+            identity,
+            extra: OnceCell::new(),
             slot,
             flags: Cell::new(Flag::FROZEN),
             priority: Cell::new(0),

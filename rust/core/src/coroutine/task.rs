@@ -90,6 +90,14 @@ pub(crate) type Factory = Rc<dyn Fn(Builder) -> Coroutine>;
 /// Clones a result whose type has been erased.
 pub(crate) type Copier = fn(&dyn Any) -> Box<dyn Any>;
 
+/// What a task is from its start. Either kind gives its default name.
+pub(crate) enum Identity {
+    /// The name of its future's type.
+    Future(fn() -> &'static str),
+    /// The embedder's data. Lying here, it spares the task an [`Extra`].
+    Attached(Rc<dyn Attachment>),
+}
+
 pub(crate) struct Task {
     pub core: Rc<Core>,
     /// Its place in start order; also its id, unless [`Extra::id`] says otherwise.
@@ -100,8 +108,8 @@ pub(crate) struct Task {
     pub origin: Cell<Nanos>,
     /// The first timer. Most coroutines never need a second one at the same time.
     pub timer: Cell<Timer>,
-    pub type_name: fn() -> &'static str,
-    pub annex: OnceCell<Box<Annex>>,
+    pub identity: Identity,
+    pub extra: OnceCell<Box<RefCell<Extra>>>,
     pub slot: u32,
     pub flags: Cell<u32>,
     pub priority: Cell<i32>,
@@ -116,15 +124,7 @@ pub(crate) struct Task {
     pub waiting: Cell<Waiting>,
 }
 
-/// What a plain coroutine does without. An embedder's coroutines mostly need only the attachment,
-/// so the large part is allocated by itself.
-#[derive(Default)]
-pub(crate) struct Annex {
-    attachment: OnceCell<Rc<dyn Attachment>>,
-    extra: OnceCell<Box<RefCell<Extra>>>,
-}
-
-/// Rare settings, relatives and results. Never borrowed while user code runs.
+/// What a plain coroutine does without. Never borrowed while user code runs.
 #[derive(Default)]
 pub(crate) struct Extra {
     pub id: Option<u64>,
@@ -156,6 +156,8 @@ pub(crate) struct Extra {
     pub copier: Option<Copier>,
     pub error: Option<String>,
     pub factory: Option<Factory>,
+    /// One that was attached after the start.
+    pub attachment: Option<Rc<dyn Attachment>>,
     pub cpu: Duration,
     pub started_at: Option<Box<str>>,
 }
@@ -176,33 +178,28 @@ impl Task {
     /// Whether it holds nothing of the user's or the embedder's, and nobody waits for its end.
     #[inline]
     pub fn is_plain(&self) -> bool {
-        self.annex.get().is_none()
-    }
-
-    #[inline]
-    fn extra_cell(&self) -> Option<&RefCell<Extra>> {
-        Some(self.annex.get()?.extra.get()?)
+        !self.has_extra() && matches!(self.identity, Identity::Future(_))
     }
 
     #[inline]
     pub fn has_extra(&self) -> bool {
-        self.extra_cell().is_some()
+        self.extra.get().is_some()
     }
 
     #[inline]
     pub fn extra(&self) -> Option<Ref<'_, Extra>> {
-        self.extra_cell().map(RefCell::borrow)
+        self.extra.get().map(|extra| extra.borrow())
     }
 
     pub fn extra_mut(&self) -> RefMut<'_, Extra> {
-        let annex = self.annex.get_or_init(Box::default);
-        annex.extra.get_or_init(Box::default).borrow_mut()
+        self.extra.get_or_init(Box::default).borrow_mut()
     }
 
     /// Changes the extra part only if there is one.
     #[inline]
     pub fn with_extra<R>(&self, change: impl FnOnce(&mut Extra) -> R) -> Option<R> {
-        self.extra_cell()
+        self.extra
+            .get()
             .map(|extra| change(&mut extra.borrow_mut()))
     }
 
@@ -236,35 +233,10 @@ impl Task {
     }
 
     pub fn attachment(&self) -> Option<Rc<dyn Attachment>> {
-        self.annex.get()?.attachment.get().cloned()
-    }
-
-    /// Lets go of a reference. If that is the last, the memory is kept for a later task.
-    #[inline]
-    pub fn recycle(self: Rc<Self>) {
-        if Rc::strong_count(&self) == 1 {
-            self.vacate();
+        match &self.identity {
+            Identity::Attached(attachment) => Some(attachment.clone()),
+            Identity::Future(_) => self.extra()?.attachment.clone(),
         }
-    }
-
-    #[inline(never)]
-    fn vacate(mut self: Rc<Self>) {
-        let Some(task) = Rc::get_mut(&mut self) else {
-            return;
-        };
-        let (core, slot, attachment) = (task.core.clone(), task.slot, task.attachment());
-        *task = Self::vacant(&core);
-        attachment.into_iter().for_each(Attachment::recycle);
-        if !core.closed.get() {
-            core.arena.offer(slot, self);
-        }
-    }
-
-    /// Does nothing if it has an attachment already.
-    #[inline]
-    pub fn attach(&self, attachment: Rc<dyn Attachment>) {
-        let annex = self.annex.get_or_init(Box::default);
-        annex.attachment.get_or_init(|| attachment);
     }
 
     pub fn name(&self) -> Rc<str> {
@@ -273,7 +245,10 @@ impl Task {
             .or_else(|| self.attachment()?.default_name().map(Rc::from))
             .unwrap_or_else(|| {
                 // `game::Enemy::blink::{{closure}}` is called `blink`.
-                let path = (self.type_name)();
+                let path = match self.identity {
+                    Identity::Future(type_name) => type_name(),
+                    Identity::Attached(_) => "",
+                };
                 let path = path
                     .split('<')
                     .next()

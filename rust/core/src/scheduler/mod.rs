@@ -24,7 +24,6 @@ pub(crate) use self::queue::Rank;
 pub(crate) use self::routine::{BoxedRoutine, pack};
 pub(crate) use self::step::step;
 use crate::builder::Builder;
-use crate::context::CONTEXT;
 use crate::coroutine::{self, Coroutine, Flag, Task};
 use crate::embed::{Host, Standalone};
 use crate::handle::Handle;
@@ -111,7 +110,7 @@ impl Core {
 
 impl Drop for Core {
     fn drop(&mut self) {
-        CONTEXT.with(|context| context.schedulers.borrow_mut().remove(self.inbox.key));
+        self.inbox.close();
     }
 }
 
@@ -128,27 +127,24 @@ impl Scheduler {
     }
 
     pub(crate) fn hosted(host: Box<dyn Host>) -> Self {
-        Self(Spawner(Rc::new_cyclic(|weak| {
-            let key = CONTEXT.with(|context| context.schedulers.borrow_mut().insert(weak.clone()));
-            Core {
-                host,
-                arena: arena::Arena::default(),
-                inbox: waker::Inbox::new(key),
-                lanes: Default::default(),
-                sorter: RefCell::default(),
-                spare: Cell::default(),
-                epoch: Instant::now(),
-                callback: Cell::default(),
-                speed_scale: Cell::new(1.0),
-                limits: Cell::default(),
-                profiling: Cell::new(false),
-                holds_all: Cell::new(false),
-                holds_unowned: Cell::new(false),
-                closed: Cell::new(false),
-                live: Cell::new(0),
-                steps: Cell::new(0),
-                flood_reported: Cell::new(false),
-            }
+        Self(Spawner(Rc::new_cyclic(|weak| Core {
+            host,
+            arena: arena::Arena::default(),
+            inbox: waker::Inbox::open(weak.clone()),
+            lanes: Default::default(),
+            sorter: RefCell::default(),
+            spare: Cell::default(),
+            epoch: Instant::now(),
+            callback: Cell::default(),
+            speed_scale: Cell::new(1.0),
+            limits: Cell::default(),
+            profiling: Cell::new(false),
+            holds_all: Cell::new(false),
+            holds_unowned: Cell::new(false),
+            closed: Cell::new(false),
+            live: Cell::new(0),
+            steps: Cell::new(0),
+            flood_reported: Cell::new(false),
         })))
     }
 

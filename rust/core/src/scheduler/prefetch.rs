@@ -22,6 +22,8 @@ const MANY_TASKS: u32 = 256;
 /// How many tasks are fetched together, and how many slots ahead.
 const GROUP: usize = 8;
 const LEAD: u32 = 16;
+/// How much of a future is fetched beyond its first line.
+const FURTHER_LINES: usize = 4;
 
 #[inline(always)]
 fn future(body: &Body) -> usize {
@@ -93,6 +95,13 @@ fn tasks(core: &Core, first: u32) {
         [task, task + LINE, end, future, later_body]
     });
     core.host.prefetch(lines.as_flattened());
+    // Neighbours are mostly alike. A large future is written whole as it starts.
+    let routine = chunk.bodies[at].future.try_borrow();
+    let size = routine.map_or(0, |routine| size_of_val(&**routine));
+    for line in 1..=(size / LINE).min(FURTHER_LINES) {
+        core.host
+            .prefetch(&lines.map(|[.., future, _]| future + line * LINE));
+    }
     let later_tasks = ptr::from_ref(&later.tasks[later_at]).addr();
     core.host.prefetch(&[later_tasks, later_tasks + LINE]);
 }

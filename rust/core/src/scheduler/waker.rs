@@ -1,48 +1,67 @@
 //! Standard, thread-safe wakers.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Weak;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Wake, Waker};
 
+use super::Core;
 use crate::context::CONTEXT;
+
+/// The inboxes of all threads' schedulers. There is a waker for each coroutine, so it holds only a
+/// key to this.
+static INBOXES: Mutex<BTreeMap<u32, Arc<Inbox>>> = Mutex::new(BTreeMap::new());
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// Wake-ups from other threads, which the scheduler collects in its next tick.
 pub(crate) struct Inbox {
-    /// The scheduler's key in its own thread's list of schedulers.
-    pub key: usize,
+    key: u32,
     filled: AtomicBool,
-    slots: Mutex<std::collections::BTreeSet<u32>>,
+    slots: Mutex<BTreeSet<u32>>,
 }
 
 impl Inbox {
-    pub fn new(key: usize) -> Arc<Self> {
-        Arc::new(Self {
+    /// Makes a scheduler known to its wakers, until [`Self::close`].
+    pub fn open(core: Weak<Core>) -> Arc<Self> {
+        static NEXT_KEY: AtomicU32 = AtomicU32::new(0);
+        let mut inboxes = lock(&INBOXES);
+        let key = std::iter::repeat_with(|| NEXT_KEY.fetch_add(1, Ordering::Relaxed))
+            .find(|key| !inboxes.contains_key(key))
+            .expect("the keys never end");
+        let inbox = Arc::new(Self {
             key,
             filled: AtomicBool::new(false),
             slots: Mutex::default(),
-        })
+        });
+        inboxes.insert(key, inbox.clone());
+        CONTEXT.with(|context| context.schedulers.borrow_mut().insert(key, core));
+        inbox
     }
 
-    pub fn waker(self: &Arc<Self>, slot: u32) -> Waker {
-        Arc::new(SlotWaker {
-            inbox: self.clone(),
-            slot,
-        })
-        .into()
+    pub fn close(&self) {
+        lock(&INBOXES).remove(&self.key);
+        CONTEXT.with(|context| context.schedulers.borrow_mut().remove(&self.key));
+    }
+
+    pub fn waker(&self, slot: u32) -> Waker {
+        let key = self.key;
+        Arc::new(SlotWaker { key, slot }).into()
     }
 
     pub fn drain(&self, wake: impl FnMut(u32)) {
         if self.filled.load(Ordering::Relaxed) && self.filled.swap(false, Ordering::Acquire) {
-            let slots =
-                std::mem::take(&mut *self.slots.lock().unwrap_or_else(PoisonError::into_inner));
+            let slots = std::mem::take(&mut *lock(&self.slots));
             slots.into_iter().for_each(wake);
         }
     }
 }
 
 struct SlotWaker {
-    inbox: Arc<Inbox>,
+    key: u32,
     slot: u32,
 }
 
@@ -52,26 +71,14 @@ impl Wake for SlotWaker {
     }
 
     fn wake_by_ref(self: &Arc<Self>) {
-        let inbox = &self.inbox;
-        let local = CONTEXT
-            .with(|context| {
-                context
-                    .schedulers
-                    .borrow()
-                    .get(inbox.key)
-                    .and_then(Weak::upgrade)
-            })
-            .filter(|core| Arc::ptr_eq(&core.inbox, inbox));
-        match local {
-            Some(core) => core.wake_slot(self.slot),
-            None => {
-                inbox
-                    .slots
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .insert(self.slot);
-                inbox.filled.store(true, Ordering::Release);
-            }
+        let local = CONTEXT.with(|context| context.schedulers.borrow().get(&self.key)?.upgrade());
+        if let Some(core) = local {
+            return core.wake_slot(self.slot);
+        }
+        let inbox = lock(&INBOXES).get(&self.key).cloned();
+        if let Some(inbox) = inbox {
+            lock(&inbox.slots).insert(self.slot);
+            inbox.filled.store(true, Ordering::Release);
         }
     }
 }
