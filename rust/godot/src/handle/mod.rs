@@ -5,16 +5,15 @@ mod record;
 pub mod refusal;
 mod typed;
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 
 use godot::prelude::*;
-use godot_coroutines_core::{Coroutine, Ended, State};
+use godot_coroutines_core::{Coroutine, Ended};
 
 pub use self::record::Record;
 pub use self::typed::Handle;
 use crate::local::local;
-use crate::raw::{self, Exposed, Held, Method, Native, NativeClass, Property, Type};
+use crate::raw::{self, Exposed, Held, Homebound, Method, Native, NativeClass, Property, Type};
 use crate::report;
 
 local!(CLASS: Rc<NativeClass<CoroutineHandle>> = Rc::new(NativeClass::register()));
@@ -22,28 +21,29 @@ local!(CLASS: Rc<NativeClass<CoroutineHandle>> = Rc::new(NativeClass::register()
 /// GDScript's handle to a coroutine of either language.
 ///
 /// From Rust, use a `Gd<CoroutineHandle>` through [`HandleExt`]. It has nothing to `bind`.
-pub struct CoroutineHandle {
-    /// Empty in one made by `new()` or by a reload of the extension, which counts as stopped.
-    coroutine: OnceCell<Coroutine>,
-}
+pub struct CoroutineHandle(Rc<Record>);
 
 raw::native_class!(CoroutineHandle);
 
 impl Native for CoroutineHandle {
+    type Data = Record;
     const SIGNALS: &[(&str, &str, Type)] = &[("ended", "result", Type::Any)];
 
-    fn blank() -> Self {
-        let coroutine = OnceCell::new();
-        Self { coroutine }
+    fn wrap(record: Rc<Record>) -> Self {
+        Self(record)
+    }
+
+    fn freed(record: Homebound<Rc<Record>>) {
+        match raw::on_main_thread() {
+            true => record.into_inner().handle_freed(),
+            false => crate::link::post(move || Self::freed(record)),
+        }
     }
 }
 
-impl CoroutineHandle {
-    #[inline]
-    fn wrap(coroutine: Coroutine) -> Held {
-        let coroutine = coroutine.into();
-        CLASS.with(|class| class.instantiate(Self { coroutine }))
-    }
+#[inline]
+fn instantiate(record: Rc<Record>) -> Held {
+    CLASS.with(|class| class.instantiate(record))
 }
 
 mod sealed {
@@ -65,30 +65,6 @@ impl HandleExt for Gd<CoroutineHandle> {
             report::error(&message);
             refusal::failed(message)
         })
-    }
-}
-
-impl Drop for CoroutineHandle {
-    fn drop(&mut self) {
-        let Some(coroutine) = self.coroutine.take() else {
-            return;
-        };
-        if !raw::on_main_thread() {
-            // Its count of references may only be touched on the main thread.
-            let coroutine = raw::Homebound::new(coroutine);
-            return crate::link::post(move || stop_if_unstarted(&coroutine.into_inner()));
-        }
-        Record::of(&coroutine)
-            .iter()
-            .for_each(|record| record.forget_handle());
-        stop_if_unstarted(&coroutine);
-    }
-}
-
-/// With its handle gone, nobody is left to start it.
-fn stop_if_unstarted(coroutine: &Coroutine) {
-    if coroutine.state() == State::Ready {
-        coroutine.stop();
     }
 }
 
@@ -146,8 +122,7 @@ impl Exposed for CoroutineHandle {
     const ENUMS: &[(&str, &[(&str, i64)])] = methods::ENUMS;
 
     fn this(&self) -> Coroutine {
-        let stopped = || refusal::without_runner().spawn(async {}).untyped();
-        self.coroutine.get_or_init(stopped).clone()
+        self.0.handled()
     }
 
     fn refuse(method: &'static str) -> Option<InstanceId> {

@@ -2,13 +2,14 @@
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
+use std::ops::Range;
 use std::rc::Rc;
 
 use godot::prelude::*;
 use godot_coroutines_core::embed::{self, Attachment, CoroutineExt};
 use godot_coroutines_core::{Coroutine, State};
 
-use super::CoroutineHandle;
+use super::refusal;
 use crate::local::local;
 use crate::raw::{self, Held, Value};
 use crate::script::{Callee, Progress};
@@ -31,6 +32,9 @@ local!(
 const BATCH: usize = 32;
 const MOST_SPARE: usize = 1 << 14;
 
+/// In cache lines from a new handle.
+const NEXT_START: Range<usize> = 8..36;
+
 type Convert = fn(&dyn Any) -> Variant;
 
 #[derive(Default)]
@@ -42,6 +46,10 @@ pub struct Record {
     handle: Cell<Option<InstanceId>>,
     /// Holds that object while the coroutine runs, so that `ended` reaches its connections.
     running_handle: Cell<Option<Held>>,
+    /// What that object's methods work on.
+    handled: RefCell<Option<Coroutine>>,
+    /// The next object may be made before we hear that another thread has freed one.
+    handles: Cell<u32>,
     /// What it was started with.
     pub callee: OnceCell<Callee>,
     /// The Callable's object if it is reference-counted, until the end.
@@ -84,17 +92,32 @@ impl Record {
     }
 
     /// The coroutine's Godot object, which is made if there is none.
-    pub fn handle(&self, coroutine: &Coroutine) -> Variant {
-        let existing = self.handle.get().and_then(Held::of);
-        let handle = existing.unwrap_or_else(|| {
-            let handle = CoroutineHandle::wrap(coroutine.clone());
-            self.handle.set(Some(handle.id()));
-            if runs(coroutine) {
-                self.running_handle.set(Some(handle.clone()));
-            }
-            handle
-        });
+    pub fn handle(self: Rc<Self>, coroutine: &Coroutine) -> Variant {
+        if let Some(existing) = self.handle.get().and_then(Held::of) {
+            return existing.into_value();
+        }
+        self.handled.replace(Some(coroutine.clone()));
+        self.handles.update(|count| count + 1);
+        let handle = super::instantiate(self.clone());
+        // Starts come in bursts that mostly wait for fresh memory, and an allocator tends to hand
+        // out next what lies after its latest block.
+        NEXT_START.for_each(|line| raw::prefetch(handle.address() + 64 * line));
+        self.handle.set(Some(handle.id()));
+        if runs(coroutine) {
+            self.running_handle.set(Some(handle.clone()));
+        }
         handle.into_value()
+    }
+
+    /// A handle made by `new()`, or left by a reload of the extension, counts as stopped.
+    #[inline]
+    pub fn handled(&self) -> Coroutine {
+        let handled = self.handled.borrow().clone();
+        handled.unwrap_or_else(|| {
+            let stopped = refusal::without_runner().spawn(async {}).untyped();
+            self.handled.replace(Some(stopped.clone()));
+            stopped
+        })
     }
 
     /// A handle that was never started is not held, or dropping it would free nothing.
@@ -105,8 +128,16 @@ impl Record {
         }
     }
 
-    pub fn forget_handle(&self) {
+    pub fn handle_freed(&self) {
+        self.handles.update(|count| count.saturating_sub(1));
+        if self.handles.get() > 0 {
+            return;
+        }
         self.handle.set(None);
+        // Nobody is left to start it.
+        if let Some(coroutine) = self.handled.take().filter(|it| it.state() == State::Ready) {
+            coroutine.stop();
+        }
     }
 
     pub fn result(&self, coroutine: &Coroutine) -> Variant {

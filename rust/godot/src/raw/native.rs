@@ -1,35 +1,41 @@
 //! Reference-counted classes that gdext does not register, for objects that are made by the
 //! thousand. gdext's storage for an instance takes twice as long to make as the object itself.
 //!
-//! An instance is a plain `Box<T>`. A `Gd<T>` of such a class works, except that it has nothing to
+//! An instance is a reference to data that exists anyway. A `Gd<T>` of such a class works, except that it has nothing to
 //! `bind`.
 
 use std::cell::Cell;
 use std::ffi::c_void;
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
+use std::rc::Rc;
 
 use godot::prelude::*;
-use godot::sys;
+use godot::sys::{self, GDExtensionClassInstancePtr as Instance};
 
 use super::class::{Exposed, Home, Type};
-use super::{Held, api, construct, pointer, registry, table, to_const, to_mut};
+use super::{Held, Homebound, api, construct, pointer, registry, table, to_const, to_mut};
 
 /// A notification that means nothing to the engine. An instance answers it with its address.
 const WHO: i64 = 0x436F_726F;
 
 thread_local! {
-    static ANSWER: Cell<*mut c_void> = const { Cell::new(ptr::null_mut()) };
+    static ANSWER: Cell<Instance> = const { Cell::new(ptr::null_mut()) };
 }
 
-/// An instance may be dropped on any thread.
+/// A wrapper of an `Rc`, which the engine holds for each object.
 pub trait Native: Exposed {
+    /// The default is for an object that a script makes, on any thread, or that a reload leaves.
+    type Data: Default;
     /// Each has one parameter: the names of both, and its type.
     const SIGNALS: &'static [(&'static str, &'static str, Type)];
 
-    /// The instance of an object that a script makes, on any thread, or that a reload leaves.
-    fn blank() -> Self;
+    fn wrap(data: Rc<Self::Data>) -> Self;
+
+    /// Its object is being freed, on whichever thread.
+    fn freed(data: Homebound<Rc<Self::Data>>);
 }
 
 /// Lets a [`Native`] type be the `T` of a `Gd<T>`.
@@ -57,57 +63,58 @@ macro_rules! native_class {
 }
 pub(crate) use native_class;
 
-struct Boxed;
+struct Counted;
 
-impl<T> Home<T> for Boxed {
+impl<T: Native> Home<T> for Counted {
     #[inline]
-    unsafe fn with<R>(
-        instance: sys::GDExtensionClassInstancePtr,
-        using: impl FnOnce(&T) -> R,
-    ) -> R {
-        // SAFETY: as the caller promises, and every instance is a boxed `T`.
-        using(unsafe { &*instance.cast() })
+    unsafe fn with<R>(instance: Instance, using: impl FnOnce(&T) -> R) -> R {
+        // SAFETY: as the caller promises, and every instance is from `into_instance`. The engine's
+        // reference is only borrowed.
+        let data = unsafe { Rc::from_raw(instance.cast()) };
+        using(&ManuallyDrop::new(T::wrap(data)))
     }
 }
 
-fn boxed<T>(instance: T) -> sys::GDExtensionClassInstancePtr {
-    Box::into_raw(Box::new(instance)).cast()
+fn into_instance<T: Native>(data: Rc<T::Data>) -> Instance {
+    Rc::into_raw(data).cast_mut().cast()
 }
 
 /// # Safety
 /// The names have to be those of RefCounted and of `T`'s registered class.
 #[inline]
-unsafe fn make<T>(base: &StringName, class: &StringName, instance: T) -> sys::GDExtensionObjectPtr {
+unsafe fn make(
+    base: &StringName,
+    class: &StringName,
+    instance: Instance,
+) -> sys::GDExtensionObjectPtr {
     // SAFETY: as the caller promises. RefCounted has no use for `NOTIFICATION_POSTINITIALIZE`.
     unsafe {
         let object = (api().classdb_construct_object2)(to_const(base));
-        (api().object_set_instance)(object, to_const(class), boxed(instance));
+        (api().object_set_instance)(object, to_const(class), instance);
         object
     }
 }
 
 unsafe extern "C" fn create<T: Native>(_: *mut c_void, _: u8) -> sys::GDExtensionObjectPtr {
     let name = |text| super::callable::name(&std::ffi::CString::new(text).unwrap_or_default());
+    let instance = into_instance::<T>(Rc::default());
     // SAFETY: the engine asks only while the class is registered.
-    unsafe { make(name("RefCounted").get(), name(T::NAME).get(), T::blank()) }
+    unsafe { make(name("RefCounted").get(), name(T::NAME).get(), instance) }
 }
 
-extern "C" fn recreate<T: Native>(
-    _: *mut c_void,
-    _: sys::GDExtensionObjectPtr,
-) -> sys::GDExtensionClassInstancePtr {
-    boxed(T::blank())
+extern "C" fn recreate<T: Native>(_: *mut c_void, _: sys::GDExtensionObjectPtr) -> Instance {
+    into_instance::<T>(Rc::default())
 }
 
-unsafe extern "C" fn free<T>(_: *mut c_void, instance: sys::GDExtensionClassInstancePtr) {
+unsafe extern "C" fn free<T: Native>(_: *mut c_void, instance: Instance) {
     // SAFETY: the engine calls this once for each instance, after its last use.
-    let instance = unsafe { Box::from_raw(instance.cast::<T>()) };
-    let _ = catch_unwind(AssertUnwindSafe(|| drop(instance)));
+    let data = Homebound::new(unsafe { Rc::from_raw(instance.cast()) });
+    let _ = catch_unwind(AssertUnwindSafe(|| T::freed(data)));
 }
 
-extern "C" fn notified(instance: sys::GDExtensionClassInstancePtr, what: i32, _: u8) {
+extern "C" fn notified(instance: Instance, what: i32, _: u8) {
     if i64::from(what) == WHO {
-        ANSWER.set(instance.cast());
+        ANSWER.set(instance);
     }
 }
 
@@ -135,7 +142,7 @@ impl<T: Native> NativeClass<T> {
             let (add, library) = (api().classdb_register_extension_class4, sys::get_library());
             add(library, to_const(&name), to_const(&base), &raw const info);
         }
-        registry::add_members::<T, Boxed>(&name);
+        registry::add_members::<T, Counted>(&name);
         for &(signal, parameter, kind) in T::SIGNALS {
             registry::add_signal(&name, signal, parameter, kind);
         }
@@ -148,10 +155,10 @@ impl<T: Native> NativeClass<T> {
     }
 
     #[inline]
-    pub fn instantiate(&self, instance: T) -> Held {
+    pub fn instantiate(&self, data: Rc<T::Data>) -> Held {
         // SAFETY: the class is registered. The Variant takes the object's first reference.
         let value = unsafe {
-            let object = make(&self.base, &self.name, instance);
+            let object = make(&self.base, &self.name, into_instance::<T>(data));
             construct(|out| (table().from_object)(out, to_mut(&object)))
         };
         Held::new(value, |_| true).expect("it is reference-counted")
@@ -168,11 +175,8 @@ impl<T: Native> NativeClass<T> {
         unsafe {
             let call = api().object_method_bind_ptrcall;
             call(table().notify, pointer(id)?, args.as_ptr(), ptr::null_mut());
-            ANSWER
-                .replace(ptr::null_mut())
-                .cast::<T>()
-                .as_ref()
-                .map(read)
+            let instance = ANSWER.replace(ptr::null_mut());
+            (!instance.is_null()).then(|| Counted::with(instance, read))
         }
     }
 }

@@ -273,7 +273,7 @@ pub struct Homebound<T>(ManuallyDrop<T>);
 unsafe impl<T> Send for Homebound<T> {}
 
 impl<T> Homebound<T> {
-    /// `value` has to have been made on the main thread.
+    /// `value` has to have been made on the main thread, or to share nothing with any other value.
     pub fn new(value: T) -> Self {
         Self(ManuallyDrop::new(value))
     }
