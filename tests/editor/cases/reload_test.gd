@@ -54,6 +54,20 @@ func test_reloading_in_the_frame_of_a_start_is_as_safe():
 	await check_works(add(loose))
 
 
+func test_a_function_that_was_stopped_in_a_plain_await_outlives_a_reload():
+	var body = func():
+		await never
+		note("went on")
+	var handles = [runner.start(body), runner.start(body)]
+	var connected = never.get_connections()[1].callable
+	handles[0].stop()
+	reload_extension()
+	check_contains(str(instance_from_id(connected.get_object_id())), "GDScriptFunctionState")
+	check(not never.has_connections())
+	await check_works(runner)
+	check_eq(trace, [])
+
+
 func test_reloading_waits_for_a_worker_and_abandons_plain_functions():
 	var work = func():
 		OS.delay_msec(100)

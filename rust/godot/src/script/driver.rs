@@ -153,6 +153,11 @@ impl Driver {
     /// Resumes the innermost call, and its callers for as long as they return.
     #[inline]
     fn resume(&mut self, this: &Coroutine, mut value: Variant) -> Ran {
+        // An emission drops its one-shot connections as it begins, so no link tells of an object
+        // that one of its earlier listeners has freed.
+        if self.innermost.is_some() && self.object.is_some_and(|id| !raw::is_alive(id)) {
+            return source_lost(this);
+        }
         let guarded = std::mem::take(&mut self.suspension).is_guarded();
         if let Some(call) = self
             .innermost

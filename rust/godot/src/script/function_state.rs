@@ -169,7 +169,9 @@ fn probe() -> Option<()> {
         NAMES.with(|names| names.bound_resume.as_ref().map(|_| names.resume.clone()))
     {
         link::tap::enable(method);
-        probe_taps(&instance, Rc::new(signal)).or_else(|| Some(link::tap::disable()));
+        if probe_taps(&instance, Rc::new(signal)).is_none() {
+            link::tap::disable();
+        }
     }
     Some(())
 }

@@ -35,20 +35,28 @@ local!(
 impl Source {
     /// Remembers it in `own`, the history of the coroutine that awaits it.
     pub fn learn(signal: Signal, emitter: InstanceId, own: &RefCell<Option<Rc<Self>>>) -> Rc<Self> {
+        // A nested call's signal is known without a guess, but its crowd needs the shared source.
+        let source = LATEST
+            .with(|latest| latest.clone())
+            .filter(|latest| latest.emitter == emitter && *latest.signal == signal)
+            .unwrap_or_else(|| Rc::new(Self::new(signal, emitter)));
+        LATEST.with(|latest| *latest = Some(source.clone()));
+        own.replace(Some(source.clone()));
+        source
+    }
+
+    fn new(signal: Signal, emitter: InstanceId) -> Self {
         let kind = match FrameSignal::of(&signal) {
             Some(frame) => Kind::Frame(frame),
             None if emitter.is_ref_counted() && is_tween(emitter) => Kind::Tween,
             None => Kind::Ordinary,
         };
-        let source = Rc::new(Self {
+        Self {
             signal: Rc::new(signal),
             emitter,
             kind,
             crowd: RefCell::default(),
-        });
-        LATEST.with(|latest| *latest = Some(source.clone()));
-        own.replace(Some(source.clone()));
-        source
+        }
     }
 
     /// What the function behind `callback` awaits, if that is a likely signal.

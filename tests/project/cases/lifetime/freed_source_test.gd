@@ -64,6 +64,35 @@ func test_a_callee_freed_just_before_the_emission():
 	await _check_stopped_within_a_frame(handle)
 
 
+func test_a_callable_s_object_freed_earlier_in_the_emission():
+	expect_source_freed("victim")
+	var actor = add(Actor.new(self))
+	pinged.connect(func(_value): actor.free())
+	var handle = runner.replace(self, &"victim", actor.await_signal.bind(pinged))
+	pinged.emit(1)
+	await frames(1)
+	check_stopped(handle, CoroutineHandle.REASON_SOURCE_FREED)
+
+
+func test_a_callee_freed_earlier_in_the_emission():
+	# A debug build says so for any await.
+	allow_errors("class instance is gone")
+	var actor = add(Actor.new(self))
+	pinged.connect(func(_value): actor.free())
+	var handle = _start_victim(actor.await_signal.bind(pinged))
+	pinged.emit(1)
+	await _check_stopped_within_a_frame(handle)
+
+
+func test_an_await_that_someone_disconnects():
+	expect_source_freed("next_ping")
+	var handle = runner.start(next_ping)
+	pinged.disconnect(pinged.get_connections()[0].callable)
+	pinged.emit(1)
+	await frames(1)
+	check_stopped(handle, CoroutineHandle.REASON_SOURCE_FREED)
+
+
 func test_a_freed_callee_in_the_middle_of_the_chain():
 	var actor = add(Actor.new(self))
 	var handle = _start_victim(actor.await_call.bind(wait_forever))

@@ -86,6 +86,22 @@ func test_a_worker_drops_a_handle_that_was_never_started():
 	check(not is_instance_id_valid(id))
 
 
+func test_a_worker_makes_and_drops_a_blank_handle():
+	var id = _on_worker(func(): return CoroutineHandle.new().get_instance_id())
+	check(not is_instance_id_valid(id))
+	check(_on_worker(func(): return CoroutineHandle.new()).is_done())
+
+
+func test_a_worker_frees_the_emitter_of_a_plain_await():
+	expect_source_freed("<anonymous lambda>")
+	var holder = [Resource.new()]
+	var changed = holder[0].changed
+	var handle = runner.start(func(): await changed)
+	_on_worker(func(): holder.clear())
+	await frames(2)
+	check_stopped(handle, CoroutineHandle.REASON_SOURCE_FREED)
+
+
 func test_a_worker_drops_a_result():
 	if _skip_without_threads():
 		return

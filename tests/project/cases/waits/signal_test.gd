@@ -112,6 +112,20 @@ func test_other_connections_are_left_alone():
 	check_eq(pinged.get_connections().size(), 1)
 
 
+func test_inspecting_the_connection_of_an_await_harms_nothing():
+	var handle = runner.start(next_ping)
+	var state = instance_from_id(pinged.get_connections()[0].callable.get_object_id())
+	check_contains(str(state), "GDScriptFunctionState")
+	check(state.has_signal(&"completed") and not state.has_signal(&"no_such"))
+	check(state.has_method(&"get_class") and not state.has_method(&"no_such"))
+	check_eq(state.get(&"no_such"), null)
+	for list in [state.get_signal_list(), state.get_method_list(), state.get_property_list()]:
+		check(not list.is_empty())
+	state.notification(NOTIFICATION_READY)
+	pinged.emit(7)
+	check_completed(handle, 7)
+
+
 func test_a_timeout_is_reported_and_disconnects():
 	var handle = watch(runner.wait_signal.bind(pinged, 0.5))
 	await frames(30)
