@@ -4,7 +4,7 @@ extends RefCounted
 const Actor = preload("res://actor.gd")
 const Stage = preload("res://stage.gd")
 
-const ROUNDS = 9
+const ROUNDS = 15
 ## Frames in which everyone steps, of which the first and last are not timed.
 const FRAMES = 17
 const UNTIMED = 3
@@ -32,7 +32,7 @@ func run() -> void:
 		_count = setup[0]
 		for work: String in works.keys().filter(_stage.wants):
 			await _stage.reset(setup[1])
-			for _round in ROUNDS if _count > 100 else ROUNDS * 5:
+			for _round in ROUNDS if _count > 100 else ROUNDS * 3:
 				for side: String in works[work].slice(1):
 					await _stage.begin()
 					_stage.report(work, side, _count, await works[work][0].call(side))

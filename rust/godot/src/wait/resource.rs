@@ -1,5 +1,7 @@
 //! Threaded loading.
 
+use std::time::{Duration, Instant};
+
 use godot::classes::ResourceLoader;
 use godot::prelude::*;
 use godot_coroutines_core::embed;
@@ -8,29 +10,41 @@ use crate::local::local;
 use crate::report;
 
 const IN_PROGRESS: i64 = 1;
+const LOADED: i64 = 3;
 
-local!(
-    /// Loads that nobody waits for any more. The engine keeps each until it has been fetched.
-    ABANDONED: Vec<GString> = Vec::new()
-);
+/// A worker reports a load as done a moment before it lets go of it, and the engine leaks a load
+/// whose last request is fetched in between. So we keep a request for this long.
+const GRACE: Duration = Duration::from_millis(250);
+
+/// A request that nobody waits for. The engine keeps its load until it has been fetched.
+struct Unfetched {
+    path: GString,
+    done: Option<Instant>,
+}
+
+local!(UNFETCHED: Vec<Unfetched> = Vec::new());
 
 /// gdext has these methods only with `experimental-threads`.
 fn loader(method: &str, path: &GString) -> Variant {
     ResourceLoader::singleton().call(method, &[path.to_variant()])
 }
 
-fn in_progress(path: &GString) -> bool {
-    loader("load_threaded_get_status", path) == IN_PROGRESS.to_variant()
+fn status(path: &GString) -> i64 {
+    let status = loader("load_threaded_get_status", path);
+    status.try_to().unwrap_or_default()
+}
+
+fn request(path: &GString) -> bool {
+    loader("load_threaded_request", path) == 0.to_variant()
 }
 
 struct Request(Option<GString>);
 
 impl Drop for Request {
     fn drop(&mut self) {
-        self.0
-            .take()
-            .into_iter()
-            .for_each(|path| ABANDONED.with(|paths| paths.push(path)));
+        if let Some(path) = self.0.take() {
+            UNFETCHED.with(|loads| loads.push(Unfetched { path, done: None }));
+        }
     }
 }
 
@@ -47,35 +61,39 @@ pub async fn load(origin: &'static str, path: GString) -> Option<Gd<Resource>> {
     if path.is_empty() || !ResourceLoader::singleton().exists(&path) {
         return failed("does not exist, or is no resource");
     }
-    if loader("load_threaded_request", &path) != 0.to_variant() {
+    if !request(&path) {
         return failed("could not be requested");
     }
-    let mut request = Request(Some(path.clone()));
-    while in_progress(&path) {
+    let mut first = Request(Some(path.clone()));
+    while status(&path) == IN_PROGRESS {
         embed::poll_frame(false).await;
     }
-    request.0 = None;
+    // A failure is not kept, or a retry would get it again.
+    if !(status(&path) == LOADED && request(&path)) {
+        first.0 = None;
+    }
     loader("load_threaded_get", &path)
         .try_to()
         .ok()
         .or_else(|| failed("could not be loaded"))
 }
 
-/// Fetches and drops the abandoned loads that are done, or with `all` waits for every one.
+/// Fetches and drops the loads that have been done for long enough, or with `all` waits for each.
 pub fn reap(all: bool) {
-    let (mut pending, mut done) = (Vec::new(), Vec::new());
-    for path in ABANDONED.take().into_iter().flatten() {
-        if all || !in_progress(&path) {
-            &mut done
-        } else {
-            &mut pending
+    let (mut pending, mut ripe) = (Vec::new(), Vec::new());
+    for mut load in UNFETCHED.take().into_iter().flatten() {
+        if load.done.is_none() && status(&load.path) != IN_PROGRESS {
+            load.done = Some(Instant::now());
         }
-        .push(path);
+        match all || load.done.is_some_and(|done| done.elapsed() >= GRACE) {
+            true => ripe.push(load.path),
+            false => pending.push(load),
+        }
     }
     if !pending.is_empty() {
-        ABANDONED.with(|paths| paths.append(&mut pending));
+        UNFETCHED.with(|loads| loads.append(&mut pending));
     }
-    for path in done {
+    for path in ripe {
         loader("load_threaded_get", &path);
     }
 }

@@ -2,17 +2,18 @@ extends "res://support/coroutine_case.gd"
 ## Handles that a script makes by itself have no coroutine, and count as stopped.
 
 
-class Labelled:
+class Meddler:
 	extends CoroutineHandle
 
-	var other
+	var action = Callable()
 
 	func _notification(_what):
-		if other:
-			other.get_ref().runner.start(func(): return other.get_ref().running)
+		if action:
+			action.call()
 
 
-var running
+var _running
+var _meddler
 
 
 func test_a_new_handle_is_stopped():
@@ -24,10 +25,11 @@ func test_a_new_handle_is_stopped():
 
 
 func test_a_script_s_own_handle_is_not_taken_for_another():
-	running = runner.start(wait_forever)
-	var handle = Labelled.new()
-	handle.other = weakref(self)
-	var adopted = runner.start(func(): return handle)
-	handle.other = null
+	_running = runner.start(wait_forever)
+	_meddler = Meddler.new()
+	_meddler.action = func(): note(runner.start(get.bind(&"_running")) == _running)
+	var adopted = runner.start(get.bind(&"_meddler"))
+	_meddler.action = Callable()
+	check(trace.has(true))
 	check_eq(adopted.state, CoroutineHandle.STATE_STOPPED)
-	check_eq(running.state, CoroutineHandle.STATE_RUNNING)
+	check_eq(_running.state, CoroutineHandle.STATE_RUNNING)

@@ -140,6 +140,14 @@ func test_a_stopped_load_does_not_spoil_the_next():
 	check(handle.result[0] is Curve)
 
 
+## Fetching a load at once can leak it, if its worker has not let go yet.
+func test_a_load_is_kept_for_a_moment_and_then_released():
+	var id = (await runner.wait_resource(CURVE)).get_instance_id()
+	check_eq(ResourceLoader.load_threaded_get_status(CURVE), ResourceLoader.THREAD_LOAD_LOADED)
+	await eventually(func(): return not is_instance_id_valid(id))
+	check(not ResourceLoader.has_cached(CURVE))
+
+
 func test_a_missing_resource_gives_null_and_names_the_path():
 	expect_error("CoroutineRunner.wait_resource:")
 	var handle = watch(runner.wait_resource.bind("res://no/such.tres"))
