@@ -27,8 +27,8 @@ func test_a_new_handle_is_stopped():
 func test_a_script_s_own_handle_is_not_taken_for_another():
 	_running = runner.start(wait_forever)
 	_meddler = Meddler.new()
-	_meddler.action = func(): note(runner.start(get.bind(&"_running")) == _running)
-	var adopted = runner.start(get.bind(&"_meddler"))
+	_meddler.action = func(): note(runner.start(self.get.bind(&"_running")) == _running)
+	var adopted = runner.start(self.get.bind(&"_meddler"))
 	_meddler.action = Callable()
 	check(trace.has(true))
 	check_eq(adopted.state, CoroutineHandle.STATE_STOPPED)
