@@ -165,15 +165,16 @@ pub fn evaluate(samples: &Samples) -> Vec<Row> {
     let measured = |row: Row| {
         let median = |side: &str, count| {
             let (work, side) = (row.comparison.work.to_owned(), side.to_owned());
-            samples.median(&Key {
+            let key = Key {
                 work,
                 count,
                 shared: row.shared,
                 side,
-            })
+            };
+            // With the empty frame taken off, a cost that is lost in the noise may come out below 0.
+            samples.median(&key).map(|cost| cost.max(0.0))
         };
-        // With the empty frame taken off, a cost that is lost in the noise may come out below 0.
-        let ours = median(row.comparison.ours, row.count)?.max(0.0);
+        let ours = median(row.comparison.ours, row.count)?;
         let peer = match row.comparison.bound {
             Bound::Absolute(..) => f64::NAN,
             _ => median(row.comparison.peer.0, row.peer_count)?,
@@ -213,15 +214,13 @@ impl Row {
             format!("{} ({})", duration(peer), self.comparison.peer.1),
         ];
         let ([ours, peer], result, target) = match self.comparison.bound {
-            Bound::Faster(least) => (
-                times,
-                format!("{:.0}× as fast", peer / ours),
-                format!("≥ {least}×"),
-            ),
+            Bound::Faster(least) => {
+                let ratio = quotient(peer, ours).map(|ratio| format!("{ratio:.0}× as fast"));
+                (times, ratio.unwrap_or_default(), format!("≥ {least}×"))
+            }
             Bound::Ratio(most) => {
                 let digits = if most < 0.1 { 4 } else { 2 };
-                let ratio = Some(ours / peer).filter(|ratio| ratio.is_finite());
-                let ratio = ratio.map(|ratio| format!("{ratio:.digits$}×"));
+                let ratio = quotient(ours, peer).map(|ratio| format!("{ratio:.digits$}×"));
                 (times, ratio.unwrap_or_default(), format!("≤ {most}×"))
             }
             Bound::Absolute(most, unit) => {
@@ -244,6 +243,10 @@ impl Row {
         };
         [ours, peer, result, verdict]
     }
+}
+
+fn quotient(cost: f64, other: f64) -> Option<f64> {
+    (other > 0.0).then(|| cost / other)
 }
 
 pub fn duration(nanos: f64) -> String {
@@ -297,5 +300,21 @@ mod tests {
     #[test]
     fn a_step_that_seems_free_is_no_success() {
         assert_eq!(verdicts(&[-1.0], 900.0, 0.0), [Some(false), Some(false)]);
+    }
+
+    #[test]
+    fn a_cost_that_is_lost_in_the_noise_gives_no_ratio() {
+        let cells = |ours, peer| {
+            let rounds = [("ours", ours, 10_000), peer];
+            evaluate(&samples("rust_step", &rounds))[0].cells()
+        };
+        assert_eq!(
+            cells(5.5, ("floor", -1.5, 10_000))[..3],
+            ["5.5 ns", "0.0 ns (the floor)", ""]
+        );
+        assert_eq!(
+            cells(-1.0, ("task", 900.0, 10_000))[..3],
+            ["0.0 ns", "900 ns (`godot::task`)", ""]
+        );
     }
 }
