@@ -4,6 +4,7 @@
 //! start and end around it. What a frame-by-frame step needs lies packed in [`Body`]; such a step
 //! never touches the [`Task`].
 
+use std::array;
 use std::cell::{Cell, RefCell};
 use std::ptr;
 use std::rc::Rc;
@@ -14,6 +15,8 @@ use super::{Core, prefetch};
 use crate::coroutine::{Flag, Task};
 
 pub(crate) const CHUNK: u32 = 32;
+/// How many chunks a crowd grows by. More would step faster, and leave more memory unused.
+const CROWD_CHUNKS: u32 = 8;
 
 /// A place in a queue. It is valid until its slot's generation moves on, which every step outside
 /// the shortcut and every end does. So nothing is ever searched for or removed from a queue.
@@ -124,6 +127,8 @@ pub(crate) struct Arena {
     /// Slots below `used` that are free again.
     free: RefCell<Vec<u32>>,
     used: Cell<u32>,
+    /// The end of the last chunk that has ever been used.
+    opened: Cell<u32>,
 }
 
 impl Arena {
@@ -232,29 +237,51 @@ impl Arena {
     fn grow(&self, core: &Rc<Core>, future: &BoxedRoutine) -> u32 {
         let slot = self.used.get();
         self.used.set(slot + 1);
-        if (slot / CHUNK) as usize == self.chunks.borrow().len() {
-            self.add_chunk(core, slot, future);
+        if slot == self.opened.get() {
+            self.open_chunk(core, slot, future);
         }
         slot
     }
 
+    /// In a crowd, tasks are allocated ahead and together, and so are boxes for more futures like
+    /// this one. A frame then reads half as much memory.
     #[cold]
-    fn add_chunk(&self, core: &Rc<Core>, first: u32, future: &BoxedRoutine) {
-        // In a crowd, tasks are allocated ahead and together, and so are boxes for more futures like
-        // the first. A frame then reads half as much memory.
+    fn open_chunk(&self, core: &Rc<Core>, first: u32, future: &BoxedRoutine) {
+        self.opened.set(first + CHUNK);
         let crowd = first >= 32 * CHUNK && !core.closed.get();
-        self.chunks.borrow_mut().push(Rc::new(Chunk {
-            bodies: std::array::from_fn(|index| {
-                let ahead = crowd && index > 0 && routine::is_worth_keeping(future);
-                Body::new(if ahead {
-                    future.twin()
-                } else {
-                    routine::nothing()
-                })
-            }),
-            wakers: std::array::from_fn(|index| core.inbox.waker(first + index as u32)),
-            tasks: std::array::from_fn(|_| Cell::new(crowd.then(|| Rc::new(Task::vacant(core))))),
+        if (first / CHUNK) as usize == self.chunks.borrow().len() {
+            let count = if crowd { CROWD_CHUNKS } else { 1 };
+            let model = (crowd && routine::is_worth_keeping(future)).then_some(future);
+            self.add_chunks(core, first, count, model);
+        }
+        if crowd {
+            for place in &self.chunk(first).tasks {
+                place.set(Some(Rc::new(Task::vacant(core))));
+            }
+        }
+    }
+
+    /// Allocates one kind of thing after the other, so that what a step reads has nothing between.
+    fn add_chunks(&self, core: &Core, first: u32, count: u32, model: Option<&BoxedRoutine>) {
+        let wakers: Vec<_> = (0..count)
+            .map(|number| first + number * CHUNK)
+            .map(|first| array::from_fn(|index| core.inbox.waker(first + index as u32)))
+            .collect();
+        let mut chunks = self.chunks.borrow_mut();
+        chunks.extend(wakers.into_iter().map(|wakers| {
+            Rc::new(Chunk {
+                bodies: array::from_fn(|_| Body::new(routine::nothing())),
+                tasks: array::from_fn(|_| Cell::new(None)),
+                wakers,
+            })
         }));
+        if let Some(model) = model {
+            let added = &chunks[(first / CHUNK) as usize..];
+            // The model itself moves into the first.
+            for body in added.iter().flat_map(|chunk| &chunk.bodies).skip(1) {
+                body.put_future(model.twin());
+            }
+        }
     }
 
     /// Leaves a vacant task in a slot, if that has none.
