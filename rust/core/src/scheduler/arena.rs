@@ -15,7 +15,7 @@ use super::{Core, prefetch};
 use crate::coroutine::{Flag, Task};
 
 pub(crate) const CHUNK: u32 = 32;
-/// How many chunks a crowd grows by. More would step faster, and leave more memory unused.
+/// How many chunks a crowd grows by. Fewer make steps slower, and more leave more memory unused.
 const CROWD_CHUNKS: u32 = 8;
 
 /// A place in a queue. It is valid until its slot's generation moves on, which every step outside

@@ -80,6 +80,11 @@ impl Driver {
         }
     }
 
+    #[inline]
+    fn object_is_freed(&self) -> bool {
+        self.object.is_some_and(|id| !raw::is_alive(id))
+    }
+
     fn pop(&mut self) -> Option<Call> {
         std::mem::replace(&mut self.innermost, self.callers.pop())
     }
@@ -155,7 +160,7 @@ impl Driver {
     fn resume(&mut self, this: &Coroutine, mut value: Variant) -> Ran {
         // An emission drops its one-shot connections as it begins, so no link tells of an object
         // that one of its earlier listeners has freed.
-        if self.innermost.is_some() && self.object.is_some_and(|id| !raw::is_alive(id)) {
+        if self.innermost.is_some() && self.object_is_freed() {
             return source_lost(this);
         }
         let guarded = std::mem::take(&mut self.suspension).is_guarded();
@@ -205,7 +210,7 @@ impl Driver {
     #[inline]
     fn take_over(&mut self, this: &Coroutine, step: &Step) -> Ran {
         let ran = self.descend(this, step);
-        if self.object.is_some_and(|id| !raw::is_alive(id)) {
+        if self.object_is_freed() {
             // The engine has listed the new state in the freed object. Dropping it at once touches
             // that memory before anything else can be put there.
             self.suspension = Suspension::Nothing;
@@ -340,7 +345,7 @@ impl Drop for Driver {
             let completed = (!is_root).then(|| call.completed());
             // It may be the last reference to the emitter of `completed`.
             let _first = call.first.unwrap_or_else(|| call.state.clone());
-            cleared |= is_root && self.object.is_some_and(|id| !raw::is_alive(id));
+            cleared |= is_root && self.object_is_freed();
             if !cleared {
                 abandoned.push(call.state);
             }
