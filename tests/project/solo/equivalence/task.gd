@@ -1,0 +1,88 @@
+extends RefCounted
+## A chain of calls that await one another. Every generated function is passed its task.
+##
+## Without a runner, the tasks that would be coroutines act out the two documented differences,
+## and nothing else: see `frame_signal` and `drops_locals_early`.
+
+const Witness = preload("res://support/witness.gd")
+
+var stage
+## A callee's locals go before its caller resumes.
+var drops_locals_early
+
+var _id
+var _is_coroutine
+var _is_mapped = false
+
+
+func _init(on_stage, id, is_coroutine):
+	stage = on_stage
+	_id = id
+	_is_coroutine = is_coroutine
+	drops_locals_early = is_coroutine and stage.runner == null
+
+
+func note(label, value = null):
+	stage.note("task %d: %s %s" % [_id, label, value])
+
+
+func enter(label):
+	stage.pending += 1
+	note(label, "begins")
+
+
+func leave(label):
+	stage.pending -= 1
+	note(label, "returns")
+
+
+func local(label):
+	return Witness.new(stage.note.bind("task %d: %s freed" % [_id, label]))
+
+
+## Coroutines on a frame signal resume together, where the first of them awaited.
+func frame_signal(signal_name):
+	# A mapped function joins the coroutine after its await, so it has no place in that rule.
+	if _is_mapped:
+		return stage.bare
+	if _is_coroutine and stage.runner == null:
+		return stage.relayed(signal_name)
+	return Signal(stage.get_tree(), signal_name)
+
+
+func timer(seconds, in_physics):
+	return stage.get_tree().create_timer(seconds, true, in_physics)
+
+
+func tween(seconds, label):
+	var made = stage.create_tween()
+	made.tween_interval(seconds)
+	made.tween_callback(stage.note.bind(label))
+	return made
+
+
+## Calls `function` as a new coroutine.
+func start(function):
+	if stage.is_full():
+		return
+	var task = stage.new_task(true)
+	if stage.runner == null:
+		function.call(task)
+	else:
+		stage.runner.start(function.bind(task))
+
+
+## Calls `function` without `await`.
+func call_plainly(function):
+	if not stage.is_full():
+		function.call(stage.plain_task())
+
+
+## Tasks to map a function over. The caller goes on to await the state of the one at `awaited`.
+func fork(count, awaited):
+	var tasks = []
+	for index in count:
+		var task = stage.new_task(_is_coroutine and index == awaited)
+		task._is_mapped = true
+		tasks.append(task)
+	return tasks
