@@ -1,9 +1,9 @@
 extends "res://support/coroutine_case.gd"
 ## Measures the engine's own leak: before 4.7, a function that is never resumed keeps its locals
-## for ever, unless its suspended state still exists when its object is freed.
+## for ever, unless its suspended state still exists when its object is freed. Stopped coroutines
+## leak nothing.
 
 const FUNCTIONS = 1000
-const KEPT_PER_OWNER = 128
 const LOCAL_BYTES = 1024
 
 
@@ -41,7 +41,7 @@ func test_stopped_coroutines_with_an_owner_each_leak_nothing():
 	check_eq(_report("stopped, one owner each", ids, memory), 0)
 
 
-func test_stopped_coroutines_of_one_owner_leak_less_than_plain_await():
+func test_stopped_coroutines_of_one_owner_leak_nothing():
 	var ids = []
 	var memory = OS.get_static_memory_usage()
 	var hoarder = add(Hoarder.new())
@@ -50,10 +50,10 @@ func test_stopped_coroutines_of_one_owner_leak_less_than_plain_await():
 	hoarder.free()
 	await frames(1)
 	var leaked = _report("stopped, one shared owner", ids, memory)
-	check(leaked < FUNCTIONS if _engine_leaks() else leaked == 0, "%d leaked" % leaked)
+	check_eq(leaked, 0)
 
 
-func test_an_owner_that_lives_on_keeps_only_its_latest_stopped_coroutines_from_leaking():
+func test_an_owner_that_lives_on_leaks_nothing_of_its_stopped_coroutines():
 	var ids = []
 	var memory = OS.get_static_memory_usage()
 	var hoarder = add(Hoarder.new())
@@ -63,7 +63,7 @@ func test_an_owner_that_lives_on_keeps_only_its_latest_stopped_coroutines_from_l
 	hoarder.free()
 	await frames(1)
 	var leaked = _report("stopped, one shared owner that is freed later", ids, memory)
-	check_eq(leaked, FUNCTIONS - KEPT_PER_OWNER if _engine_leaks() else 0)
+	check_eq(leaked, 0)
 
 
 func _engine_leaks():

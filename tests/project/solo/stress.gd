@@ -1,18 +1,18 @@
 extends "res://support/coroutine_case.gd"
-## Seeded random operations, also from bodies, predicates, cleanups and handlers.
-## Options: `--operations=N`, `--seed=N`.
+## Seeded random operations, also from bodies, predicates, cleanups, handlers and destructors.
+## Options: `--operations=N`, `--seed=N`. Work on other threads ends when it does, so two runs of
+## one seed can drift apart.
 
 const Options = preload("res://harness/options.gd")
+const Usage = preload("res://support/usage.gd")
 const Ledger = preload("res://solo/stress/ledger.gd")
 const Operations = preload("res://solo/stress/operations.gd")
 const World = preload("res://solo/stress/world.gd")
 
 const OPERATIONS_PER_FRAME = 25
 const FRAMES_PER_AUDIT = 50
-
-## Growth allowed after the first tenth. Tables keep the size of their fullest moment, which a
-## longer run finds later; a leak of 20 bytes an operation passes these in a million operations.
-const SLACK = {"objects": 50, "engine_bytes": 1 << 20, "resident_bytes": 16 << 20}
+## More coroutines than the run ever has.
+const PEAK = 3 * Operations.MAX_COROUTINES
 
 var _ledger
 var _world
@@ -31,14 +31,26 @@ func test_random_operations_keep_every_invariant():
 	_world = add(World.new(runner, random))
 	_operations = add(Operations.new(_world, _ledger, random))
 
+	await _reach_peak()
 	await _run_until(roundi(total / 10.0))
 	var early = await _drain_and_measure("first tenth")
 	await _run_until(total)
 	var late = await _drain_and_measure("end")
-	for key in SLACK:
-		check(late[key] - early[key] <= SLACK[key], "%s: %d to %d" % [key, early[key], late[key]])
+	Usage.check_flat(self, early, late)
 	print("stress: %d coroutines, %d steps" % [_ledger.started, _ledger.steps])
 	check(_ledger.steps > _ledger.started, "the coroutines hardly ran")
+
+
+## Pools and tables keep the size of their fullest moment. With that behind, any growth is a leak.
+func _reach_peak():
+	var body = func():
+		await runner.wait_all(
+			[runner.wait_frames(2), runner.wait_signal(pinged, 0.05), sleep.bind(0.05)]
+		)
+	for index in PEAK:
+		runner.start(body)
+		sleep(0.05)
+	await frames(10)
 
 
 func _run_until(count):
@@ -67,23 +79,11 @@ func _drain_and_measure(label):
 	for each in _world.runners():
 		each.stop_all()
 	_world.clear()
-	await frames(3)
+	# Lets the timers run out, and the lasting worker's last jobs.
+	OS.delay_msec(100)
+	await frames(10)
 	_ledger.check_empty()
 	check_eq(runner.get_count(), 0, "coroutines left")
-	var usage = {
-		"objects": int(Performance.get_monitor(Performance.OBJECT_COUNT)),
-		"engine_bytes": OS.get_static_memory_usage(),
-		"resident_bytes": _resident_bytes(),
-	}
+	var usage = Usage.measure()
 	print("stress: %s, after %d operations: %s" % [label, _operations.count, usage])
 	return usage
-
-
-## The engine counts neither Rust's heap nor, in release builds, its own. 0 except on Linux.
-func _resident_bytes():
-	var status = FileAccess.open("/proc/self/status", FileAccess.READ)
-	while status != null and not status.eof_reached():
-		var line = status.get_line()
-		if line.begins_with("VmRSS:"):
-			return line.to_int() * 1024
-	return 0

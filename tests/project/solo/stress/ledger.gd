@@ -1,6 +1,7 @@
 extends Node
 ## The invariants of the stress run: no step after a stop, one cleanup and one `ended` for each
-## coroutine, and no hung joiner. It forgets ended coroutines, so that its own memory is flat.
+## coroutine, no local left after its end, no step by the loser of a race, and no hung joiner.
+## It forgets ended coroutines, so that its own memory is flat.
 
 
 class Record:
@@ -13,6 +14,17 @@ class Record:
 	var doomed = false
 	## The handle it is joining, if any.
 	var joining
+	## How many of its object locals are alive.
+	var locals = 0
+	var returned = false
+	## The race that it is an item of, if any.
+	var race
+
+
+class Race:
+	## The ids of the items that began as the race was set up.
+	var items = []
+	var is_set_up = false
 
 
 var started = 0
@@ -27,11 +39,14 @@ func _init(case):
 	_case = case
 
 
-func open(handle, worker, runner):
+func open(handle, worker, runner, race):
 	var record = Record.new()
 	record.handle = handle
 	record.worker_id = worker.get_instance_id()
 	record.runner_id = runner.get_instance_id()
+	if race != null and not race.is_set_up:
+		record.race = race
+		race.items.append(handle.id)
 	_require(not _records.has(handle.id), handle.id, "began twice")
 	_records[handle.id] = record
 	started += 1
@@ -79,6 +94,15 @@ func on_cleanup(id):
 	var record = find(id)
 	if _require(record != null and not record.cleaned_up, id, "was cleaned up twice or late"):
 		record.cleaned_up = true
+		_require(record.locals == 0, id, "still has locals in its cleanup")
+		if record.returned and record.race != null and record.race.is_set_up:
+			doom(record.race.items.filter(_records.has).map(find))
+
+
+func on_local_freed(id):
+	var record = find(id)
+	if _require(record != null, id, "kept a local after its end"):
+		record.locals -= 1
 
 
 func on_ended(id):

@@ -1,6 +1,10 @@
 extends Node
 ## The random operations of the stress run, and the callbacks from which they nest.
 
+const Witness = preload("res://support/witness.gd")
+const Ledger = preload("res://solo/stress/ledger.gd")
+const Successor = preload("res://solo/stress/successor.gd")
+
 const MAX_COROUTINES = 200
 const MAX_DEPTH = 8
 const MAX_STEPS = 12
@@ -17,6 +21,7 @@ const WEIGHTS = {
 	&"_join": 40,
 	&"_retune": 40,
 	&"_free_worker": 20,
+	&"_set_script": 10,
 	&"_free_source": 3,
 	&"_toggle_tree_pause": 5,
 	&"_free_runner": 1,
@@ -50,13 +55,27 @@ func perform():
 
 
 ## A body's first line. Returns the coroutine's id.
-func begin(worker, runner_id):
+func begin(worker, runner_id, race):
 	var runner = instance_from_id(runner_id)
 	var handle = runner.get_current()
-	_ledger.open(handle, worker, runner)
+	_ledger.open(handle, worker, runner, race)
 	runner.on_exit(_on_cleanup.bind(handle.id))
-	handle.ended.connect(_on_ended.bind(handle.id))
+	# The listener holds the handle that holds it.
+	handle.ended.connect(func(_result): _on_ended(handle.id))
 	return handle.id
+
+
+## A body's last line.
+func finish(id):
+	var record = _ledger.find(id)
+	if record != null:
+		record.returned = true
+
+
+## An object for a body to keep in a local.
+func local(worker, id):
+	_ledger.find(id).locals += 1
+	return Witness.new(_on_local_freed.bind(worker.get_instance_id(), id))
 
 
 ## Returns whether the body should wait again.
@@ -75,7 +94,7 @@ func step(worker, id):
 func next_wait(worker, id):
 	var record = _ledger.find(id)
 	worker.busy += 1
-	var wait = _random_wait(record, instance_from_id(record.runner_id))
+	var wait = _random_wait(worker, record, instance_from_id(record.runner_id))
 	worker.busy -= 1
 	# An `await` of a plain value does not suspend, so nothing could stop the body there.
 	if record.doomed and typeof(wait) != TYPE_SIGNAL:
@@ -83,9 +102,9 @@ func next_wait(worker, id):
 	return wait
 
 
-func _random_wait(record, runner):
+func _random_wait(worker, record, runner):
 	var wait
-	match _random.randi_range(0, 9):
+	match _random.randi_range(0, 11):
 		0:
 			wait = runner.wait_next_frame()
 		1:
@@ -109,6 +128,13 @@ func _random_wait(record, runner):
 				wait = other.handle.join()
 		9:
 			wait = get_tree().process_frame
+		10:
+			wait = _random_race(record, runner)
+		11:
+			if worker.is_threaded and not worker.dying:
+				wait = runner.wait_thread(worker.work(_chance(0.5)))
+			else:
+				wait = get_tree().create_timer(0.02).timeout
 	return wait
 
 
@@ -117,6 +143,23 @@ func _random_combinator(record, runner):
 	if _has_room():
 		items.append(_body(record.runner_id))
 	return runner.wait_any(items) if _chance(0.5) else runner.wait_all(items)
+
+
+func _random_race(record, runner):
+	if not _has_room() or _chance(0.5):
+		return runner.wait_frames(1)
+	var race = Ledger.Race.new()
+	var workers = [_world.pick_worker(), _world.pick_worker()]
+	var items = []
+	# The first item's first step must not take away the object of the second.
+	for worker in workers:
+		worker.busy += 1
+		items.append(worker.body(self, record.runner_id, _chance(0.3), race))
+	var wait = runner.wait_any(items + [_world.pick_source().fired])
+	for worker in workers:
+		worker.busy -= 1
+	race.is_set_up = true
+	return wait
 
 
 func _poll(id):
@@ -130,7 +173,17 @@ func _on_cleanup(id):
 	_maybe_perform(0.2)
 
 
-func _on_ended(_result, id):
+func _on_local_freed(worker_id, id):
+	_ledger.on_local_freed(id)
+	# The function that held it may still be on the call stack.
+	if enabled and _world.is_usable(instance_from_id(worker_id)):
+		var worker = instance_from_id(worker_id)
+		worker.busy += 1
+		_maybe_perform(0.1)
+		worker.busy -= 1
+
+
+func _on_ended(id):
 	_ledger.on_ended(id)
 	_maybe_perform(0.2)
 
@@ -150,7 +203,7 @@ func _replace():
 	var old = runner.find(worker, slot)
 	if old != null:
 		_ledger.doom(_ledger.matching("handle", old))
-	runner.replace(worker, slot, worker.live.bind(self, runner.get_instance_id()))
+	runner.replace(worker, slot, worker.body(self, runner.get_instance_id(), _chance(0.3)))
 
 
 func _stop():
@@ -206,12 +259,27 @@ func _retune():
 
 func _free_worker():
 	var worker = _world.pick_worker()
-	if worker.busy > 0 or _chance(0.3):
+	if worker == _world.lasting_worker:
+		return
+	if worker.busy > 0 or worker.is_threaded or _chance(0.3):
 		worker.queue_free()
 	else:
 		var victims = _ledger.matching("worker_id", worker.get_instance_id())
 		worker.free()
 		_ledger.doom(victims)
+
+
+## The node stays for a few frames, so that its coroutines meet the new script.
+func _set_script():
+	var worker = _world.pick_worker()
+	if _depth > 1 or worker.is_threaded:
+		return
+	_ledger.doom(_ledger.matching("worker_id", worker.get_instance_id()))
+	# The engine frees locals halfway through the change, when the node has no usable script.
+	enabled = false
+	worker.set_script(Successor)
+	enabled = true
+	get_tree().create_timer(0.05).timeout.connect(worker.queue_free)
 
 
 func _free_source():
@@ -266,7 +334,7 @@ func _call_on_any(method):
 
 
 func _body(runner_id):
-	return _world.pick_worker().live.bind(self, runner_id)
+	return _world.pick_worker().body(self, runner_id, _chance(0.3))
 
 
 func _pick():

@@ -1,16 +1,15 @@
 extends Node
 ## An owner in the stress run, and the body of its coroutines.
-##
-## Before 4.7 the engine leaks the locals of abandoned functions, which the library can prevent for
-## only so many per owner. So a worker is worn out after a few, and the run measures only the
-## library's own memory. `engine_leak.gd` measures the rest.
-
-const MAX_LIVES = 16
 
 ## How many of its functions are on the call stack. The engine cannot free it under one.
 var busy = 0
 var dying = false
-var lives = 0
+## Its code also runs on other threads, where `busy` cannot count it.
+var is_threaded = false
+## Written by its lambdas.
+var touches = 0
+
+var _cargo = range(16)
 
 
 func _notification(what):
@@ -18,17 +17,41 @@ func _notification(what):
 		dying = true
 
 
-func live(operations, runner_id):
-	lives += 1
-	if lives == MAX_LIVES:
-		queue_free()
-	var id = operations.begin(self, runner_id)
+func body(operations, runner_id, as_lambda, race = null):
+	if as_lambda:
+		return func(): await live(operations, runner_id, race)
+	return live.bind(operations, runner_id, race)
+
+
+func work(as_lambda):
+	if as_lambda:
+		return func(): return [_crunch(), _cargo.size()]
+	return _crunch
+
+
+func live(operations, runner_id, race):
+	var id = operations.begin(self, runner_id, race)
+	var local = operations.local(self, id)
+	var touch = func(): touches += 1
+	instance_from_id(runner_id).on_exit(touch)
 	while operations.step(self, id):
 		if id % 3 == 0:
-			await _nested(operations, id)
+			await _nested(operations, id, local)
 		else:
 			await operations.next_wait(self, id)
+	operations.finish(id)
 
 
-func _nested(operations, id):
-	await operations.next_wait(self, id)
+func _nested(operations, id, outer_local):
+	var locals = [outer_local, operations.local(self, id)]
+	var wait = func():
+		touches += locals.size()
+		await operations.next_wait(self, id)
+	await wait.call()
+
+
+func _crunch():
+	var result = RefCounted.new()
+	for turn in 20:
+		result.set_meta(&"sum", _cargo.reduce(func(sum, each): return sum + each))
+	return result

@@ -17,18 +17,26 @@ class Source:
 	var busy = 0
 
 
+## Never freed, like the lasting runner.
+var lasting_worker = Worker.new()
+
 var _random
 var _lasting_runner
 var _runners = {}
 var _workers = {}
 var _sources = {}
 var _changing_scene = false
+## The parent of whatever `clear` frees.
+var _stage = Node.new()
 
 
 ## `lasting_runner` is never freed, so that whatever it gathers shows as growth.
 func _init(lasting_runner, random):
 	_lasting_runner = lasting_runner
 	_random = random
+	lasting_worker.is_threaded = true
+	add_child(lasting_worker)
+	add_child(_stage)
 
 
 func runners():
@@ -43,7 +51,7 @@ func pick_runner():
 		_runners[slot] = CoroutineRunner.new()
 		if slot == 0:
 			_runners[slot].process_callback = CoroutineRunner.CALLBACK_PHYSICS
-		add_child(_runners[slot])
+		_stage.add_child(_runners[slot])
 	return _runners[slot]
 
 
@@ -56,14 +64,17 @@ func retire_runner():
 
 
 func pick_worker():
-	var slot = _random.randi_range(0, WORKERS - 1)
+	var slot = _random.randi_range(0, WORKERS)
+	if slot == WORKERS:
+		return lasting_worker
 	if not is_usable(_workers.get(slot)):
 		var worker = Worker.new()
 		_workers[slot] = worker
+		worker.is_threaded = slot % 3 == 0
 		if slot % 4 == 0:
 			worker.process_mode = Node.PROCESS_MODE_ALWAYS
 		var scene = get_tree().current_scene
-		(scene if scene != null and slot % 2 == 0 else self).add_child(worker)
+		(scene if scene != null and slot % 2 == 0 else _stage).add_child(worker)
 	return _workers[slot]
 
 
@@ -80,7 +91,7 @@ func pick_source():
 	var slot = _random.randi_range(0, SOURCES - 1)
 	if not is_instance_valid(_sources.get(slot)):
 		_sources[slot] = Source.new()
-		add_child(_sources[slot])
+		_stage.add_child(_sources[slot])
 	return _sources[slot]
 
 
@@ -96,5 +107,6 @@ func change_scene():
 func clear():
 	_runners.clear()
 	get_tree().unload_current_scene()
-	for child in get_children():
-		child.free()
+	_stage.free()
+	_stage = Node.new()
+	add_child(_stage)
