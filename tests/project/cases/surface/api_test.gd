@@ -4,6 +4,7 @@ extends "res://support/coroutine_case.gd"
 ## Each method's required and optional argument counts.
 const RUNNER_METHODS = {
 	"get_global": [0, 0],
+	"is_internal_node": [1, 0],
 	"start": [1, 0],
 	"create": [1, 0],
 	"replace": [3, 0],

@@ -1,6 +1,6 @@
 extends "res://support/coroutine_case.gd"
-## So many plain awaits of one signal that they share a connection. First awaits never do,
-## so each body begins with one of `opened`.
+## Many plain awaits of one signal. Each body begins with one of `opened`, so that they are made
+## in later steps.
 
 signal opened
 signal paired(a, b)
@@ -11,7 +11,7 @@ const COUNT = 600
 func test_each_resumes_once_per_emission_in_order():
 	_start_all(_note_pings)
 	for value in 3:
-		check(pinged.get_connections().size() < COUNT)
+		check_eq(pinged.get_connections().size(), COUNT)
 		trace.clear()
 		pinged.emit(value)
 		check_eq(trace, range(COUNT).map(func(index): return [index, value]))
@@ -79,7 +79,7 @@ func test_the_last_of_a_crowd_have_a_connection_each_again():
 func test_nested_calls_form_a_crowd_too():
 	var handles = _start_all(func(index): await _note_pings(index))
 	for value in 3:
-		check(pinged.get_connections().size() < COUNT)
+		check_eq(pinged.get_connections().size(), COUNT)
 		pinged.emit(value)
 	check_completed(handles[-1])
 
