@@ -1,5 +1,7 @@
 //! `cargo xtask lint`: every check runs, and any warning fails it.
 
+mod layers;
+mod paths;
 mod scripts;
 
 use std::path::PathBuf;
@@ -17,6 +19,7 @@ type Check = fn(Freshness) -> Result<()>;
 
 /// The quick ones come first.
 const CHECKS: &[(&str, Check)] = &[
+    ("layers", |_| layers::check()),
     ("rustfmt", |_| rustfmt()),
     ("gdformat", |_| gdtoolkit("gdformat", &["--check"])),
     ("gdlint", |_| gdtoolkit("gdlint", &[])),
