@@ -1,9 +1,10 @@
 //! Building the workspace's extension libraries.
 //!
-//! gdext takes minutes to compile, once per profile and feature set. So everything that links it
-//! is built with `--release`, and one library serves both debug and release games.
+//! gdext takes minutes to compile, once per profile and feature set. So one optimised library
+//! serves both debug and release games, and only [`CHECKED_GAME`] is built in another way.
 
 use std::path::PathBuf;
+use std::process::Command;
 
 use anyhow::{Result, ensure};
 
@@ -16,6 +17,8 @@ pub struct Library {
     pub package: &'static str,
     pub name: &'static str,
     pub entry_symbol: &'static str,
+    /// Whether it is built with `--release`, or with cargo's dev profile.
+    pub optimised: bool,
 }
 
 /// What users copy into their projects.
@@ -23,6 +26,7 @@ pub const ADDON: Library = Library {
     package: "godot-coroutines-addon",
     name: "coroutines",
     entry_symbol: "coroutines_init",
+    optimised: true,
 };
 
 /// A Rust game that links the crate, and so stands in for the addon.
@@ -30,6 +34,13 @@ pub const SAMPLE_GAME: Library = Library {
     package: "sample-game",
     name: "sample_game",
     entry_symbol: "gdext_rust_init",
+    optimised: true,
+};
+
+/// The same game with debug assertions, overflow checks and gdext's strict safeguards.
+pub const CHECKED_GAME: Library = Library {
+    optimised: false,
+    ..SAMPLE_GAME
 };
 
 /// The Rust side of the benchmarks.
@@ -37,6 +48,7 @@ pub const BENCH: Library = Library {
     package: "coroutines-bench",
     name: "coroutines_bench",
     entry_symbol: "gdext_rust_init",
+    optimised: true,
 };
 
 /// Whether a library is brought up to date before it is used.
@@ -64,13 +76,21 @@ impl Library {
 
     /// Builds the library, for this machine unless `target` is given, and returns its file.
     pub fn build(self, target: Option<&Platform>) -> Result<PathBuf> {
-        let mut cargo = workspace::cargo();
-        cargo.args(["build", "--release", "--package", self.package]);
+        let mut cargo = self.cargo_build();
         if let Some(target) = target {
             cargo.args(["--target", target.triple]);
         }
         process::run(&mut cargo)?;
         self.file(target)
+    }
+
+    /// The command that builds it for this machine.
+    pub fn cargo_build(self) -> Command {
+        let mut cargo = workspace::cargo();
+        cargo
+            .args(["build", "--package", self.package])
+            .args(self.optimised.then_some("--release"));
+        cargo
     }
 
     fn file(self, target: Option<&Platform>) -> Result<PathBuf> {
@@ -79,6 +99,7 @@ impl Library {
             Some(target) => (dir.join(target.triple), target),
             None => (dir.to_owned(), Platform::host()?),
         };
-        Ok(dir.join("release").join(platform.library_file(self.name)))
+        let profile = if self.optimised { "release" } else { "debug" };
+        Ok(dir.join(profile).join(platform.library_file(self.name)))
     }
 }

@@ -7,7 +7,7 @@ use super::harness::{self, Session};
 use crate::library::{ADDON, Library, SAMPLE_GAME};
 use crate::project::Project;
 
-const SOURCE: &str = "tests/project";
+pub const SOURCE: &str = "tests/project";
 
 pub fn with_addon(run: &mut Run) -> Result<()> {
     in_editor_binary(run, ADDON)
@@ -36,9 +36,9 @@ fn in_editor_binary(run: &mut Run, library: Library) -> Result<()> {
 
 /// The harness leaves the Rust tests out when it misses the sample game's classes, which must not
 /// go unnoticed where they belong.
-fn cases(run: &Run, library: Library) -> Session {
+pub fn cases(run: &Run, library: Library) -> Session {
     Session {
-        must_include: (library == SAMPLE_GAME).then_some("rust/"),
+        must_include: (library.package == SAMPLE_GAME.package).then_some("rust/"),
         ..Session::cases(run)
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! A stage is a module with a function that takes the [`Run`], and a line in [`STAGES`].
 
+mod checked;
 mod consumer;
 mod demo;
 mod docs;
@@ -28,6 +29,7 @@ const STAGES: &[Stage] = &[
     Stage::new("rust", rust::run),
     Stage::new("engine", engine::with_addon),
     Stage::new("game", engine::with_sample_game),
+    Stage::new("checked", checked::run),
     Stage::new("export", engine::exported),
     Stage::new("reload", reload::run),
     Stage::new("demo", demo::run),
