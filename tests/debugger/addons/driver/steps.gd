@@ -13,6 +13,12 @@ var _user
 var _snapshots = 0
 
 
+func _ready():
+	get_tree().node_added.connect(_keep_on_main_thread)
+	for label in get_tree().root.find_children("", "RichTextLabel", true, false):
+		_keep_on_main_thread(label)
+
+
 func test_the_tab_is_there_with_no_plugin_enabled():
 	await _until(func(): return EditorInterface.get_edited_scene_root() != null, "a scene opens")
 	await _rest(2000)
@@ -178,9 +184,17 @@ func _look_up(topic, expected):
 	await _until(func(): return expected in _help_text(), "%s says %s" % [topic, expected])
 
 
+## A threaded label shows, moves and scrolls its scroll bar from a worker, with no lock against the
+## main thread, which can crash the editor. Waiting for each page would only make that rarer.
+func _keep_on_main_thread(node):
+	if node is RichTextLabel:
+		node.threaded = false
+
+
 func _help_text():
 	var labels = EditorInterface.get_script_editor().find_children("", "RichTextLabel", true, false)
 	var shown = labels.filter(func(label): return label.is_visible_in_tree())
+	_check(not shown.any(func(label): return label.threaded), "no worker lays the page out")
 	var text = "".join(shown.map(func(label): return label.get_parsed_text()))
 	return text.replace("\u00a0", " ")
 
