@@ -46,3 +46,12 @@ func one_poke() -> void:
 func one_frame() -> void:
 	await runner.wait_next_frame()
 	steps += 1
+
+
+func all_seconds(count: int, seconds: float) -> void:
+	var waits := []
+	for _index in count:
+		waits.append(runner.wait_seconds(seconds))
+	var result: CoroutineResult = await runner.wait_all(waits)
+	var values: Array = result.value
+	steps += values.size()

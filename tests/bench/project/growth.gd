@@ -24,7 +24,7 @@ func run() -> void:
 			continue
 		_language = language
 		for _round in ROUNDS:
-			for count: int in [SMALL, LARGE[language]]:
+			for count: int in _stage.counts([SMALL, LARGE[language]]):
 				_count = count
 				await _stage.reset(1)
 				await _start_step_stop()

@@ -30,13 +30,15 @@ func run() -> void:
 	}
 	for setup: Array in [[10_000, 1], [10_000, 10_000], [100, 1], [100, 100]]:
 		_count = setup[0]
+		if not (_stage.counts([_count]) and _stage.wants_owners(setup[1])):
+			continue
 		for work: String in works.keys().filter(_stage.wants):
 			await _stage.reset(setup[1])
 			for _round in ROUNDS if _count > 100 else ROUNDS * 3:
-				for side: String in works[work].slice(1):
+				for side: String in _stage.sides(works[work].slice(1)):
 					await _stage.begin()
 					_stage.report(work, side, _count, await works[work][0].call(side))
-		if _count > 100 and _stage.wants("rust_memory"):
+		if _count > 100 and (_stage.wants("rust_memory") or _stage.wants("rust_allocations")):
 			await _rust_memory(setup[1])
 
 
@@ -109,7 +111,7 @@ func _script_start(side: String) -> float:
 
 
 func _rust_memory(owner_count: int) -> void:
-	for side: String in ["frames", "timers"]:
+	for side: String in _stage.sides(["frames", "timers"]):
 		await _stage.reset(owner_count)
 		await _stage.begin()
 		var footprint: Vector2 = _stage.crowd.footprint(_count, side == "timers")

@@ -6,7 +6,9 @@ const Stage = preload("res://stage.gd")
 
 const COUNT = 100_000
 const ROUNDS = 3
+const ASLEEP = ["script_time", "script_signal", "rust_time", "rust_signal", "plain"]
 const RUNNERS = 100
+const BUSY_RUNNERS = 1000
 ## Longer than the measurement; a larger time scale then wakes everyone.
 const SECONDS = 100.0
 
@@ -19,18 +21,17 @@ func _init(stage: Stage) -> void:
 
 func run() -> void:
 	if _stage.wants("asleep"):
-		for owner_count: int in [1, COUNT]:
+		for owner_count: int in [1, COUNT].filter(_stage.wants_owners):
 			await _stage.reset(owner_count)
 			for _round in ROUNDS:
-				for side: String in [
-					"script_time", "script_signal", "rust_time", "rust_signal", "plain"
-				]:
+				for side: String in _stage.sides(ASLEEP):
 					await _asleep(side)
-	if _stage.wants("idle"):
+	var works := {"idle": _idle, "runners": _runners}
+	for work: String in works.keys().filter(_stage.wants):
 		await _stage.reset(1)
 		for _round in 15:
-			await _idle("ours")
-			await _idle("plain")
+			for side: String in _stage.sides(["ours", "plain"]):
+				await works[work].call(side)
 
 
 func _asleep(side: String) -> void:
@@ -66,7 +67,26 @@ func _idle(side: String) -> void:
 	holder.free()
 
 
-## The yardstick for an idle runner.
+## Many runners with one sleeper each, per runner and frame.
+func _runners(side: String) -> void:
+	await _stage.begin()
+	var holder := Node.new()
+	_stage.add_child(holder)
+	for _index in BUSY_RUNNERS:
+		holder.add_child(CoroutineRunner.new() if side == "ours" else IdleNode.new())
+	var runners := holder.get_children() if side == "ours" else []
+	for runner: CoroutineRunner in runners:
+		runner.start(func() -> void: await runner.wait_seconds(SECONDS))
+	await _stage.frames(3)
+	var cost: float = await _stage.typical_frame(21)
+	var working := holder.get_child_count() - runners.size()
+	for runner: CoroutineRunner in runners:
+		working += runner.get_count()
+	_stage.report("runners", side, BUSY_RUNNERS, cost / BUSY_RUNNERS, working)
+	holder.free()
+
+
+## The yardstick for a runner.
 class IdleNode:
 	extends Node
 

@@ -1,4 +1,4 @@
-extends Node
+extends "res://choice.gd"
 ## What all benchmarks share: owners, clocks and reporting. Times are in nanoseconds.
 
 signal ticked

@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use super::targets::{Row, duration};
+use super::figures::duration;
+use super::targets::Row;
 
 const LABELS: f64 = 290.0;
 const BARS: f64 = 300.0;
@@ -10,7 +11,9 @@ const ROW: usize = 46;
 
 /// An SVG with a pair of bars per comparison, each pair scaled to its longer one.
 pub fn draw(rows: &[Row]) -> String {
-    let shown = |row: &&Row| row.count == 10_000 && row.shared && row.peer > 0.0;
+    let shown = |row: &&Row| {
+        (row.count, row.peer_count) == (10_000, 10_000) && row.shared && row.peer > 0.0
+    };
     let rows: Vec<_> = rows.iter().filter(shown).collect();
     let height = 50 + ROW * rows.len();
     let mut svg = format!(

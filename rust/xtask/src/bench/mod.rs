@@ -1,14 +1,21 @@
 //! `cargo xtask bench`: plays `tests/bench` as an exported release game, and judges the medians.
 
 mod chart;
+mod choice;
+mod details;
+mod figures;
 mod samples;
+mod summary;
 mod targets;
 
+use std::ffi::OsStr;
+use std::iter;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
+use self::choice::Choice;
 use self::samples::Samples;
 use crate::godot::log;
 use crate::library::{BENCH, Freshness};
@@ -19,8 +26,11 @@ const TIMEOUT: Duration = Duration::from_secs(60 * 60);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Run only the benchmarks whose name contains this, such as `rust_step`, `script` or `growth`
-    filter: Option<String>,
+    #[command(flatten)]
+    choice: Choice,
+    /// Keep the exported game and print the command that plays it, for a profiler
+    #[arg(long)]
+    keep: bool,
     /// Fail if a target is missed
     #[arg(long)]
     check: bool,
@@ -29,10 +39,17 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
+    let chosen = args.choice.rows()?;
     let project = Project::stage("tests/bench/project", BENCH, args.freshness)?;
     let mut game = project.export()?.command();
     game.args(["--headless", "--fixed-fps", "60", "--"])
-        .args(&args.filter);
+        .args(choice::game_args(&chosen));
+    if args.keep {
+        project.scratch.keep();
+        let words = iter::once(game.get_program()).chain(game.get_args());
+        let words: Vec<_> = words.map(OsStr::to_string_lossy).collect();
+        println!("The game is kept: {}", words.join(" "));
+    }
     let mut samples = Samples::default();
     let output = process::watch(&mut game, TIMEOUT, |line| {
         if let Some(work) = samples::new_work(line, &mut samples.works) {
@@ -44,18 +61,21 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     samples.read(&output.log)?;
     samples.check_steps()?;
 
-    let rows = targets::evaluate(&samples);
-    ensure!(!rows.is_empty(), "no benchmark matches the filter");
+    let mut rows = targets::evaluate(&samples);
+    rows.retain(|row| args.choice.wants(row));
     ensure!(
-        args.filter.is_some() || rows.len() == targets::count(),
+        rows.len() == chosen.len(),
         "the game left some benchmarks out"
     );
-    let table = targets::table(&rows);
+    let (summary, details) = (summary::table(&rows), details::table(&rows));
     let folder = workspace::target_dir()?.join("bench");
-    files::write(&folder.join("results.md"), &table)?;
+    files::write(&folder.join("results.md"), &summary)?;
+    files::write(&folder.join("details.md"), &details)?;
     files::write(&folder.join("chart.svg"), chart::draw(&rows))?;
+    let whole = rows.len() == targets::rows().len();
     println!(
-        "\n{table}\nThe table and a chart are in {}",
+        "\n{}\nresults.md, details.md and chart.svg are in {}",
+        if whole { summary } else { details },
         folder.display()
     );
 

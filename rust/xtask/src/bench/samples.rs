@@ -104,6 +104,21 @@ pub mod tests {
         samples
     }
 
+    /// One round for each side and count.
+    pub fn at_counts(work: &str, rounds: &[(&str, u64, f64)]) -> Samples {
+        let mut samples = Samples::default();
+        for &(side, count, value) in rounds {
+            let key = Key {
+                work: work.to_owned(),
+                count,
+                shared: true,
+                side: side.to_owned(),
+            };
+            samples.rounds.insert(key, vec![(value, count)]);
+        }
+        samples
+    }
+
     #[test]
     fn sides_must_take_the_same_steps() {
         let check = |ours, peer| samples("w", &[("a", 1.0, ours), ("b", 1.0, peer)]).check_steps();

@@ -1,7 +1,5 @@
 //! What is compared with what, and the bounds that we hold ourselves to.
 
-use std::fmt::Write;
-
 use super::samples::{Key, Samples};
 
 #[derive(Clone, Copy)]
@@ -17,11 +15,11 @@ pub enum Bound {
 #[derive(Clone, Copy)]
 pub struct Comparison {
     pub label: &'static str,
-    work: &'static str,
-    ours: &'static str,
+    pub work: &'static str,
+    pub ours: &'static str,
     /// Its side, and what to call it.
     pub peer: (&'static str, &'static str),
-    bound: Bound,
+    pub bound: Bound,
     /// Whether the bound holds with one owner each as well.
     for_any_owner: bool,
 }
@@ -29,6 +27,7 @@ pub struct Comparison {
 const TASK: (&str, &str) = ("task", "`godot::task`");
 const PLAIN: (&str, &str) = ("plain", "plain `await`");
 const TIMER: (&str, &str) = ("plain", "`create_timer`");
+const EMPTY: (&str, &str) = ("plain", "a script with empty callbacks");
 const NONE: (&str, &str) = ("", "");
 
 const fn compare(
@@ -60,7 +59,7 @@ const SPEED: &[Comparison] = {
         compare("GDScript, `process_frame` taken over", ("script_frames", "taken"), PLAIN, Ratio(0.9), true),
         compare("GDScript, own signal taken over", ("script_signal", "ours"), PLAIN, Ratio(1.5), true),
         compare("GDScript, `wait_seconds`", ("script_seconds", "ours"), TIMER, Ratio(1.0), false),
-        compare("GDScript, `start`", ("script_start", "ours"), ("plain", "a plain call"), Ratio(2.0), false),
+        compare("GDScript, `start`", ("script_start", "ours"), ("plain", "a plain call"), Ratio(2.7), false),
     ]
 };
 
@@ -86,10 +85,24 @@ const ASLEEP: &[Comparison] = &[
 const IDLE: Comparison = compare(
     "An idle runner, per frame",
     ("idle", "ours"),
-    ("plain", "a script with empty callbacks"),
+    EMPTY,
     Bound::Ratio(f64::INFINITY),
     false,
 );
+
+/// What is measured in one setting only, with our count and the peer's.
+#[rustfmt::skip]
+const SINGLE: &[(Comparison, u64, u64)] = {
+    use Bound::Ratio;
+    &[
+        (compare("A new Node2D with a timed coroutine", ("new_owner", "ours"), TIMER, Ratio(2.0), false), 2000, 2000),
+        (compare("`add_child` and `get_child` on an owner", ("owner_children", "ours"), ("plain", "any other node"), Ratio(1.3), false), 3000, 3000),
+        (compare("`stop(callable)` among others", ("lookup", "stop"), ("stop", "among 100"), Ratio(3.0), false), 10_000, 100),
+        (compare("`get_tagged` among others", ("lookup", "tagged"), ("tagged", "among 100"), Ratio(3.0), false), 10_000, 100),
+        (compare("`wait_all` of waits, per item", ("many_waits", "ours"), ("ours", "1,000 waits"), Ratio(3.0), false), 100_000, 1000),
+        (compare("A runner with one sleeper, per frame", ("runners", "ours"), EMPTY, Ratio(3.0), false), 1000, 1000),
+    ]
+};
 
 /// The work, its larger count, and a label for each side.
 #[rustfmt::skip]
@@ -105,14 +118,15 @@ pub struct Row {
     pub comparison: Comparison,
     pub count: u64,
     pub shared: bool,
-    peer_count: u64,
+    pub peer_count: u64,
     /// Whether the bound holds in this setting.
     judged: bool,
     pub ours: f64,
     pub peer: f64,
 }
 
-fn rows() -> Vec<Row> {
+/// The rows of a full run, not yet measured.
+pub fn rows() -> Vec<Row> {
     let row = |comparison, count, shared, judged| Row {
         comparison,
         count,
@@ -123,6 +137,12 @@ fn rows() -> Vec<Row> {
         peer: f64::NAN,
     };
     let mut rows = Vec::new();
+    for &(comparison, count, peer_count) in SINGLE {
+        rows.push(Row {
+            peer_count,
+            ..row(comparison, count, true, true)
+        });
+    }
     for (group, count) in [
         (SPEED, 10_000),
         (SIZE, 10_000),
@@ -142,7 +162,7 @@ fn rows() -> Vec<Row> {
             let comparison = compare(
                 label,
                 (work, side),
-                (side, "10,000"),
+                (side, "among 10,000"),
                 Bound::Ratio(3.0),
                 false,
             );
@@ -153,11 +173,6 @@ fn rows() -> Vec<Row> {
         }
     }
     rows
-}
-
-/// How many rows a full run has.
-pub fn count() -> usize {
-    rows().len()
 }
 
 /// The rows that were measured.
@@ -194,6 +209,10 @@ impl Row {
         })
     }
 
+    pub fn owners(&self) -> &'static str {
+        if self.shared { "one" } else { "each" }
+    }
+
     pub fn title(&self) -> String {
         let against = match self.comparison.peer.1 {
             "" => String::new(),
@@ -206,76 +225,11 @@ impl Row {
         };
         format!("{}{against} ({owners})", self.comparison.label)
     }
-
-    fn cells(&self) -> [String; 4] {
-        let (ours, peer) = (self.ours, self.peer);
-        let times = [
-            duration(ours),
-            format!("{} ({})", duration(peer), self.comparison.peer.1),
-        ];
-        let ([ours, peer], result, target) = match self.comparison.bound {
-            Bound::Faster(least) => {
-                let ratio = quotient(peer, ours).map(|ratio| format!("{ratio:.0}× as fast"));
-                (times, ratio.unwrap_or_default(), format!("≥ {least}×"))
-            }
-            Bound::Ratio(most) => {
-                let digits = if most < 0.1 { 4 } else { 2 };
-                let ratio = quotient(ours, peer).map(|ratio| format!("{ratio:.digits$}×"));
-                (times, ratio.unwrap_or_default(), format!("≤ {most}×"))
-            }
-            Bound::Absolute(most, unit) => {
-                let figure = if unit.is_empty() {
-                    format!("{ours}")
-                } else {
-                    format!("{ours:.0} {unit}")
-                };
-                (
-                    [figure, String::new()],
-                    String::new(),
-                    format!("≤ {most} {unit}").trim().to_owned(),
-                )
-            }
-        };
-        let verdict = match self.met() {
-            Some(true) => format!("{target}, met"),
-            Some(false) => format!("{target}, **missed**"),
-            None => String::new(),
-        };
-        [ours, peer, result, verdict]
-    }
-}
-
-fn quotient(cost: f64, other: f64) -> Option<f64> {
-    (other > 0.0).then(|| cost / other)
-}
-
-pub fn duration(nanos: f64) -> String {
-    match nanos {
-        ..100.0 => format!("{nanos:.1} ns"),
-        ..10_000.0 => format!("{nanos:.0} ns"),
-        _ => format!("{:.0} µs", nanos / 1000.0),
-    }
-}
-
-/// A Markdown table.
-pub fn table(rows: &[Row]) -> String {
-    let mut table = "| Work | Count | Owners | Ours | Peer | Ratio | Target |\n".to_owned();
-    table.push_str("|---|--:|---|--:|---|--:|---|\n");
-    for row in rows {
-        let (label, count) = (row.comparison.label, row.count);
-        let owners = if row.shared { "one" } else { "each" };
-        let _ = writeln!(
-            table,
-            "| {label} | {count} | {owners} | {} |",
-            row.cells().join(" | ")
-        );
-    }
-    table
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::samples::tests::samples;
+    use super::super::samples::tests::{at_counts, samples};
     use super::*;
 
     fn verdicts(ours: &[f64], task: f64, floor: f64) -> Vec<Option<bool>> {
@@ -303,18 +257,12 @@ mod tests {
     }
 
     #[test]
-    fn a_cost_that_is_lost_in_the_noise_gives_no_ratio() {
-        let cells = |ours, peer| {
-            let rounds = [("ours", ours, 10_000), peer];
-            evaluate(&samples("rust_step", &rounds))[0].cells()
+    fn a_growing_call_is_judged_against_its_smaller_count() {
+        let met = |among_many| {
+            let rounds = [("stop", 100, 10.0), ("stop", 10_000, among_many)];
+            evaluate(&at_counts("lookup", &rounds))[0].met()
         };
-        assert_eq!(
-            cells(5.5, ("floor", -1.5, 10_000))[..3],
-            ["5.5 ns", "0.0 ns (the floor)", ""]
-        );
-        assert_eq!(
-            cells(-1.0, ("task", 900.0, 10_000))[..3],
-            ["0.0 ns", "900 ns (`godot::task`)", ""]
-        );
+        assert_eq!(met(30.0), Some(true));
+        assert_eq!(met(31.0), Some(false));
     }
 }

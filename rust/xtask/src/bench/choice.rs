@@ -1,0 +1,86 @@
+//! Which rows a run measures.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
+
+use super::targets::{self, Row};
+
+#[derive(clap::Args, Default)]
+pub struct Choice {
+    /// Run only the benchmarks whose name contains one of these, such as `new_owner`, `script` or `growth`
+    filters: Vec<String>,
+    /// Run only the rows with this count, such as 100 or 10000
+    #[arg(long)]
+    count: Option<u64>,
+    /// Run only the rows with one owner for all coroutines, or with one each
+    #[arg(long, value_parser = ["one", "each"])]
+    owners: Option<String>,
+}
+
+impl Choice {
+    pub fn wants(&self, row: &Row) -> bool {
+        let named = |filter| row.comparison.work.contains(filter);
+        (self.filters.is_empty() || self.filters.iter().any(named))
+            && self.count.is_none_or(|count| count == row.count)
+            && self.owners.as_ref().is_none_or(|it| it == row.owners())
+    }
+
+    /// The chosen rows. It is an error if there is none, or if a filter matches none.
+    pub fn rows(&self) -> Result<Vec<Row>> {
+        let mut rows = targets::rows();
+        let names: BTreeSet<_> = rows.iter().map(|row| row.comparison.work).collect();
+        rows.retain(|row| self.wants(row));
+        let matches = |filter| rows.iter().any(|row| row.comparison.work.contains(filter));
+        ensure!(
+            !rows.is_empty() && self.filters.iter().all(matches),
+            "no row has such a name, count and owners. The names are: {}",
+            Vec::from_iter(names).join(", ")
+        );
+        Ok(rows)
+    }
+}
+
+/// What has the game measure these rows; `tests/bench/project/choice.gd` reads it.
+pub fn game_args(rows: &[Row]) -> BTreeSet<String> {
+    let args = |row: &Row| {
+        [
+            format!("--work={}", row.comparison.work),
+            format!("--count={}", row.count),
+            format!("--count={}", row.peer_count),
+            format!("--owners={}", row.owners()),
+        ]
+    };
+    rows.iter().flat_map(args).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn named(filters: &[&str]) -> Choice {
+        Choice {
+            filters: filters.iter().map(|&filter| filter.to_owned()).collect(),
+            ..Choice::default()
+        }
+    }
+
+    #[test]
+    fn one_row_can_be_chosen() {
+        let choice = Choice {
+            count: Some(100),
+            owners: Some("each".into()),
+            ..named(&["script_start"])
+        };
+        assert_eq!(
+            Vec::from_iter(game_args(&choice.rows().unwrap())),
+            ["--count=100", "--owners=each", "--work=script_start"]
+        );
+    }
+
+    #[test]
+    fn a_filter_that_matches_nothing_is_an_error() {
+        assert!(named(&["lookup", "growth"]).rows().is_ok());
+        assert!(named(&["lookup", "grwoth"]).rows().is_err());
+    }
+}
