@@ -74,7 +74,7 @@ func _runners(side: String) -> void:
 	_stage.add_child(holder)
 	for _index in BUSY_RUNNERS:
 		holder.add_child(CoroutineRunner.new() if side == "ours" else IdleNode.new())
-	var runners := holder.get_children() if side == "ours" else []
+	var runners := holder.get_children().filter(func(node: Node): return node is CoroutineRunner)
 	for runner: CoroutineRunner in runners:
 		runner.start(func() -> void: await runner.wait_seconds(SECONDS))
 	await _stage.frames(3)

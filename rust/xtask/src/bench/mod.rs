@@ -13,10 +13,11 @@ use std::iter;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 
 use self::choice::Choice;
 use self::samples::Samples;
+use self::targets::Row;
 use crate::godot::log;
 use crate::library::{BENCH, Freshness};
 use crate::project::{Game, Project};
@@ -63,10 +64,10 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 
     let mut rows = targets::evaluate(&samples);
     rows.retain(|row| args.choice.wants(row));
-    ensure!(
-        rows.len() == chosen.len(),
-        "the game left some benchmarks out"
-    );
+    let measured = |row: &Row| rows.iter().any(|it| it.title() == row.title());
+    if let Some(row) = chosen.iter().find(|row| !measured(row)) {
+        bail!("the game left out {}", row.title());
+    }
     let (summary, details) = (summary::table(&rows), details::table(&rows));
     let folder = workspace::target_dir()?.join("bench");
     files::write(&folder.join("results.md"), &summary)?;

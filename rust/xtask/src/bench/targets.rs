@@ -223,7 +223,8 @@ impl Row {
         } else {
             "one owner each"
         };
-        format!("{}{against} ({owners})", self.comparison.label)
+        let (label, count) = (self.comparison.label, self.count);
+        format!("{label}{against} ({count}, {owners})")
     }
 }
 
