@@ -1,12 +1,12 @@
 //! The thread's stack of running coroutines, through which a wait finds its own.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::mem::ManuallyDrop;
 use std::rc::{Rc, Weak};
 use std::task::Waker;
 
-use crate::coroutine::{Coroutine, Flag, Task};
+use crate::coroutine::{Coroutine, Flag, Postponed, Task};
 use crate::scheduler::Core;
 
 /// What a frame wait needs in order to finish and to begin again without touching its task.
@@ -29,12 +29,14 @@ pub(crate) struct Context {
     pub last_id: Cell<u64>,
     pub start_depth: Cell<u32>,
     pub signal_depth: Cell<u32>,
+    pub end_depth: Cell<u32>,
     /// End-of-frame waits are being resumed, so new ones belong to the next frame. Indexed by
     /// `Callback`, and shared, so that two schedulers cannot keep one frame from ending.
     pub ending_frame: [Cell<bool>; 3],
     // Nothing here has a destructor: that keeps each access to one instruction's worth of checks,
     // and leaves no code of ours to run after the library has been unloaded.
     stack: ManuallyDrop<RefCell<Vec<Frame>>>,
+    pub postponed: ManuallyDrop<RefCell<VecDeque<Postponed>>>,
     pub schedulers: ManuallyDrop<RefCell<BTreeMap<u32, Weak<Core>>>>,
 }
 
@@ -52,8 +54,10 @@ thread_local! {
             last_id: Cell::new(0),
             start_depth: Cell::new(0),
             signal_depth: Cell::new(0),
+            end_depth: Cell::new(0),
             ending_frame: [const { Cell::new(false) }; 3],
             stack: ManuallyDrop::new(RefCell::new(Vec::new())),
+            postponed: ManuallyDrop::new(RefCell::new(VecDeque::new())),
             schedulers: ManuallyDrop::new(RefCell::new(BTreeMap::new())),
         }
     };

@@ -26,9 +26,6 @@ pub trait Host {
     /// Asks for a call of [`SchedulerExt::flush`] at the end of this frame. Runs no user code.
     fn request_flush(&self) {}
 
-    /// The memory at these addresses is about to be used.
-    fn prefetch(&self, _addresses: &[usize]) {}
-
     /// Logs an error.
     fn report(&self, message: &str) {
         log::error!("{message}");
@@ -58,11 +55,11 @@ pub trait Attachment: Any {
     /// The game time at which that wait began, if it is one that is polled in every frame.
     fn wait_began(&self) -> Option<f64>;
 
+    /// What [`SchedulerExt::keyed`] finds it by. Once it has one, that stays the same.
+    fn key(&self) -> Option<u64>;
+
     /// It has ended and been cleaned up.
     fn ended(&self, coroutine: &Coroutine);
-
-    /// Its coroutine is gone, so its memory may serve another. This is not always called.
-    fn recycle(self: Rc<Self>);
 }
 
 /// The embedder's side of a [`Scheduler`].
@@ -79,6 +76,8 @@ pub trait SchedulerExt {
     fn close(&self);
     fn is_closed(&self) -> bool;
     fn total_steps(&self) -> u64;
+    /// The live coroutines that have this [`Attachment::key`], in start order.
+    fn keyed(&self, key: u64) -> Vec<Coroutine>;
 }
 
 impl SchedulerExt for Scheduler {
@@ -120,6 +119,10 @@ impl SchedulerExt for Scheduler {
     fn total_steps(&self) -> u64 {
         self.0.0.steps.get()
     }
+
+    fn keyed(&self, key: u64) -> Vec<Coroutine> {
+        self.live_in(self.0.0.index.keyed(key))
+    }
 }
 
 /// The embedder's side of an [`Owner`].
@@ -128,6 +131,7 @@ pub trait OwnerExt {
     fn keyed(key: u64, keep_alive: Option<KeepAlive>) -> Self;
     fn object_key(&self) -> u64;
     fn owns_nothing(&self) -> bool;
+    fn has_been_freed(&self) -> bool;
     /// Ends its coroutines without running user code; the closure runs their cleanups.
     fn free_later(&self) -> Box<dyn FnOnce()>;
 }
@@ -143,6 +147,10 @@ impl OwnerExt for Owner {
 
     fn owns_nothing(&self) -> bool {
         self.is_empty()
+    }
+
+    fn has_been_freed(&self) -> bool {
+        self.is_freed()
     }
 
     fn free_later(&self) -> Box<dyn FnOnce()> {
@@ -227,6 +235,8 @@ pub trait CoroutineExt {
     fn attachment(&self) -> Option<Rc<dyn Attachment>>;
     /// For a coroutine that has none.
     fn set_attachment(&self, attachment: Rc<dyn Attachment>);
+    /// Its attachment has gained a key since the start.
+    fn list_key(&self);
     /// Lends out the result. `read` must not touch this coroutine.
     fn with_result<R>(&self, read: impl FnOnce(&dyn Any) -> R) -> Option<R>;
     fn parent(&self) -> Option<Coroutine>;
@@ -246,8 +256,6 @@ pub trait CoroutineExt {
     fn brief_info(&self) -> crate::Info;
     /// As unique as its id once it has started, and cheaper to read.
     fn start_order(&self) -> u64;
-    /// Where its record lies, as a hint for the cache.
-    fn address(&self) -> usize;
     fn is_hidden(&self) -> bool;
     /// Whether its scheduler has been closed.
     fn is_orphaned(&self) -> bool;
@@ -273,6 +281,10 @@ impl CoroutineExt for Coroutine {
 
     fn set_attachment(&self, attachment: Rc<dyn Attachment>) {
         self.0.extra_mut().attachment = Some(attachment);
+    }
+
+    fn list_key(&self) {
+        self.0.set_listed(true);
     }
 
     fn with_result<R>(&self, read: impl FnOnce(&dyn Any) -> R) -> Option<R> {
@@ -327,11 +339,6 @@ impl CoroutineExt for Coroutine {
     #[inline]
     fn start_order(&self) -> u64 {
         self.0.order.get()
-    }
-
-    #[inline]
-    fn address(&self) -> usize {
-        Rc::as_ptr(&self.0).addr()
     }
 
     fn is_hidden(&self) -> bool {

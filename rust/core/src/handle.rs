@@ -6,11 +6,11 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 use std::panic::{self, AssertUnwindSafe};
 use std::pin::Pin;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::task::{Context, Poll};
 
 use crate::context;
-use crate::coroutine::{Copier, Coroutine, Flag, Task, Waiting};
+use crate::coroutine::{Copier, Coroutine, Flag, Joiner, Task, Waiting};
 use crate::state::{Ended, State};
 
 /// A handle to a coroutine that returns a `T`. Await it for the result.
@@ -150,6 +150,7 @@ impl<T> Future for Join<T> {
             let outcome = self.coroutine.outcome().expect("it has finished");
             return Poll::Ready(outcome.map(|()| (self.claim)(&task)));
         }
+        let mut racer = Weak::new();
         if let Some(joiner) = joiner {
             joiner.waiting.set(Waiting::Join);
             if Rc::ptr_eq(&joiner, &task) {
@@ -159,12 +160,21 @@ impl<T> Future for Join<T> {
                 ));
                 return Poll::Pending;
             }
+            if joiner.has(Flag::RACING) {
+                racer = Rc::downgrade(&joiner);
+                task.set(Flag::RACED, true);
+                task.set_racing_for_parent(is_child(&task, &racer) || task.has(Flag::ITEM));
+            }
         }
         let waker = cx.waker().clone();
+        let joiner = Joiner { waker, racer };
         let _replaced = match self.key {
-            Some(key) => Some(std::mem::replace(&mut task.extra_mut().joiners[key], waker)),
+            Some(key) => Some(std::mem::replace(
+                &mut task.extra_mut().joiners[key],
+                joiner,
+            )),
             None => {
-                self.key = Some(task.extra_mut().joiners.insert(waker));
+                self.key = Some(task.extra_mut().joiners.insert(joiner));
                 None
             }
         };
@@ -172,10 +182,19 @@ impl<T> Future for Join<T> {
     }
 }
 
+fn is_child(task: &Task, of: &Weak<Task>) -> bool {
+    task.parent()
+        .is_some_and(|it| Rc::as_ptr(&it) == of.as_ptr())
+}
+
 impl<T> Drop for Join<T> {
     fn drop(&mut self) {
-        if let Some(key) = self.key {
-            let _waker = self.coroutine.0.extra_mut().joiners.try_remove(key);
+        let task = &self.coroutine.0;
+        let joiner = self
+            .key
+            .and_then(|key| task.extra_mut().joiners.try_remove(key));
+        if joiner.is_some_and(|joiner| is_child(task, &joiner.racer)) {
+            task.set_racing_for_parent(false);
         }
     }
 }

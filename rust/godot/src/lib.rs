@@ -37,33 +37,27 @@
 //! Start with [`RunnerExt`], [`wait`] and [`Handle`]. A coroutine's cleanup is `Drop`, or
 //! [`on_exit`]. Never hold a `bind` or `bind_mut` guard across an `.await`.
 
+// The layers. Each uses only those that `lifecycle` opens before it.
+mod api;
 mod debugger;
-mod frame;
+mod driver;
+mod engine;
 mod handle;
+mod host;
 mod lifecycle;
-mod link;
-mod local;
 mod owner;
 mod raw;
-mod reference;
-mod report;
-mod result;
-mod routines;
-mod runner;
-mod script;
-mod spawn;
-mod table;
-pub mod wait;
+mod vm;
+mod waits;
 
 pub use godot_coroutines_core::{
     Callback, Coroutine, Ended, Info, Join, State, StopReason, current, on_exit,
 };
 
+pub use self::api::{Builder, CoroutineRunner, RunnerExt, wait};
 pub use self::debugger::CoroutineMonitor;
 pub use self::handle::{CoroutineHandle, Handle, HandleExt};
 pub use self::lifecycle::{on_stage_deinit, on_stage_init};
-pub use self::runner::CoroutineRunner;
-pub use self::spawn::{Builder, RunnerExt};
 
 /// What nearly every file that starts coroutines needs.
 pub mod prelude {

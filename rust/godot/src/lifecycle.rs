@@ -1,19 +1,27 @@
-//! Loading and unloading the extension.
-
-use std::cell::Cell;
+//! Loading and unloading the extension, and what the layers do in each frame.
 
 use godot::classes::Engine;
 use godot::init::InitStage;
 use godot::prelude::*;
 use godot_coroutines_core::embed;
 
-use crate::result::CoroutineResult;
-use crate::runner::{self, CoroutineRunner};
-use crate::{debugger, frame, handle, link, owner, raw, reference, report, script, wait};
+use crate::engine::frame::FrameSignal;
+use crate::engine::{Phase, report};
+use crate::{api, debugger, driver, engine, handle, host, owner, raw, vm, waits};
 
-thread_local! {
-    static CLOSING: Cell<bool> = const { Cell::new(false) };
-}
+/// How each layer is opened and closed, the lowest first.
+const LAYERS: [(fn(), fn()); 10] = [
+    (raw::open, raw::close),
+    (|| engine::open(begin_frame), engine::close),
+    (vm::open, vm::close),
+    (owner::open, owner::close),
+    (waits::open, waits::close),
+    (handle::open, handle::close),
+    (host::open, host::close),
+    (driver::open, driver::close),
+    (api::open, api::close),
+    (debugger::open, debugger::close),
+];
 
 /// Call this from your `ExtensionLibrary::on_stage_init`, for every stage.
 pub fn on_stage_init(stage: InitStage) {
@@ -21,19 +29,14 @@ pub fn on_stage_init(stage: InitStage) {
         InitStage::Scene => {
             // gdext replaces the hook at each load, even if the library has stayed in memory.
             embed::record_panic_locations();
-            CLOSING.set(false);
-            frame::open();
-            raw::register::<CoroutineRunner>();
-            raw::register::<CoroutineResult>();
-            handle::register();
+            LAYERS.iter().for_each(|(open, _)| open());
         }
-        InitStage::Editor => reference::load(),
+        InitStage::Editor => api::reference::load(),
         // In the editor, all this waits until a tool script needs it.
         InitStage::MainLoop if !Engine::singleton().is_editor_hint() => {
-            frame::connect();
-            script::errors::install();
+            engine::frame::connect();
             debugger::connect();
-            if let Err(cause) = script::function_state::check_engine() {
+            if let Err(cause) = vm::prepare() {
                 report::error(&format!("CoroutineRunner: {cause}"));
             }
         }
@@ -47,43 +50,40 @@ pub fn on_stage_init(stage: InitStage) {
 /// are those that are left when the game quits, after the engine has freed the tree.
 pub fn on_stage_deinit(stage: InitStage) {
     match stage {
-        InitStage::MainLoop => {
-            close_runners();
-            CLOSING.set(false);
+        InitStage::MainLoop if engine::is_open() => {
+            close_runners(Phase::Stopping);
             debugger::disconnect();
-            frame::disconnect();
-            script::errors::uninstall();
-            script::frame_signals::shut_down();
+            driver::disconnect();
+            engine::enter(Phase::Stopped);
+            vm::errors::uninstall();
         }
-        // By now the engine has freed the tree, and so has cleared the graveyard's states.
-        InitStage::Scene => {
-            close_runners();
-            debugger::shut_down();
-            crate::spawn::shut_down();
-            runner::shut_down();
-            script::shut_down();
-            handle::shut_down();
-            owner::shut_down();
-            frame::shut_down();
-            link::shut_down();
-            handle::unregister();
+        InitStage::Scene if engine::is_open() => {
+            close_runners(Phase::Unloading);
+            LAYERS.iter().rev().for_each(|(_, close)| close());
         }
         _ => {}
     }
 }
 
-fn close_runners() {
-    CLOSING.set(true);
-    // A cleanup may take a runner into use that was not before.
-    while let runners @ [_, ..] = &runner::state::all()[..] {
-        runners.iter().for_each(|runner| runner.close());
-        frame::run_later();
+fn begin_frame(frame: FrameSignal) {
+    owner::verify();
+    if frame == FrameSignal::Process {
+        waits::reap_abandoned();
+        host::tick_detached();
     }
-    frame::run_later();
-    wait::finish_abandoned();
+    api::check_tickers(frame);
 }
 
-/// Whether a runner that was closed for quitting may run coroutines again.
-pub fn may_reopen() -> bool {
-    !CLOSING.get()
+fn close_runners(phase: Phase) {
+    engine::enter(phase);
+    // A cleanup may take a runner into use that was not before.
+    loop {
+        host::all().iter().for_each(|runner| runner.close());
+        waits::finish_abandoned();
+        raw::deliver_mail();
+        engine::run_later();
+        if host::all().is_empty() {
+            break;
+        }
+    }
 }

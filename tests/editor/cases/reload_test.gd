@@ -54,7 +54,7 @@ func test_reloading_in_the_frame_of_a_start_is_as_safe():
 	await check_works(add(loose))
 
 
-func test_a_function_that_was_stopped_in_a_plain_await_outlives_a_reload():
+func test_a_copy_of_our_connection_outlives_a_reload():
 	var body = func():
 		await never
 		note("went on")
@@ -62,7 +62,7 @@ func test_a_function_that_was_stopped_in_a_plain_await_outlives_a_reload():
 	var connected = never.get_connections()[1].callable
 	handles[0].stop()
 	reload_extension()
-	check_contains(str(instance_from_id(connected.get_object_id())), "GDScriptFunctionState")
+	check(not connected.is_valid())
 	check(not never.has_connections())
 	await check_works(runner)
 	check_eq(trace, [])

@@ -11,7 +11,6 @@ use std::task::Waker;
 
 use super::{Coroutine, Flag, Task};
 use crate::context::{CONTEXT, Running};
-use crate::embed::Attachment;
 use crate::scheduler::BoxedRoutine;
 use crate::state::{State, StopReason};
 use crate::{failure, timer};
@@ -48,8 +47,39 @@ pub(crate) fn finalize_all(marked: Vec<Rc<Task>>) {
     marked.into_iter().for_each(finalize_upwards);
 }
 
+/// Cleanups and listeners that may end further coroutines within one another.
+const MAX_END_DEPTH: u32 = 64;
+
+/// A task that ended too deep in the call stack to be finalized there.
+pub(crate) struct Postponed {
+    task: Rc<Task>,
+    /// It goes on from this, so that an endless chain of starts still meets its limit.
+    start_depth: u32,
+}
+
 /// Finalizes a task if it is ready for that, then each ancestor that only waited for it.
 fn finalize_upwards(task: Rc<Task>) {
+    CONTEXT.with(|context| {
+        let (depth, start_depth) = (context.end_depth.get(), context.start_depth.get());
+        if depth >= MAX_END_DEPTH {
+            let postponed = Postponed { task, start_depth };
+            return context.postponed.borrow_mut().push_back(postponed);
+        }
+        context.end_depth.set(depth + 1);
+        finalize_ready(task);
+        let next = || context.postponed.borrow_mut().pop_front();
+        while depth == 0
+            && let Some(postponed) = next()
+        {
+            context.start_depth.set(postponed.start_depth);
+            finalize_ready(postponed.task);
+        }
+        context.start_depth.set(start_depth);
+        context.end_depth.set(depth);
+    });
+}
+
+fn finalize_ready(task: Rc<Task>) {
     let mut next = Some(task);
     while let Some(task) = next.filter(|task| {
         task.is_done()
@@ -108,6 +138,9 @@ impl Task {
     /// Leaves the arena and its owner, and returns what kept the owner alive for it.
     #[inline(always)]
     fn leave(&self, emptied: BoxedRoutine) -> Option<Box<dyn Any>> {
+        if !self.is_plain() {
+            self.set_listed(false);
+        }
         let kept_alive = self.with_owner(|owner| owner.remove(self)).flatten();
         self.index_or_steps
             .set(self.core.arena.remove(self, emptied));
@@ -162,6 +195,10 @@ impl Task {
             self.core.live.update(|live| live - 1);
         }
         self.touch();
+        if self.has(Flag::RACED) {
+            // Before any cleanup, which might resume a loser.
+            self.racers().iter().for_each(Task::wake);
+        }
     }
 
     /// Appends the descendants that it ends, level by level and in start order.
@@ -239,12 +276,19 @@ impl Task {
         };
         let _unused = (extra.skip.take(), std::mem::take(&mut extra.frame_wakers));
         drop(extra);
-        self.guard_cleanup(|| joiners.into_iter().for_each(|(_, joiner)| joiner.wake()));
+        self.guard_cleanup(|| {
+            joiners
+                .into_iter()
+                .for_each(|(_, joiner)| joiner.waker.wake())
+        });
         self.guard_cleanup(|| timer::take_wakers(self).into_iter().for_each(Waker::wake));
         successors
     }
 
     fn announce(self: &Rc<Self>, failed: bool) {
+        // One that is ended from outside leaves its racers in the queue, like a freed emitter.
+        let by_its_step = self.state.get() == State::Completed || self.has(Flag::ENDING);
+        let racers = (by_its_step && self.has(Flag::RACED)).then(|| self.racers());
         let successors = self.has_extra().then(|| self.wake_waiters());
         let coroutine = Coroutine(self.clone());
         if failed {
@@ -254,6 +298,7 @@ impl Task {
             self.guard_cleanup(|| attachment.ended(&coroutine));
         }
         successors.into_iter().for_each(super::start::release);
+        racers.iter().flatten().for_each(Task::resume_now);
     }
 
     /// Lets go of a reference. If that is the last, the memory is kept for a later task.
@@ -269,9 +314,8 @@ impl Task {
         let Some(task) = Rc::get_mut(&mut self) else {
             return;
         };
-        let (core, slot, attachment) = (task.core.clone(), task.slot, task.attachment());
+        let (core, slot) = (task.core.clone(), task.slot);
         *task = Self::vacant(&core);
-        attachment.into_iter().for_each(Attachment::recycle);
         if !core.closed.get() {
             core.arena.offer(slot, self);
         }
@@ -293,6 +337,7 @@ impl Task {
             return self.stop(StopReason::ParentEnded);
         }
         let old = self.leave_parent();
+        self.set(Flag::ITEM, false);
         self.with_extra(|extra| extra.parent_id = 0);
         if let Some(parent) = parent {
             let mut extra = self.extra_mut();

@@ -2,6 +2,7 @@
 
 mod end;
 mod pace;
+mod race;
 pub(crate) mod skip;
 mod start;
 mod task;
@@ -10,11 +11,11 @@ use std::fmt;
 use std::rc::Rc;
 use std::time::Duration;
 
-pub(crate) use self::end::{finalize_all, mark_all, stop_all};
+pub(crate) use self::end::{Postponed, finalize_all, mark_all, stop_all};
 pub use self::pace::check_speed;
 pub(crate) use self::pace::refresh;
 pub use self::task::Waiting;
-pub(crate) use self::task::{Copier, Factory, Flag, Identity, Task};
+pub(crate) use self::task::{Copier, Factory, Flag, Identity, Joiner, Task};
 use crate::builder::Builder;
 use crate::handle::Join;
 use crate::owner::Owner;
@@ -217,7 +218,9 @@ impl Coroutine {
 
     /// Replaces its tags.
     pub fn set_tags(&self, tags: Vec<String>) {
+        self.0.set_listed(false);
         self.0.extra_mut().tags = tags;
+        self.0.set_listed(true);
     }
 
     /// Its priority; higher ones step earlier in a frame.

@@ -7,7 +7,8 @@ use crate::clock::Nanos;
 use crate::state::{Callback, State};
 use crate::timer;
 
-const DERIVED: u32 = Flag::SUSPENDED | Flag::HELD | Flag::SCALED | Flag::UNSCALED | Flag::FROZEN;
+const DERIVED: u32 =
+    Flag::SUSPENDED | Flag::HELD | Flag::SCALED | Flag::UNSCALED | Flag::FROZEN | Flag::IN_RACE;
 
 /// Says what is wrong with a factor on game time, if anything.
 pub fn check_speed(speed: f64) -> Result<(), String> {
@@ -84,6 +85,10 @@ impl Task {
             (Flag::SUSPENDED, suspended),
             (Flag::HELD, held),
             (Flag::FROZEN, suspended || held || !self.has(Flag::STEPPED)),
+            (
+                Flag::IN_RACE,
+                self.has(Flag::ITEM) || inherited(Flag::IN_RACE),
+            ),
             (Flag::SCALED, scale != 1.0),
             (
                 Flag::UNSCALED,

@@ -68,11 +68,14 @@ impl Task {
         }
     }
 
-    /// Gives a new task its owner.
+    /// Gives a new task its owner, and its place in the index.
     #[inline(always)]
     pub fn join(self: &Rc<Self>, owner: Option<Owner>) {
         owner.iter().for_each(|owner| owner.add(self));
         self.owner.set(owner);
+        if !self.is_plain() {
+            self.set_listed(true);
+        }
     }
 
     /// Starts a ready task.

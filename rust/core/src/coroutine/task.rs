@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell, Ref, RefCell, RefMut};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::task::Waker;
 use std::time::Duration;
 
@@ -63,6 +63,21 @@ impl Flag {
     pub const RECHECKED: u32 = 1 << 19;
     /// [`Extra::frame_wakers`] is not empty. A plain step thus never has to look there.
     pub const FRAME_WAKERS: u32 = 1 << 20;
+    /// One of its timers has fired since its latest step.
+    pub const TIMER_FIRED: u32 = 1 << 21;
+
+    /// It is polling the items of a race.
+    pub const RACING: u32 = 1 << 22;
+    /// It is dropping the losers of a race.
+    pub const RACE_OVER: u32 = 1 << 23;
+    /// [`Extra::blocked`] is not empty.
+    pub const BLOCKS_ITEMS: u32 = 1 << 24;
+    /// It is an item of its parent's race.
+    pub const ITEM: u32 = 1 << 25;
+    /// It or an ancestor is such an item.
+    pub const IN_RACE: u32 = 1 << 26;
+    /// Some race has joined it.
+    pub const RACED: u32 = 1 << 27;
 }
 
 /// The last wait that a task began, for inspection.
@@ -124,6 +139,13 @@ pub(crate) struct Task {
     pub waiting: Cell<Waiting>,
 }
 
+/// Someone who waits for a task's end.
+pub(crate) struct Joiner {
+    pub waker: Waker,
+    /// The waiting task, if this is an item of its race.
+    pub racer: Weak<Task>,
+}
+
 /// What a plain coroutine does without. Never borrowed while user code runs.
 #[derive(Default)]
 pub(crate) struct Extra {
@@ -147,7 +169,9 @@ pub(crate) struct Extra {
     pub children: Vec<Rc<Task>>,
     pub successors: Vec<Rc<Task>>,
     pub predecessors: u32,
-    pub joiners: Slab<Waker>,
+    pub joiners: Slab<Joiner>,
+    /// The descendants that stand back until it has taken its next step.
+    pub blocked: Vec<Weak<Task>>,
     pub cleanups: Vec<Box<dyn FnOnce()>>,
     pub skip: Option<Rc<SkipRun>>,
 

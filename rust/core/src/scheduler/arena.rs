@@ -10,8 +10,8 @@ use std::ptr;
 use std::rc::Rc;
 use std::task::Waker;
 
+use super::Core;
 use super::routine::{self, BoxedRoutine};
-use super::{Core, prefetch};
 use crate::coroutine::{Flag, Task};
 
 pub(crate) const CHUNK: u32 = 32;
@@ -209,7 +209,6 @@ impl Arena {
             .borrow_mut()
             .pop()
             .unwrap_or_else(|| self.grow(core, &future));
-        prefetch::look_ahead(core, slot);
         // A record that cannot be reused is dropped after the borrow.
         let mut old;
         let chunk = &self.chunks.borrow()[(slot / CHUNK) as usize];

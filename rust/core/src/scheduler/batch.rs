@@ -5,9 +5,9 @@ use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::task;
 
+use super::Core;
 use super::arena::{self, CHUNK, Chunk, Entry};
 use super::step::{self, Outcome};
-use super::{Core, prefetch};
 use crate::context::{self, CONTEXT, Context, NO_SLOT, Running, Step};
 use crate::coroutine::Task;
 use crate::express::{EXPRESS, Ticket};
@@ -20,8 +20,6 @@ pub(super) struct Batch<'a> {
     core: &'a Core,
     /// The latest chunk and its number. Neighbours in order are mostly neighbours in the arena.
     chunk: Option<(u32, Rc<Chunk>)>,
-    /// The slot after that of the latest task that was looked at.
-    next_slot: u32,
 }
 
 impl Batch<'_> {
@@ -32,7 +30,6 @@ impl Batch<'_> {
                 context,
                 core,
                 chunk: None,
-                next_slot: 0,
             })
         })
     }
@@ -46,17 +43,8 @@ impl Batch<'_> {
             .1
     }
 
-    /// Comes before a look at a slot's task.
-    #[inline(always)]
-    fn visit(&mut self, slot: u32) {
-        if std::mem::replace(&mut self.next_slot, slot + 1) == slot {
-            prefetch::look_ahead(self.core, slot);
-        }
-    }
-
     #[inline(always)]
     pub fn resolve(&mut self, entry: Entry) -> Option<Rc<Task>> {
-        self.visit(entry.slot);
         self.chunk(entry.slot).resolve(entry)
     }
 
@@ -100,7 +88,6 @@ impl Batch<'_> {
             };
             next += 1;
             let (task, again) = if let Some(outcome) = outcome {
-                self.visit(entry.slot);
                 let task = self
                     .chunk(entry.slot)
                     .task(entry.slot)
@@ -139,13 +126,6 @@ impl Batch<'_> {
     ) -> Option<Outcome> {
         let (core, context) = (self.core, self.context);
         while let Some(&first) = entries.get(*next).filter(|_| !core.profiling.get()) {
-            let entering = self
-                .chunk
-                .as_ref()
-                .is_none_or(|(number, _)| *number != first.slot / CHUNK);
-            if entering {
-                prefetch::next_chunk(core, entries, *next);
-            }
             let chunk = self.chunk(first.slot);
             if chunk.bodies[arena::offset(first.slot)].tag.get() != first.tag {
                 break;

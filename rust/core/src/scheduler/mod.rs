@@ -3,8 +3,8 @@
 mod arena;
 mod batch;
 mod budget;
+mod index;
 mod lane;
-mod prefetch;
 mod queue;
 mod routine;
 mod step;
@@ -33,6 +33,7 @@ use crate::state::{Callback, StopReason};
 pub(crate) struct Core {
     pub host: Box<dyn Host>,
     pub arena: arena::Arena,
+    pub index: index::Index,
     pub inbox: Arc<waker::Inbox>,
     lanes: [Lane; 3],
     sorter: RefCell<queue::Sorter>,
@@ -130,6 +131,7 @@ impl Scheduler {
         Self(Spawner(Rc::new_cyclic(|weak| Core {
             host,
             arena: arena::Arena::default(),
+            index: index::Index::default(),
             inbox: waker::Inbox::open(weak.clone()),
             lanes: Default::default(),
             sorter: RefCell::default(),
@@ -239,12 +241,12 @@ impl Spawner {
 
     /// The live coroutines that have this tag, in start order.
     pub fn tagged(&self, tag: &str) -> Vec<Coroutine> {
-        let mut tasks = self.0.arena.tasks();
-        tasks.retain(|task| {
-            task.extra()
-                .is_some_and(|extra| extra.tags.iter().any(|t| t == tag))
-        });
-        self.live_among(tasks)
+        self.live_in(self.0.index.tagged(tag))
+    }
+
+    pub(crate) fn live_in(&self, slots: Vec<u32>) -> Vec<Coroutine> {
+        let tasks = slots.into_iter().filter_map(|slot| self.0.arena.task(slot));
+        self.live_among(tasks.collect())
     }
 
     fn live_among(&self, mut tasks: Vec<Rc<Task>>) -> Vec<Coroutine> {

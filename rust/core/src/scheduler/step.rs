@@ -53,9 +53,11 @@ pub(super) fn poll(context: &Context, chunk: &Chunk, task: &Rc<Task>) -> Option<
     if !task.has(Flag::STEPPED) {
         task.start_clock();
     }
-    task.set(Flag::WOKEN | Flag::KEPT, false);
+    task.set(Flag::WOKEN | Flag::KEPT | Flag::TIMER_FIRED, false);
     task.waiting.set(Waiting::Future);
-    body.renew(task.has(Flag::FROZEN | Flag::SCALED | Flag::UNSCALED | Flag::SKIPPING));
+    body.renew(
+        task.has(Flag::FROZEN | Flag::SCALED | Flag::UNSCALED | Flag::SKIPPING | Flag::IN_RACE),
+    );
     body.steps.update(|steps| steps.wrapping_add(1));
     core.steps.update(|steps| steps + 1);
 
@@ -84,7 +86,7 @@ pub(super) fn poll(context: &Context, chunk: &Chunk, task: &Rc<Task>) -> Option<
 #[inline(always)]
 pub(super) fn conclude(task: &Rc<Task>, outcome: Outcome, again: bool) -> bool {
     match outcome {
-        _ if task.has(Flag::ENDING | Flag::SKIPPING | Flag::KEPT) => {
+        _ if task.has(Flag::ENDING | Flag::SKIPPING | Flag::KEPT | Flag::BLOCKS_ITEMS) => {
             return conclude_eventful(task, outcome, again);
         }
         Outcome::Pending => {
@@ -149,6 +151,9 @@ fn conclude_eventful(task: &Rc<Task>, outcome: Outcome, again: bool) -> bool {
             task.wake();
         }
     }
+    if task.has(Flag::BLOCKS_ITEMS) {
+        task.release_items();
+    }
     skipping.iter().for_each(|run| skip::drain(run));
     // If the skip stepped the task again, the later step has asked for what it needs.
     again && !task.is_done() && (skipping.is_none() || task.entry().tag == generation)
@@ -177,9 +182,9 @@ impl Task {
         })
     }
 
-    /// Whether a wake-up may step it now. If it is only frozen, the wake-up is kept for later.
+    /// Whether a wake-up may step it now. If it has to wait, the wake-up is kept for later.
     #[inline]
-    pub fn may_step(&self) -> bool {
+    pub fn may_step(self: &Rc<Self>) -> bool {
         if self.state.get() != State::Running || self.has(Flag::GATED) {
             return false;
         }
@@ -189,11 +194,12 @@ impl Task {
         } else {
             Flag::SUSPENDED
         });
-        if frozen {
+        let waits = frozen || (self.has(Flag::IN_RACE) && self.stands_back());
+        if waits {
             self.set(Flag::KEPT, true);
             self.set(Flag::WOKEN, false);
         }
-        !frozen
+        !waits
     }
 
     /// Queues a step in this frame.

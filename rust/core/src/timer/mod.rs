@@ -315,6 +315,7 @@ pub(crate) fn take_wakers(task: &Task) -> Vec<Waker> {
 }
 
 fn fire(task: &Task, index: u32, deadline: Nanos) {
+    task.set(Flag::TIMER_FIRED, true);
     write(
         task,
         index,

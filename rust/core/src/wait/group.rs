@@ -4,12 +4,13 @@ use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::ops::ControlFlow;
 use std::pin::{Pin, pin};
+use std::rc::Rc;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Wake, Waker};
 
 use super::time::Sleep;
 use crate::context;
-use crate::coroutine::Waiting;
+use crate::coroutine::{Flag, Task, Waiting};
 use crate::timer::Kind;
 
 /// The winner of a [`race`].
@@ -21,20 +22,53 @@ pub enum Either<A, B> {
     Second(B),
 }
 
-/// Waits for the first of two futures.
-pub async fn race<A: IntoFuture, B: IntoFuture>(a: A, b: B) -> Either<A::Output, B::Output> {
-    let (mut a, mut b) = (pin!(a.into_future()), pin!(b.into_future()));
-    poll_fn(|cx| match a.as_mut().poll(cx) {
+/// Sets a flag on the running task, if there is one, until it is dropped.
+struct Flagged(Option<Rc<Task>>, u32);
+
+impl Flagged {
+    fn new(flag: u32) -> Self {
+        let task = context::running().filter(|task| !task.has(flag));
+        task.iter().for_each(|task| task.set(flag, true));
+        Self(task, flag)
+    }
+}
+
+impl Drop for Flagged {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|task| task.set(self.1, false));
+    }
+}
+
+fn poll_first<A: Future, B: Future>(
+    a: Pin<&mut A>,
+    b: Pin<&mut B>,
+    cx: &mut Context<'_>,
+) -> Poll<Either<A::Output, B::Output>> {
+    match a.poll(cx) {
         Poll::Ready(value) => Poll::Ready(Either::First(value)),
-        Poll::Pending => b.as_mut().poll(cx).map(Either::Second),
+        Poll::Pending => b.poll(cx).map(Either::Second),
+    }
+}
+
+/// Waits for the first of two futures. Once one has finished, no child that the other is waiting
+/// for takes another step.
+pub async fn race<A: IntoFuture, B: IntoFuture>(a: A, b: B) -> Either<A::Output, B::Output> {
+    // Declared first, so that it outlasts the loser.
+    let _over;
+    let (mut a, mut b) = (pin!(a.into_future()), pin!(b.into_future()));
+    let winner = poll_fn(|cx| {
+        let _racing = Flagged::new(Flag::RACING);
+        poll_first(a.as_mut(), b.as_mut(), cx)
     })
-    .await
+    .await;
+    _over = Flagged::new(Flag::RACE_OVER);
+    winner
 }
 
 /// Waits for both of two futures.
 pub async fn both<A: IntoFuture, B: IntoFuture>(a: A, b: B) -> (A::Output, B::Output) {
     let (mut a, mut b) = (pin!(a.into_future()), pin!(b.into_future()));
-    match race(a.as_mut(), b.as_mut()).await {
+    match poll_fn(|cx| poll_first(a.as_mut(), b.as_mut(), cx)).await {
         Either::First(first) => (first, b.await),
         Either::Second(second) => (a.await, second),
     }
@@ -83,7 +117,14 @@ pub async fn any<F: IntoFuture>(items: impl IntoIterator<Item = F>) -> (usize, F
     if group.items.is_empty() {
         return super::fail("wait::any: there are no items, so it could never end").await;
     }
-    poll_fn(|cx| group.poll(cx, |index, value| ControlFlow::Break((index, value)))).await
+    let winner = poll_fn(|cx| {
+        let _racing = Flagged::new(Flag::RACING);
+        group.poll(cx, |index, value| ControlFlow::Break((index, value)))
+    })
+    .await;
+    let _over = Flagged::new(Flag::RACE_OVER);
+    drop(group);
+    winner
 }
 
 /// The items that were woken, in that order.

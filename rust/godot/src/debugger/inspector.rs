@@ -1,8 +1,7 @@
 //! Answers a view's queries and carries out its commands, in the game.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Instant;
 
 use godot::prelude::*;
@@ -10,27 +9,20 @@ use godot_coroutines_core::Coroutine;
 
 use super::protocol::{Command, Query, Snapshot};
 use super::{failures, snapshot};
-use crate::runner::{CoroutineRunner, Runner, state};
-
-/// How many inspectors of all runners have profiling switched on.
-static PROFILERS: AtomicU32 = AtomicU32::new(0);
-
-/// Whether a runner that comes into use has to profile from its first coroutine on.
-pub fn profiles_new_runners() -> bool {
-    PROFILERS.load(Ordering::Relaxed) > 0
-}
+use crate::api::CoroutineRunner;
+use crate::host::{self, Profiler, Runner};
 
 pub struct Inspector {
     /// The one runner that it watches, or `None` for all.
     only: Option<InstanceId>,
-    counts_as_profiler: Cell<bool>,
+    profiler: RefCell<Option<Profiler>>,
 }
 
 impl Inspector {
     pub fn new(only: Option<InstanceId>) -> Self {
         Self {
             only,
-            counts_as_profiler: Cell::new(false),
+            profiler: RefCell::default(),
         }
     }
 
@@ -39,7 +31,7 @@ impl Inspector {
     }
 
     fn runners(&self) -> Vec<Rc<Runner>> {
-        let mut runners = state::all();
+        let mut runners = host::all();
         runners.retain(|runner| self.watches(runner.node) && node(runner.node).is_some());
         runners
     }
@@ -59,10 +51,10 @@ impl Inspector {
         let runners = self.runners();
         Snapshot {
             rows,
-            failures: failures::recent(|runner| self.watches(runner)),
+            failures: failures::rows(|runner| self.watches(runner)),
             total: total as u64,
             matching: matching as u64,
-            profiling: self.counts_as_profiler.get()
+            profiling: self.profiler.borrow().is_some()
                 || (!runners.is_empty() && runners.iter().all(|runner| runner.profiling.get())),
             cost: began.elapsed(),
             no_game: false,
@@ -80,29 +72,16 @@ impl Inspector {
             Command::Resume(id) => with(id, Coroutine::resume),
             Command::Stop(id) => with(id, Coroutine::stop),
             Command::Profile(on) => self.profile(on),
-            Command::ClearFailures => failures::clear(|runner| self.watches(runner)),
+            Command::ClearFailures => host::failures::clear(|runner| self.watches(runner)),
         }
     }
 
     fn profile(&self, on: bool) {
-        self.count_as_profiler(on && self.only.is_none());
+        self.profiler
+            .replace((on && self.only.is_none()).then(Profiler::begin));
         for runner in self.runners().iter().filter_map(|r| node(r.node)) {
             runner.bind().set_profiling(on);
         }
-    }
-
-    fn count_as_profiler(&self, counts: bool) {
-        match (self.counts_as_profiler.replace(counts), counts) {
-            (false, true) => _ = PROFILERS.fetch_add(1, Ordering::Relaxed),
-            (true, false) => _ = PROFILERS.fetch_sub(1, Ordering::Relaxed),
-            _ => {}
-        }
-    }
-}
-
-impl Drop for Inspector {
-    fn drop(&mut self) {
-        self.count_as_profiler(false);
     }
 }
 

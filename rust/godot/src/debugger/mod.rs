@@ -4,7 +4,7 @@
 //! connection in the `editor`. A game only ever answers, so it does nothing while nobody asks.
 
 mod editor;
-pub mod failures;
+mod failures;
 mod inspector;
 mod list;
 mod monitor;
@@ -15,8 +15,29 @@ mod snapshot;
 mod view;
 mod wire;
 
-pub use self::inspector::profiles_new_runners;
+use std::cell::RefCell;
+use std::rc::Rc;
+
 pub use self::monitor::CoroutineMonitor;
+use crate::raw::layer;
+
+#[derive(Default)]
+struct State {
+    /// While someone reads the Performance monitors.
+    meter: RefCell<Option<performance::Meter>>,
+    /// In a game that has a debugger.
+    remote: RefCell<Option<Rc<inspector::Inspector>>>,
+}
+
+layer!(STATE: State);
+
+pub fn open() {
+    STATE.open(State::default());
+}
+
+pub fn close() {
+    STATE.close();
+}
 
 /// When a game's main loop begins.
 pub fn connect() {
@@ -28,8 +49,4 @@ pub fn connect() {
 pub fn disconnect() {
     performance::unregister();
     remote::disconnect();
-}
-
-pub fn shut_down() {
-    failures::shut_down();
 }

@@ -11,7 +11,7 @@ use super::inspector::Inspector;
 use super::protocol::{Command, Query, Snapshot};
 use super::remote;
 use super::view::{CoroutineView, Source};
-use crate::runner::CoroutineRunner;
+use crate::api::CoroutineRunner;
 
 /// A control that lists a game's coroutines, as the editor's Debugger does.
 #[derive(GodotClass)]

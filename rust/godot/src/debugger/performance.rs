@@ -6,9 +6,9 @@ use godot::classes::Performance;
 use godot::prelude::*;
 use godot_coroutines_core::embed::SchedulerExt;
 
-use crate::local::{IdMap, local};
-use crate::runner::state;
-use crate::{frame, raw};
+use super::STATE;
+use crate::engine::{self, IdMap};
+use crate::{host, raw};
 
 /// Measuring ends this long after the latest reading. The editor takes one a second.
 const LAPSE: Duration = Duration::from_secs(3);
@@ -35,11 +35,11 @@ pub fn unregister() {
             performance.remove_custom_monitor(name);
         }
     }
-    METER.take();
+    STATE.get().meter.take();
 }
 
 fn count() -> i64 {
-    let runners = state::all();
+    let runners = host::all();
     runners.iter().map(|r| r.scheduler.count() as i64).sum()
 }
 
@@ -66,7 +66,7 @@ impl Mean {
     }
 }
 
-struct Meter {
+pub(super) struct Meter {
     read_at: Instant,
     /// Each runner's total at the previous frame; `None` until there has been one.
     totals: Option<IdMap<InstanceId, u64>>,
@@ -74,31 +74,37 @@ struct Meter {
     msec: Mean,
 }
 
-local!(METER: Meter = {
-    frame::next_frame(measure);
-    Meter { read_at: Instant::now(), totals: None, steps: Mean::default(), msec: Mean::default() }
-});
-
 fn read(which: fn(&mut Meter) -> &mut Mean) -> Variant {
-    METER.with(|meter| {
-        meter.read_at = Instant::now();
-        which(meter).take().to_variant()
-    })
+    let state = STATE.get();
+    let mut meter = state.meter.borrow_mut();
+    let meter = meter.get_or_insert_with(|| {
+        engine::next_frame(measure);
+        Meter {
+            read_at: Instant::now(),
+            totals: None,
+            steps: Mean::default(),
+            msec: Mean::default(),
+        }
+    });
+    meter.read_at = Instant::now();
+    which(meter).take().to_variant()
 }
 
 fn measure() {
-    if METER.if_made(|meter| meter.read_at.elapsed() < LAPSE) == Some(true) {
-        METER.with(Meter::end_frame);
-        frame::next_frame(measure);
+    let state = STATE.get();
+    let mut meter = state.meter.borrow_mut();
+    meter.take_if(|meter| meter.read_at.elapsed() >= LAPSE);
+    if let Some(meter) = &mut *meter {
+        meter.end_frame();
+        engine::next_frame(measure);
     } else {
-        METER.take();
-        state::for_each(|runner| runner.busy.set(None));
+        host::all().iter().for_each(|runner| runner.busy.set(None));
     }
 }
 
 impl Meter {
     fn end_frame(&mut self) {
-        let runners = state::all();
+        let runners = host::all();
         let busy = runners.iter().map(|r| r.busy.replace(Some(Duration::ZERO)));
         let busy: Duration = busy.flatten().sum();
         let totals = runners.iter().map(|r| (r.node, r.scheduler.total_steps()));

@@ -7,14 +7,12 @@ use godot::prelude::*;
 
 use super::inspector::Inspector;
 use super::protocol::{Command, Query};
-use super::wire;
-use crate::local::local;
-use crate::{frame, raw};
+use super::{STATE, wire};
+use crate::{engine, raw};
 
-local!(
-    /// Only made in a game that has a debugger.
-    INSPECTOR: Rc<Inspector> = Rc::new(Inspector::new(None))
-);
+fn inspector() -> Option<Rc<Inspector>> {
+    STATE.if_open()?.remote.borrow().clone()
+}
 
 pub fn connect() {
     let mut debugger = EngineDebugger::singleton();
@@ -22,20 +20,21 @@ pub fn connect() {
         return;
     }
     debugger.register_message_capture(wire::CAPTURE, &raw::answering(receive));
-    let inspector = INSPECTOR.with(|inspector| inspector.clone());
+    let inspector = Rc::new(Inspector::new(None));
+    STATE.get().remote.replace(Some(inspector.clone()));
     if Os::singleton().has_environment(wire::PROFILE_VARIABLE) {
         inspector.run(Command::Profile(true));
     }
 }
 
 pub fn disconnect() {
-    if INSPECTOR.take().is_some() {
+    if STATE.get().remote.take().is_some() {
         EngineDebugger::singleton().unregister_message_capture(wire::CAPTURE);
     }
 }
 
 pub fn is_connected() -> bool {
-    INSPECTOR.if_made(|_| ()).is_some()
+    inspector().is_some()
 }
 
 pub fn open_script(file: &str, line: i32) {
@@ -53,13 +52,13 @@ fn receive(args: &[&Variant]) -> Variant {
     match command {
         None => answer(&query, None),
         // Cleanups must not run in the middle of some other function.
-        Some(_) => frame::later(move || answer(&query, command)),
+        Some(_) => engine::later(move || answer(&query, command)),
     }
     true.to_variant()
 }
 
 fn answer(query: &Query, command: Option<Command>) {
-    if let Some(inspector) = INSPECTOR.if_made(|inspector| inspector.clone()) {
+    if let Some(inspector) = inspector() {
         let snapshot = wire::write_snapshot(&inspector.answer(query, command));
         EngineDebugger::singleton().send_message(wire::SNAPSHOT, &snapshot);
     }

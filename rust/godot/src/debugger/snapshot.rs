@@ -65,9 +65,9 @@ struct Describer {
 
 impl Describer {
     fn owner(&mut self, coroutine: &Coroutine) -> String {
-        let id = owner_id(coroutine);
+        let id = owner::id_of(coroutine);
         if self.last_owner.0 != id {
-            self.last_owner = (id, owner_name(coroutine));
+            self.last_owner = (id, owner::name_of(coroutine));
         }
         self.last_owner.1.clone()
     }
@@ -157,22 +157,6 @@ fn cpu_time(time: Duration) -> String {
 fn steps(coroutine: &Coroutine, info: &Info) -> u32 {
     let of_script = Record::of(coroutine).and_then(|record| record.progress.steps());
     of_script.unwrap_or(info.steps)
-}
-
-fn owner_id(coroutine: &Coroutine) -> Option<InstanceId> {
-    coroutine.owner().as_ref().and_then(owner::object_id)
-}
-
-/// A node's name, or else the class; empty without an owner.
-pub fn owner_name(coroutine: &Coroutine) -> String {
-    let object = owner_id(coroutine).and_then(|id| Gd::<Object>::try_from_instance_id(id).ok());
-    object.map_or_else(String::new, |object| match object.try_cast::<Node>() {
-        Ok(node) => match node.get_name().to_string() {
-            name if name.is_empty() => node.get_class().to_string(),
-            name => name,
-        },
-        Err(object) => object.get_class().to_string(),
-    })
 }
 
 pub fn one_line(text: &str) -> String {

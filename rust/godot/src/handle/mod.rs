@@ -1,49 +1,112 @@
-//! The `CoroutineHandle` class.
+//! A coroutine's record, and the objects through which scripts see it.
 
-mod methods;
+mod progress;
 mod record;
 pub mod refusal;
+mod result;
 mod typed;
 
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::sync::OnceLock;
 
 use godot::prelude::*;
 use godot_coroutines_core::{Coroutine, Ended};
 
+pub use self::progress::{Progress, What};
 pub use self::record::Record;
+pub use self::result::CoroutineResult;
 pub use self::typed::Handle;
-use crate::local::local;
-use crate::raw::{self, Exposed, Held, Homebound, Method, Native, NativeClass, Property, Type};
-use crate::report;
+use crate::engine::report;
+use crate::raw::{self, MainOnly, Native, NativeClass, Parent, layer};
 
-local!(CLASS: Rc<NativeClass<CoroutineHandle>> = Rc::new(NativeClass::register()));
+pub struct State {
+    /// The name of the signal, for `emit_signal` and as itself.
+    ended: (Variant, StringName),
+    /// Handles that were made after their coroutine's end, in this frame.
+    late: RefCell<Vec<InstanceId>>,
+    /// See [`Hold`].
+    releasing: Cell<bool>,
+    released: RefCell<Vec<Rc<Record>>>,
+    refusals: RefCell<Vec<Variant>>,
+    pub handles: NativeClass<CoroutineHandle>,
+    pub results: NativeClass<CoroutineResult>,
+}
+
+layer!(STATE: State);
+
+pub fn open() {
+    let ended = StringName::from("ended");
+    STATE.open(State {
+        ended: (ended.to_variant(), ended),
+        late: RefCell::default(),
+        releasing: Cell::new(false),
+        released: RefCell::default(),
+        refusals: RefCell::default(),
+        handles: NativeClass::register(),
+        results: NativeClass::register(),
+    });
+}
+
+/// On a reload, this frees the instances of the classes.
+pub fn close() {
+    refusal::withdraw();
+    STATE.close();
+}
+
+/// For the layer that gives the classes their methods.
+pub fn classes() -> Rc<State> {
+    STATE.get()
+}
 
 /// GDScript's handle to a coroutine of either language.
 ///
 /// From Rust, use a `Gd<CoroutineHandle>` through [`HandleExt`]. It has nothing to `bind`.
-pub struct CoroutineHandle(Rc<Record>);
+#[derive(Default)]
+pub struct CoroutineHandle(OnceLock<MainOnly<Hold>>);
 
 raw::native_class!(CoroutineHandle);
 
 impl Native for CoroutineHandle {
-    type Data = Record;
-    const SIGNALS: &[(&str, &str, Type)] = &[("ended", "result", Type::Any)];
+    const NAME: &str = "CoroutineHandle";
+    const PARENT: Parent = Parent::RefCounted;
+}
 
-    fn wrap(record: Rc<Record>) -> Self {
-        Self(record)
+impl CoroutineHandle {
+    fn new(record: Rc<Record>) -> Self {
+        Self(MainOnly::new(Hold(Some(record))).into())
     }
 
-    fn freed(record: Homebound<Rc<Record>>) {
-        match raw::on_main_thread() {
-            true => record.into_inner().handle_freed(),
-            false => crate::link::post(move || Self::freed(record)),
-        }
+    /// A handle made by `new()`, or left by a reload of the extension, counts as stopped.
+    #[inline]
+    pub(crate) fn handled(&self) -> Coroutine {
+        let blank = || MainOnly::new(Hold(Some(Rc::default())));
+        let record = self.0.get_or_init(blank).get().0.as_ref();
+        record.expect("it is taken only by the drop").handled()
     }
 }
 
-#[inline]
-fn instantiate(record: Rc<Record>) -> Held {
-    CLASS.with(|class| class.instantiate(record))
+/// A handle's reference to its record.
+///
+/// A record holds its Callable and its result, which may hold further handles. Those are released
+/// one after the other, so that no length of such a chain overflows the stack.
+struct Hold(Option<Rc<Record>>);
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        let Some(record) = self.0.take() else { return };
+        let Some(state) = STATE.if_open() else {
+            return record.handle_freed();
+        };
+        if state.releasing.replace(true) {
+            return state.released.borrow_mut().push(record);
+        }
+        let further = std::iter::from_fn(|| state.released.borrow_mut().pop());
+        for record in [record].into_iter().chain(further) {
+            record.handle_freed();
+        }
+        state.releasing.set(false);
+    }
 }
 
 mod sealed {
@@ -83,10 +146,8 @@ pub fn coroutine_in(value: &Variant) -> Option<Coroutine> {
     coroutine_of(raw::object_id(value)?)
 }
 
-/// Other threads have no `CLASS`.
 fn coroutine_of(id: InstanceId) -> Option<Coroutine> {
-    let class = CLASS.if_made(|class| class.clone())?;
-    class.read(id, CoroutineHandle::this)
+    STATE.if_open()?.handles.read(id, CoroutineHandle::handled)
 }
 
 /// Null unless it has completed with a value that GDScript can take.
@@ -97,35 +158,4 @@ pub fn result(coroutine: &Coroutine) -> Variant {
 /// Waits for a coroutine's end, and gives its result as GDScript sees it.
 pub async fn join(coroutine: Coroutine) -> Result<Variant, Ended> {
     coroutine.ended().await.map(|()| result(&coroutine))
-}
-
-pub fn register() {
-    CLASS.with(|_| ());
-    refusal::prepare();
-}
-
-pub fn shut_down() {
-    refusal::shut_down();
-    record::shut_down();
-}
-
-/// Comes last, since a reload frees the instances here.
-pub fn unregister() {
-    CLASS.take();
-}
-
-impl Exposed for CoroutineHandle {
-    type This = Coroutine;
-    const NAME: &str = "CoroutineHandle";
-    const METHODS: &[&[Method<Self>]] = &[methods::METHODS];
-    const PROPERTIES: &[Property] = methods::PROPERTIES;
-    const ENUMS: &[(&str, &[(&str, i64)])] = methods::ENUMS;
-
-    fn this(&self) -> Coroutine {
-        self.0.handled()
-    }
-
-    fn refuse(method: &'static str) -> Option<InstanceId> {
-        refusal::refuse(Self::NAME, method)
-    }
 }

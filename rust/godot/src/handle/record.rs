@@ -2,45 +2,21 @@
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
-use std::ops::Range;
 use std::rc::Rc;
 
 use godot::prelude::*;
 use godot_coroutines_core::embed::{self, Attachment, CoroutineExt};
 use godot_coroutines_core::{Coroutine, State};
 
-use super::refusal;
-use crate::local::local;
-use crate::raw::{self, Held, Value};
-use crate::script::{Callee, Progress};
-
-local!(
-    /// `Object.emit_signal`, and its first argument.
-    ENDED: Rc<(Option<raw::BoundMethod>, Variant)> = Rc::new((
-        raw::BoundMethod::find("Object", "emit_signal", 4_047_867_050),
-        StringName::from("ended").to_variant(),
-    ))
-);
-
-local!(
-    /// Blank records, which spare a start an allocation.
-    SPARE: Vec<Rc<Record>> = Vec::new()
-);
-
-/// Made one by one, records would lie between the engine's short-lived blocks, and keep those from
-/// merging when they are freed.
-const BATCH: usize = 32;
-const MOST_SPARE: usize = 1 << 14;
-
-/// In cache lines from a new handle.
-const NEXT_START: Range<usize> = 8..36;
+use super::{CoroutineHandle, Progress, STATE, refusal};
+use crate::raw::{self, Callee, Held, Value};
+use crate::{engine, vm};
 
 type Convert = fn(&dyn Any) -> Variant;
 
 #[derive(Default)]
-#[repr(C)]
 pub struct Record {
-    /// Only used if a GDScript function is driven. It lies first, beside the count of references.
+    /// Only used if a GDScript function is driven.
     pub progress: Progress,
     /// The one Godot object of the coroutine, while anyone holds it.
     handle: Cell<Option<InstanceId>>,
@@ -65,20 +41,6 @@ pub struct Record {
 
 impl Record {
     #[inline]
-    pub fn blank() -> Rc<Self> {
-        let spare = SPARE.with(|spare| {
-            if spare.is_empty() {
-                spare.resize_with(BATCH, Rc::default);
-            }
-            if let [.., next, _] = &spare[..] {
-                raw::prefetch_counted(next);
-            }
-            spare.pop()
-        });
-        spare.unwrap_or_default()
-    }
-
-    #[inline]
     pub fn of(coroutine: &Coroutine) -> Option<Rc<Self>> {
         (coroutine.attachment()? as Rc<dyn Any>).downcast().ok()
     }
@@ -98,18 +60,24 @@ impl Record {
         }
         self.handled.replace(Some(coroutine.clone()));
         self.handles.update(|count| count + 1);
-        let handle = super::instantiate(self.clone());
-        // Starts come in bursts that mostly wait for fresh memory, and an allocator tends to hand
-        // out next what lies after its latest block.
-        NEXT_START.for_each(|line| raw::prefetch(handle.address() + 64 * line));
+        let state = STATE.get();
+        let handle = state
+            .handles
+            .instantiate(CoroutineHandle::new(self.clone()));
+        let handle = Held::new(handle, |_| true).expect("it is reference-counted");
         self.handle.set(Some(handle.id()));
         if runs(coroutine) {
             self.running_handle.set(Some(handle.clone()));
+        } else if coroutine.is_finished() {
+            // The caller of `start` cannot know that, and may well connect to `ended`.
+            state.late.borrow_mut().push(handle.id());
+            if state.late.borrow().len() == 1 {
+                engine::later(|| STATE.get().late.take().into_iter().for_each(drop_listeners));
+            }
         }
         handle.into_value()
     }
 
-    /// A handle made by `new()`, or left by a reload of the extension, counts as stopped.
     #[inline]
     pub fn handled(&self) -> Coroutine {
         let handled = self.handled.borrow().clone();
@@ -157,13 +125,19 @@ impl Record {
     }
 }
 
+/// `ended` comes only once, and a listener that uses the handle would keep it for ever.
+fn drop_listeners(handle: InstanceId) {
+    let ended = raw::signal_of(handle, &STATE.get().ended.1);
+    ended.iter().for_each(vm::cut_off);
+}
+
 fn runs(coroutine: &Coroutine) -> bool {
     coroutine.state() != State::Ready && !coroutine.is_finished()
 }
 
 impl Attachment for Record {
     fn default_name(&self) -> Option<String> {
-        let method = &self.callee.get()?.method;
+        let method = self.callee.get()?.method();
         Some(if method.is_empty() {
             "<callable>".to_owned()
         } else {
@@ -179,27 +153,22 @@ impl Attachment for Record {
         self.progress.wait_began()
     }
 
+    fn key(&self) -> Option<u64> {
+        self.callee.get().map(Callee::key)
+    }
+
     fn ended(&self, coroutine: &Coroutine) {
         let held = self.running_handle.take();
-        if let Some(handle) = held.or_else(|| self.handle.get().and_then(Held::of)) {
-            let (emit, ended) = &*ENDED.with(|ended| ended.clone());
+        let handle = held.or_else(|| self.handle.get().and_then(Held::of));
+        if let Some((handle, state)) = handle.zip(STATE.if_open()) {
+            let (name, ended) = (&state.ended.0, raw::signal(&handle, &state.ended.1));
+            // This also converts a Rust result, while that still can be.
             let result = Value::new(self.result(coroutine));
-            emit.as_ref()
-                .and_then(|emit| emit.call(&handle, &[ended, &result]))
-                .map(Value::new);
+            if raw::has_connections(&ended) {
+                raw::emit(&handle, name, &result);
+                vm::cut_off(&ended);
+            }
         }
         self.keep_alive.take();
     }
-
-    fn recycle(mut self: Rc<Self>) {
-        if let Some(record) = Rc::get_mut(&mut self) {
-            *record = Self::default();
-            SPARE.if_made(|spare| (spare.len() < MOST_SPARE).then(|| spare.push(self)));
-        }
-    }
-}
-
-pub fn shut_down() {
-    ENDED.take();
-    SPARE.take();
 }

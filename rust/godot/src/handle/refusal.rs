@@ -6,8 +6,8 @@ use godot::prelude::*;
 use godot_coroutines_core::embed::{CoroutineExt, Host, SchedulerExt};
 use godot_coroutines_core::{Builder, Coroutine, Scheduler};
 
-use crate::local::local;
-use crate::report;
+use super::STATE;
+use crate::engine::report;
 
 const RUNNER: &str = "CoroutineRunner";
 
@@ -21,8 +21,6 @@ static STARTS: [(&str, &str, AtomicI64); 7] = [
     ("CoroutineHandle", "start", AtomicI64::new(0)),
     ("CoroutineHandle", "restart", AtomicI64::new(0)),
 ];
-
-local!(PREPARED: Vec<Variant> = Vec::new());
 
 struct Nowhere;
 
@@ -54,13 +52,10 @@ pub fn failed(message: String) -> Coroutine {
 }
 
 pub fn prepare() {
-    if PREPARED.with(|prepared| !prepared.is_empty()) {
-        return;
-    }
     for (class, method, id) in &STARTS {
         let handle = super::of(&failed(report::off_thread_message(class, method)));
         id.store(handle.instance_id().to_i64(), Ordering::Release);
-        PREPARED.with(|prepared| prepared.push(handle.to_variant()));
+        STATE.get().refusals.borrow_mut().push(handle.to_variant());
     }
 }
 
@@ -73,9 +68,9 @@ pub fn refuse(class: &str, method: &str) -> Option<InstanceId> {
     InstanceId::try_from_i64(id.load(Ordering::Acquire))
 }
 
-pub fn shut_down() {
+pub(super) fn withdraw() {
     STARTS
         .iter()
         .for_each(|(.., id)| id.store(0, Ordering::Release));
-    PREPARED.take();
+    STATE.get().refusals.take();
 }

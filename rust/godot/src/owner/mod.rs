@@ -3,18 +3,25 @@
 mod sentinel;
 
 use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::rc::Weak;
 
 use godot::classes::class_db::ApiType;
 use godot::classes::{ClassDb, Script};
 use godot::prelude::*;
-use godot_coroutines_core::Owner;
 use godot_coroutines_core::embed::{KeepAlive, OwnerExt};
+use godot_coroutines_core::{Coroutine, Owner};
 
-use self::sentinel::CoroutineSentinel;
 pub use self::sentinel::UNSUSPENDED;
-use crate::link::{Event, Link};
-use crate::local::{IdMap, local};
-use crate::{frame, raw};
+use crate::engine::report::Silence;
+use crate::engine::{self, Event, IdMap, Link};
+use crate::raw::{self, layer};
+
+/// Something that must not go on once an object is gone.
+pub trait Dependent {
+    /// Returns when it has ended.
+    fn finish(&self);
+}
 
 struct Watch {
     owner: Owner,
@@ -24,16 +31,36 @@ struct Watch {
     death: Option<Link>,
     /// Reports the last moment of a Node's exit from the tree.
     exit: Option<Link>,
+    dependents: Vec<Weak<dyn Dependent>>,
 }
 
-#[derive(Default)]
-struct Watches {
-    by_id: IdMap<InstanceId, Watch>,
-    /// Nodes whose sentinel is new or missing.
-    unverified: Vec<InstanceId>,
+struct State {
+    watches: RefCell<IdMap<InstanceId, Watch>>,
+    /// Nodes whose sentinel is new or missing, and those that are being freed.
+    unverified: RefCell<Vec<InstanceId>>,
+    sentinels: sentinel::Class,
+    tree_exiting: StringName,
+    /// While a sentinel is offered to a node that may refuse it.
+    silence: Cell<Option<Silence>>,
 }
 
-local!(WATCHES: Watches = Watches::default());
+layer!(STATE: State);
+
+pub fn open() {
+    STATE.open(State {
+        watches: RefCell::default(),
+        unverified: RefCell::default(),
+        sentinels: sentinel::Class::register(),
+        tree_exiting: "tree_exiting".into(),
+        silence: Cell::default(),
+    });
+}
+
+pub fn close() {
+    let watches = STATE.get().watches.take();
+    watches.into_values().for_each(Watch::dispose);
+    STATE.close();
+}
 
 /// Who asks for an owner.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,20 +86,53 @@ pub fn of_callable_object(id: InstanceId, caller: Caller) -> Option<Owner> {
 /// The stand-in of an object that has owned a coroutine and is still alive.
 #[inline]
 pub fn known(id: InstanceId) -> Option<Owner> {
-    WATCHES.with(|watches| watches.by_id.get(&id).map(|watch| watch.owner.clone()))
+    update(id, |watch| watch.owner.clone()).filter(|it| !it.has_been_freed() || raw::is_alive(id))
 }
 
-pub fn object_id(owner: &Owner) -> Option<InstanceId> {
-    InstanceId::try_from_i64(owner.object_key().cast_signed())
+/// The object that owns a coroutine, which may have been freed.
+pub fn id_of(coroutine: &Coroutine) -> Option<InstanceId> {
+    InstanceId::try_from_i64(coroutine.owner()?.object_key().cast_signed())
+}
+
+/// Empty without an owner.
+pub fn name_of(coroutine: &Coroutine) -> String {
+    id_of(coroutine)
+        .and_then(engine::name_of)
+        .unwrap_or_default()
+}
+
+pub fn is_sentinel(id: InstanceId) -> bool {
+    STATE.get().sentinels.native.has_instance(id)
+}
+
+/// Whether we will hear of a Node's free beforehand. If not, we mostly will from the next frame on.
+pub fn foresees_free(node: InstanceId) -> bool {
+    of(node, Caller::Script).is_some_and(|owner| !owner.has_been_freed())
+        && update(node, |watch| watch.death.is_none()) == Some(true)
+}
+
+/// Has the free of a Node wait for `dependent`, if we [foresee](foresees_free) it.
+pub fn add_dependent(node: InstanceId, dependent: Weak<dyn Dependent>) {
+    update(node, |Watch { dependents, .. }| {
+        if dependents.len() == dependents.capacity() {
+            dependents.retain(|it| it.strong_count() > 0);
+        }
+        dependents.push(dependent);
+    });
+}
+
+fn finish_dependents(id: InstanceId) {
+    let dependents = update(id, |watch| std::mem::take(&mut watch.dependents));
+    for dependent in dependents.iter().flatten().filter_map(Weak::upgrade) {
+        dependent.finish();
+    }
 }
 
 fn keep_alive(key: u64) -> Option<Box<dyn Any>> {
-    Some(Box::new(raw::object(InstanceId::try_from_i64(
-        key.cast_signed(),
-    )?)?))
+    let id = InstanceId::try_from_i64(key.cast_signed())?;
+    Some(Box::new(raw::object(id)?))
 }
 
-#[cold]
 fn watch(object: Gd<Object>, caller: Caller) -> Owner {
     let id = object.instance_id();
     let keep = id.is_ref_counted().then_some(keep_alive as KeepAlive);
@@ -82,12 +142,11 @@ fn watch(object: Gd<Object>, caller: Caller) -> Owner {
         sentinel: None,
         death: None,
         exit: None,
+        dependents: Vec::new(),
     };
-    WATCHES.with(|watches| watches.by_id.insert(id, watch));
+    STATE.get().watches.borrow_mut().insert(id, watch);
     // A handler of `node_added` may start a coroutine for a sentinel, which must not get another.
-    let node = object.try_cast::<Node>().ok();
-    let Some(node) = node.filter(|node| node.clone().try_cast::<CoroutineSentinel>().is_err())
-    else {
+    let Some(node) = object.try_cast::<Node>().ok().filter(|_| !is_sentinel(id)) else {
         watch_death(id);
         return owner;
     };
@@ -95,11 +154,11 @@ fn watch(object: Gd<Object>, caller: Caller) -> Owner {
     let busy = node.is_inside_tree() && !node.is_node_ready();
     let api = || ClassDb::singleton().class_get_api_type(&StringName::from(&node.get_class()));
     let may_be_bound = caller == Caller::Rust && api() != ApiType::CORE;
+    owner.set_held(is_held(&node));
+    verify_soon(id);
     if busy || may_be_bound || !attach(&node) {
         watch_death(id);
     }
-    set_held(id, is_held(&node));
-    verify_soon(id);
     owner
 }
 
@@ -111,8 +170,25 @@ fn set_held(id: InstanceId, held: bool) {
     known(id).into_iter().for_each(|owner| owner.set_held(held));
 }
 
+fn refresh(id: InstanceId) {
+    if let Ok(node) = Gd::<Node>::try_from_instance_id(id) {
+        set_held(id, is_held(&node));
+    }
+}
+
+/// `change` must run no user code.
+#[inline]
 fn update<R>(id: InstanceId, change: impl FnOnce(&mut Watch) -> R) -> Option<R> {
-    WATCHES.if_made(|watches| watches.by_id.get_mut(&id).map(change))?
+    STATE
+        .if_open()?
+        .watches
+        .borrow_mut()
+        .get_mut(&id)
+        .map(change)
+}
+
+fn forget(id: InstanceId) -> Option<Watch> {
+    STATE.if_open()?.watches.borrow_mut().remove(&id)
 }
 
 fn watch_death(id: InstanceId) {
@@ -120,32 +196,30 @@ fn watch_death(id: InstanceId) {
         return;
     }
     let death = Link::watch(id);
-    death.react(move |_| {
-        if let Some(watch) = WATCHES
-            .if_made(|watches| watches.by_id.remove(&id))
-            .flatten()
-        {
-            crate::script::graveyard::owner_gone(id);
+    let died = move || {
+        if let Some(watch) = forget(id) {
             let clean_up = watch.owner.free_later();
-            frame::later(move || {
+            engine::later(move || {
                 watch.dispose();
                 clean_up();
             });
         }
-    });
+    };
+    match death.event() {
+        Some(_) => died(),
+        None => death.react(move |_| died()),
+    }
     update(id, |watch| watch.death = Some(death));
 }
 
 impl Watch {
-    fn sentinel(&self) -> Option<Gd<CoroutineSentinel>> {
+    fn sentinel(&self) -> Option<Gd<Node>> {
         Gd::try_from_instance_id(self.sentinel?).ok()
     }
 
     /// Frees a sentinel that has no parent to do so.
     fn dispose(self) {
-        let orphan = self
-            .sentinel()
-            .filter(|sentinel| sentinel.get_parent().is_none());
+        let orphan = self.sentinel().filter(|it| it.get_parent().is_none());
         orphan.into_iter().for_each(Gd::free);
     }
 }
@@ -154,70 +228,72 @@ impl Watch {
 fn attach(node: &Gd<Node>) -> bool {
     let id = node.instance_id();
     let kept = update(id, |watch| watch.sentinel()).flatten();
-    let sentinel = kept.unwrap_or_else(|| CoroutineSentinel::new(id));
+    let sentinel = kept.unwrap_or_else(|| STATE.get().sentinels.instantiate(id));
     update(id, |watch| watch.sentinel = Some(sentinel.instance_id()));
-    sentinel::add_to(node, sentinel)
+    sentinel::add_to(node, &sentinel)
 }
 
 fn verify_soon(id: InstanceId) {
-    if WATCHES.with(|watches| {
-        watches.unverified.push(id);
-        watches.unverified.len() == 1
-    }) {
-        frame::later(verify);
+    let state = STATE.get();
+    state.unverified.borrow_mut().push(id);
+    if state.unverified.borrow().len() == 1 {
+        engine::later(verify);
     }
 }
 
 /// Attaches the sentinels that had to wait, and mends those that were added at a bad moment.
+#[inline]
 pub fn verify() {
-    let pending = WATCHES.if_made(|watches| std::mem::take(&mut watches.unverified));
-    for id in pending.unwrap_or_default() {
-        let Some(sentinel) = update(id, |watch| watch.sentinel()) else {
-            continue;
-        };
-        let Ok(node) = Gd::<Node>::try_from_instance_id(id) else {
-            continue;
-        };
-        if sentinel.is_some_and(|sentinel| sentinel::is_in_place(&node, &sentinel)) || attach(&node)
-        {
+    STATE
+        .get()
+        .unverified
+        .take()
+        .into_iter()
+        .for_each(verify_node);
+}
+
+fn verify_node(id: InstanceId) {
+    let Some((sentinel, freed)) = update(id, |it| (it.sentinel(), it.owner.has_been_freed()))
+    else {
+        return;
+    };
+    if freed {
+        // If it is still there, someone has freed the sentinel of a node that has no parent.
+        forget(id);
+    } else if let Ok(node) = Gd::<Node>::try_from_instance_id(id) {
+        if sentinel.is_some_and(|it| sentinel::is_in_place(&node, &it)) || attach(&node) {
             let _death = update(id, |watch| watch.death.take());
         } else {
             // It is tried again before the next tick.
             watch_death(id);
-            WATCHES.with(|watches| watches.unverified.push(id));
+            STATE.get().unverified.borrow_mut().push(id);
         }
-        if node.is_instance_valid() {
-            set_held(id, is_held(&node));
-        }
+        refresh(id);
     }
 }
 
 /// Before a signal resumes a coroutine: an owner without its sentinel may have changed unseen.
 #[inline]
-pub fn refresh_unverified(owner: impl FnOnce() -> Option<Owner>) {
-    if WATCHES.with(|watches| watches.unverified.is_empty()) {
-        return;
-    }
-    let Some(id) = owner().as_ref().and_then(object_id) else {
-        return;
-    };
-    if update(id, |watch| watch.death.is_some()) == Some(true)
-        && let Ok(node) = Gd::<Node>::try_from_instance_id(id)
+pub fn refresh_unverified(coroutine: &Coroutine) {
+    if !STATE.get().unverified.borrow().is_empty()
+        && let Some(id) = id_of(coroutine)
+        && update(id, |watch| watch.death.is_some()) == Some(true)
     {
-        set_held(id, is_held(&node));
+        refresh(id);
     }
 }
 
 /// The sentinel leaves the tree before its owner, whose `tree_exiting` may still be awaited.
 fn sentinel_exited(id: InstanceId) {
-    let node = Gd::<Node>::try_from_instance_id(id).ok();
-    let Some(node) = node.filter(|_| known(id).is_some_and(|owner| !owner.owns_nothing())) else {
+    let busy = known(id).is_some_and(|owner| !owner.owns_nothing());
+    let node = busy
+        .then(|| Gd::<Node>::try_from_instance_id(id).ok())
+        .flatten();
+    let node = node.filter(|node| !node.is_blocking_signals());
+    let Some(exiting) = node.and_then(|_| raw::signal_of(id, &STATE.get().tree_exiting)) else {
         return set_held(id, true);
     };
-    if node.is_blocking_signals() {
-        return set_held(id, true);
-    }
-    let exit = Link::listen(Signal::from_object_signal(&node, "tree_exiting"), None);
+    let exit = Link::listen(exiting, None);
     exit.react(move |event| {
         if event == Event::Fired {
             set_held(id, true);
@@ -232,7 +308,8 @@ fn sentinel_removed(id: InstanceId, freed: bool) {
         watch.sentinel.take_if(|_| freed);
         watch.exit.take()
     });
-    if raw::is_alive(id) {
+    finish_dependents(id);
+    if known(id).is_some() {
         watch_death(id);
         verify_soon(id);
     }
@@ -240,24 +317,17 @@ fn sentinel_removed(id: InstanceId, freed: bool) {
 
 /// The owner is being freed, and can still be used.
 fn owner_freed(id: InstanceId) {
-    let Some(owner) = known(id) else { return };
+    let Some(owner) = update(id, |watch| watch.owner.clone()) else {
+        return;
+    };
     let had_coroutines = !owner.owns_nothing();
+    // The cleanups come first, since one may tell a worker to give up.
     owner.free();
-    if had_coroutines && raw::is_alive(id) {
+    finish_dependents(id);
+    if had_coroutines {
         // Until the object is gone, whatever is started for it has to find it freed.
-        update(id, |watch| watch.sentinel = None);
-        watch_death(id);
-        // If it is not gone by then, someone has freed the sentinel of a node that has no parent.
-        frame::later(move || {
-            let _watch = WATCHES.if_made(|watches| watches.by_id.remove(&id));
-        });
+        verify_soon(id);
     } else {
-        crate::script::graveyard::owner_gone(id);
-        let _watch = WATCHES.with(|watches| watches.by_id.remove(&id));
+        forget(id);
     }
-}
-
-pub fn shut_down() {
-    let watches = WATCHES.take().unwrap_or_default();
-    watches.by_id.into_values().for_each(Watch::dispose);
 }

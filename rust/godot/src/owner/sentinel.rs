@@ -3,94 +3,179 @@
 //! No signal tells that a node was paused or disabled, and `tree_exiting` cannot tell a free from a
 //! removal. A child is told all of that, and is freed while its parent's script still works.
 
-use godot::classes::node::InternalMode;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 
-use crate::{link, raw, report};
+use super::STATE;
+use crate::engine::listeners::{SetAside, mute_next};
+use crate::engine::report::Silence;
+use crate::engine::{self, Link};
+use crate::raw::{self, Native, NativeClass, Parent};
 
 /// The editor's game view has let a suspended game go on.
 pub const UNSUSPENDED: i32 = 9004;
 
-#[derive(GodotClass)]
-#[class(init, internal, tool, base = Node)]
-pub struct CoroutineSentinel {
+#[derive(Default)]
+pub struct Sentinel {
     /// `None` in a copy, and after a reload of the extension.
-    watched: Option<InstanceId>,
-    base: Base<Node>,
+    owner: Option<InstanceId>,
+    freeing: AtomicBool,
 }
 
-impl CoroutineSentinel {
-    pub fn new(owner: InstanceId) -> Gd<Self> {
-        Gd::from_init_fn(|base| Self {
-            watched: Some(owner),
-            base,
-        })
+/// A signal of the owner that tells of its children.
+pub struct ChildSignal {
+    name: StringName,
+    /// The tree's signal that comes just before it.
+    after: Option<&'static str>,
+}
+
+pub struct Class {
+    pub native: NativeClass<Sentinel>,
+    /// Making up a name would take the engine longer than making the node.
+    name: StringName,
+    entered: ChildSignal,
+    exiting: ChildSignal,
+    reordered: ChildSignal,
+}
+
+impl Class {
+    pub fn register() -> Self {
+        let signal = |name: &str, after| ChildSignal {
+            name: name.into(),
+            after,
+        };
+        Self {
+            native: NativeClass::register(),
+            name: Sentinel::NAME.into(),
+            entered: signal("child_entered_tree", Some("node_added")),
+            exiting: signal("child_exiting_tree", Some("node_removed")),
+            reordered: signal("child_order_changed", None),
+        }
+    }
+
+    pub fn instantiate(&self, owner: InstanceId) -> Gd<Node> {
+        let sentinel = Sentinel {
+            owner: Some(owner),
+            ..Sentinel::default()
+        };
+        let mut node: Gd<Node> = raw::Value::new(self.native.instantiate(sentinel)).to();
+        node.set_name(&self.name);
+        node
+    }
+}
+
+impl ChildSignal {
+    /// `None` unless someone listens.
+    fn of(&self, owner: InstanceId) -> Option<Signal> {
+        raw::signal_of(owner, &self.name).filter(raw::has_connections)
+    }
+
+    /// Keeps the owner's listeners from hearing of the sentinel, which the engine is about to tell.
+    fn mute(&self, owner: InstanceId) {
+        let Some(signal) = self.of(owner) else { return };
+        let mute = move || {
+            if signal.object().is_some_and(|it| !it.is_blocking_signals()) {
+                mute_next(signal);
+            }
+        };
+        // The tree's listeners come first, and have to find the owner as it always is.
+        let tree = engine::tree().filter(|tree| !tree.is_blocking_signals());
+        match self.after.zip(tree) {
+            Some((name, tree)) => Link::at_next(Signal::from_object_signal(&tree, name), mute),
+            None => mute(),
+        }
     }
 }
 
 /// A child that was added while its parent left the tree has stayed behind in it.
-pub fn is_in_place(node: &Gd<Node>, sentinel: &Gd<CoroutineSentinel>) -> bool {
+pub fn is_in_place(node: &Gd<Node>, sentinel: &Gd<Node>) -> bool {
     sentinel.get_parent().as_ref() == Some(node)
         && sentinel.is_inside_tree() == node.is_inside_tree()
 }
 
 /// False if the node is busy with its children, which cannot be asked beforehand.
-pub fn add_to(node: &Gd<Node>, sentinel: Gd<CoroutineSentinel>) -> bool {
-    let mut node = node.clone();
-    let was_blocking = node.is_blocking_signals();
-    node.set_block_signals(true);
-    report::quietly(|| {
-        if let Some(mut parent) = sentinel.get_parent() {
-            parent.remove_child(&sentinel);
-        }
-        node.add_child_ex(&sentinel)
-            .internal(InternalMode::BACK)
-            .done();
-    });
-    node.set_block_signals(was_blocking);
-    is_in_place(&node, &sentinel)
+pub fn add_to(node: &Gd<Node>, sentinel: &Gd<Node>) -> bool {
+    if let Some(mut parent) = sentinel.get_parent() {
+        parent.remove_child(sentinel);
+    }
+    let state = STATE.get();
+    let reordered = state.sentinels.reordered.of(node.instance_id());
+    let _unheard = reordered.as_ref().map(SetAside::all);
+    // It ends as soon as the engine has accepted the child, before any user code runs.
+    state.silence.set(Some(Silence::begin()));
+    // At the back, it would make the engine sort the children again after each `add_child`.
+    (node.clone().add_child_ex(sentinel))
+        .internal(InternalMode::FRONT)
+        .done();
+    state.silence.take();
+    node.is_instance_valid() && sentinel.is_instance_valid() && is_in_place(node, sentinel)
 }
 
-#[godot_api]
-impl INode for CoroutineSentinel {
-    fn on_notification(&mut self, what: NodeNotification) {
+impl Native for Sentinel {
+    const NAME: &str = "CoroutineSentinel";
+    const PARENT: Parent = Parent::Node;
+
+    fn notified(&self, this: InstanceId, what: i32) {
         use NodeNotification as N;
-        let Some(id) = self.watched else {
+        let what = N::from(what);
+        let this = move || Gd::<Node>::from_instance_id(this);
+        let Some(owner) = self.owner else {
             if what == N::EXTENSION_RELOADED {
-                self.base_mut().queue_free();
+                this().queue_free();
             }
             return;
         };
-        if !raw::on_main_thread() {
+        let hold_changed = matches!(what, N::PAUSED | N::UNPAUSED | N::Unknown(UNSUSPENDED));
+        let Some(state) = STATE.if_open() else {
             if what == N::PREDELETE {
-                link::post(move || super::owner_freed(id));
+                raw::post(move || super::owner_freed(owner));
+            } else if hold_changed {
+                raw::post(move || super::refresh(owner));
             }
             return;
-        }
+        };
         match what {
-            N::ENTER_TREE | N::PAUSED | N::UNPAUSED | N::Unknown(UNSUSPENDED) => {
-                super::set_held(id, !self.base().can_process());
+            N::PARENTED => _ = state.silence.take(),
+            N::ENTER_TREE => {
+                state.sentinels.entered.mute(owner);
+                super::refresh(owner);
             }
-            N::EXIT_TREE => super::sentinel_exited(id),
-            N::UNPARENTED => super::sentinel_removed(id, false),
-            N::PREDELETE => {
-                self.watched = None;
-                let this = self.base_mut();
-                // A node is taken from its parent and the tree before its children are freed.
-                let with_owner = !this.is_queued_for_deletion()
-                    && this.get_parent().is_some_and(|owner| {
-                        owner.instance_id() == id
-                            && !owner.is_inside_tree()
-                            && owner.get_parent().is_none()
-                    });
-                if with_owner {
-                    super::owner_freed(id);
-                } else {
-                    super::sentinel_removed(id, true);
+            N::EXIT_TREE => {
+                state.sentinels.exiting.mute(owner);
+                super::sentinel_exited(owner);
+            }
+            N::UNPARENTED => {
+                state.sentinels.reordered.mute(owner);
+                if !self.freeing.load(Relaxed) {
+                    super::sentinel_removed(owner, false);
                 }
+            }
+            N::PREDELETE => {
+                self.freeing.store(true, Relaxed);
+                match goes_with(&this(), owner) {
+                    true => super::owner_freed(owner),
+                    false => super::sentinel_removed(owner, true),
+                }
+            }
+            _ if hold_changed => {
+                // With a mode of its own, from a `propagate_call`, it would hear no more.
+                this().set_process_mode(ProcessMode::INHERIT);
+                super::refresh(owner);
             }
             _ => {}
         }
     }
+}
+
+/// A node is taken from its parent and the tree before its children are freed.
+fn goes_with(sentinel: &Gd<Node>, owner: InstanceId) -> bool {
+    !sentinel.is_queued_for_deletion()
+        && sentinel.get_parent().is_some_and(|parent| {
+            parent.instance_id() == owner
+                && !parent.is_inside_tree()
+                && parent.get_parent().is_none()
+        })
 }

@@ -1,21 +1,35 @@
 //! Callables that any thread may call and drop.
 
 use std::ffi::{CStr, c_void};
+use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
+use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use godot::prelude::*;
 use godot::sys;
 
-use super::{Transient, api, construct};
+use super::{MainOnly, NO_ERROR, Portable, api, construct, copy, on_main_thread, post, table};
 
-/// Gets the calls and the end of [`listener`] callables, on whichever thread they happen.
-pub trait Receiver {
-    fn called(key: usize, args: &[&Variant]);
-    /// The engine has dropped its last copy; the key will not come again.
-    fn dropped(key: usize);
+/// A Callable that is dropped without gdext's costly check of the thread.
+pub struct Transient(pub(super) ManuallyDrop<Callable>);
+
+impl Deref for Transient {
+    type Target = Callable;
+
+    fn deref(&self) -> &Callable {
+        &self.0
+    }
+}
+
+impl Drop for Transient {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: the destructor of its own type, run once.
+        unsafe { (table().destroy_callable)(ptr::from_mut(&mut self.0).cast()) }
+    }
 }
 
 /// # Safety
@@ -49,16 +63,14 @@ unsafe extern "C" fn call<B: Behaviour>(
     // SAFETY: the engine passes its arguments, our data, and an error that it leaves to us to fill.
     // The panic hook has reported a panic by the time that it is caught here.
     unsafe {
-        error.write(sys::GDExtensionCallError {
-            error: 0,
-            argument: 0,
-            expected: 0,
-        });
+        error.write(NO_ERROR);
         let _ = catch_unwind(AssertUnwindSafe(|| B::call(data, borrow_args(args, count))));
     }
 }
 
-fn make(
+/// # Safety
+/// The functions have to be right for `data`, for as long as the Callable or a copy may be called.
+unsafe fn make(
     data: *mut c_void,
     object: Option<InstanceId>,
     call_func: sys::GDExtensionCallableCustomCall,
@@ -81,46 +93,111 @@ fn make(
     unsafe { construct(|out| (api().callable_custom_create2)(out, &raw mut info)) }
 }
 
-struct Listening<R>(R);
+/// Gets the calls and the end of a [`Listener`]'s Callable. Those on other threads come by mail.
+pub trait Receiver: 'static {
+    fn called(&self, args: impl ExactSizeIterator<Item = Variant>);
+    /// The engine has dropped its last copy.
+    fn dropped(&self);
+}
 
-impl<R: Receiver> Behaviour for Listening<R> {
-    unsafe fn call(key: *mut c_void, args: &[&Variant]) {
-        R::called(key.addr(), args);
+/// Shares a receiver with the Callable that it connects.
+pub struct Listener<R: Receiver> {
+    shared: Arc<MainOnly<R>>,
+    /// The engine disconnects the Callable along with this object.
+    target: Option<InstanceId>,
+    main_thread: PhantomData<*const ()>,
+}
+
+impl<R: Receiver> Behaviour for Listener<R> {
+    unsafe fn call(data: *mut c_void, args: &[&Variant]) {
+        // SAFETY: `connect` made the data from such an Arc, which the Callable still holds.
+        let shared = unsafe {
+            Arc::increment_strong_count(data.cast::<MainOnly<R>>());
+            Arc::from_raw(data.cast::<MainOnly<R>>())
+        };
+        let copies = args.iter().map(|value| copy(value));
+        if on_main_thread() {
+            return shared.get().called(copies);
+        }
+        let args: Vec<_> = copies.map(Portable::new).collect();
+        post(move || {
+            shared
+                .get()
+                .called(args.into_iter().map(Portable::into_inner))
+        });
     }
 }
 
-extern "C" fn listener_dropped<R: Receiver>(key: *mut c_void) {
-    let _ = catch_unwind(|| R::dropped(key.addr()));
+unsafe extern "C" fn listener_dropped<R: Receiver>(data: *mut c_void) {
+    // SAFETY: the engine calls this once, with the reference that `connect` gave it.
+    let shared = unsafe { Arc::from_raw(data.cast::<MainOnly<R>>()) };
+    let tell = move || shared.get().dropped();
+    match on_main_thread() {
+        true => _ = catch_unwind(AssertUnwindSafe(tell)),
+        false => post(tell),
+    }
 }
 
-/// Out of line, so that a listener and its twin get the very same function address.
-#[inline(never)]
-fn listening<R: Receiver>(key: usize, target: Option<InstanceId>, reports_end: bool) -> Transient {
-    let free = reports_end.then_some(listener_dropped::<R> as _);
-    let key = ptr::without_provenance_mut(key);
-    Transient(ManuallyDrop::new(make(
-        key,
-        target,
-        Some(call::<Listening<R>>),
-        free,
-    )))
+impl<R: Receiver> Listener<R> {
+    /// Connects for one emission. If that fails, the receiver hears that it was dropped.
+    #[inline]
+    pub fn connect(signal: &Signal, receiver: R, target: Option<InstanceId>) -> Self {
+        let listener = Self {
+            shared: Arc::new(MainOnly::new(receiver)),
+            target,
+            main_thread: PhantomData,
+        };
+        std::mem::forget(listener.shared.clone());
+        // SAFETY: the reference that was just forgotten is the Callable's.
+        let callable = unsafe { listener.callable(Some(listener_dropped::<R>)) };
+        super::connect(signal, &callable, super::ONE_SHOT);
+        listener
+    }
+
+    /// Out of line, so that all get the very same function address, by which they are compared.
+    ///
+    /// # Safety
+    /// It has to own a reference and release that in `free`, or else never be called or copied.
+    #[inline(never)]
+    unsafe fn callable(&self, free: sys::GDExtensionCallableCustomFree) -> Transient {
+        let data = Arc::as_ptr(&self.shared).cast_mut().cast();
+        // SAFETY: as the caller promises.
+        let callable = unsafe { make(data, self.target, Some(call::<Self>), free) };
+        Transient(ManuallyDrop::new(callable))
+    }
+
+    #[inline]
+    pub fn is_connected(&self, signal: &Signal) -> bool {
+        // SAFETY: the engine only compares it.
+        super::is_connected(signal, &*unsafe { self.callable(None) })
+    }
+
+    /// Unless it is `known` to be connected, this looks first.
+    #[inline]
+    pub fn disconnect(&self, signal: &Signal, known: bool) {
+        // SAFETY: the engine only compares it.
+        let twin = unsafe { self.callable(None) };
+        if known || super::is_connected(signal, &twin) {
+            super::disconnect(signal, &twin);
+        }
+    }
 }
 
-/// A callable that belongs to `target`, so the engine disconnects it along with that object.
-pub fn listener<R: Receiver>(key: usize, target: Option<InstanceId>) -> Transient {
-    listening::<R>(key, target, true)
-}
+impl<R: Receiver> Deref for Listener<R> {
+    type Target = R;
 
-/// Equal to the [`listener`] with this key, and so good for disconnecting it.
-pub fn listener_twin<R: Receiver>(key: usize, target: Option<InstanceId>) -> Transient {
-    listening::<R>(key, target, false)
+    #[inline]
+    fn deref(&self) -> &R {
+        // SAFETY: it was made on the main thread, and cannot leave that.
+        unsafe { self.shared.get_unchecked() }
+    }
 }
 
 struct Hook;
 
 impl Behaviour for Hook {
     unsafe fn call(data: *mut c_void, args: &[&Variant]) {
-        if super::on_main_thread() {
+        if on_main_thread() {
             // SAFETY: `hook` made the data from such a function.
             unsafe { std::mem::transmute::<*mut c_void, fn(&[&Variant])>(data)(args) }
         }
@@ -129,7 +206,8 @@ impl Behaviour for Hook {
 
 /// A callable for a plain function. Calls from other threads are ignored.
 pub fn hook(function: fn(&[&Variant])) -> Callable {
-    make(function as *mut c_void, None, Some(call::<Hook>), None)
+    // SAFETY: a function lives for ever.
+    unsafe { make(function as *mut c_void, None, Some(call::<Hook>), None) }
 }
 
 unsafe extern "C" fn call_answering(
@@ -144,7 +222,7 @@ unsafe extern "C" fn call_answering(
     unsafe {
         (*error).error = sys::GDEXTENSION_CALL_OK;
         let function = std::mem::transmute::<*mut c_void, fn(&[&Variant]) -> Variant>(data);
-        if super::on_main_thread()
+        if on_main_thread()
             && let Ok(answer) =
                 catch_unwind(AssertUnwindSafe(|| function(borrow_args(args, count))))
         {
@@ -155,7 +233,8 @@ unsafe extern "C" fn call_answering(
 
 /// A [`hook`] that returns a value; to other threads, null.
 pub fn answering(function: fn(&[&Variant]) -> Variant) -> Callable {
-    make(function as *mut c_void, None, Some(call_answering), None)
+    // SAFETY: a function lives for ever.
+    unsafe { make(function as *mut c_void, None, Some(call_answering), None) }
 }
 
 struct Job(Mutex<Option<Box<dyn FnOnce() + Send>>>);
@@ -178,7 +257,8 @@ unsafe extern "C" fn job_dropped(data: *mut c_void) {
 /// A callable that does its work on the first thread to call it.
 pub fn job(work: impl FnOnce() + Send + 'static) -> Callable {
     let data = Box::into_raw(Box::new(Job(Mutex::new(Some(Box::new(work))))));
-    make(data.cast(), None, Some(call::<Job>), Some(job_dropped))
+    // SAFETY: the Callable owns the box.
+    unsafe { make(data.cast(), None, Some(call::<Job>), Some(job_dropped)) }
 }
 
 /// A StringName that is made and dropped without gdext's check of the thread.

@@ -5,23 +5,25 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use godot::obj::WithBaseField;
 use godot::prelude::*;
 use godot::private::{Storage, as_storage};
 use godot::register::info::PropertyHint;
 use godot::sys;
 
 use super::callable::borrow_args;
-use super::{Portable, api, construct, to_mut};
+use super::{NO_ERROR, Portable, api, construct, to_mut};
 
-pub(super) const MAX_PARAMS: usize = 4;
+pub(super) const MAX_PARAMS: usize = 6;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Type {
     Void,
     Any,
     Builtin(VariantType),
-    /// As a parameter, only for reference-counted classes; see [`Type::Object`].
+    /// As a parameter it has to be reference-counted, which registering checks.
     Class(&'static str),
     /// An object that may have been freed. Given a class name, GDScript would pass a bare pointer.
     Object,
@@ -43,15 +45,11 @@ impl Type {
 
 /// Arguments whose count is right and whose types convert to the declared ones.
 #[derive(Clone, Copy)]
-pub struct Args<'a> {
-    given: &'a [&'a Variant],
-    /// For the parameters after the given ones.
-    defaults: &'static [f64],
-}
+pub struct Args<'a>(&'a [&'a Variant]);
 
 impl<'a> Args<'a> {
     pub fn get(self, index: usize) -> &'a Variant {
-        self.given[index]
+        self.0[index]
     }
 
     pub fn to<T: FromGodot + Default>(self, index: usize) -> T {
@@ -60,17 +58,14 @@ impl<'a> Args<'a> {
 
     #[inline]
     pub fn float(self, index: usize) -> f64 {
-        match self.given.get(index) {
-            Some(value) => super::as_float(value).unwrap_or_else(|| self.to(index)),
-            None => self.defaults[index - self.given.len()],
-        }
+        super::as_float(self.get(index)).unwrap_or_else(|| self.to(index))
     }
 }
 
 pub enum Call<T: Exposed> {
     Instance(fn(T::This, Args<'_>) -> Variant),
     Action(fn(T::This, Args<'_>)),
-    /// Runs on a borrowed instance, and on other threads if [`Exposed::crosses_threads`].
+    /// Runs on a borrowed instance, and on other threads too where instances may be used there.
     Getter(fn(&T) -> Variant),
     /// Like a getter.
     Setter(fn(&T, Args<'_>)),
@@ -81,7 +76,7 @@ pub struct Method<T: Exposed> {
     pub name: &'static str,
     pub params: &'static [(&'static str, Type)],
     /// For the last parameters.
-    pub defaults: &'static [f64],
+    pub defaults: &'static [fn() -> Variant],
     pub returns: Type,
     pub call: Call<T>,
 }
@@ -96,21 +91,16 @@ pub struct Property {
     pub export: Option<(PropertyHint, &'static str)>,
 }
 
-pub trait Exposed: GodotClass {
+pub trait Exposed: Sized + 'static {
     /// What methods work on, so that the instance is not borrowed while they run.
     type This;
     const METHODS: &'static [&'static [Method<Self>]];
-    const PROPERTIES: &'static [Property];
-    const ENUMS: &'static [(&'static str, &'static [(&'static str, i64)])];
-    /// The class's name, for threads that may not ask gdext.
-    const NAME: &'static str;
+    const PROPERTIES: &'static [Property] = &[];
+    const ENUMS: &'static [(&'static str, &'static [(&'static str, i64)])] = &[];
+    /// Each has one parameter: the names of both, and its type.
+    const SIGNALS: &'static [(&'static str, &'static str, Type)] = &[];
 
     fn this(&self) -> Self::This;
-
-    /// True only once gdext is known to allow instances on other threads.
-    fn crosses_threads() -> bool {
-        false
-    }
 
     /// Logs a call from another thread, and names the object to return from it.
     fn refuse(method: &'static str) -> Option<InstanceId>;
@@ -122,11 +112,29 @@ pub(super) trait Home<T> {
     /// `instance` has to be the engine's instance pointer of a living `T` that has this home.
     unsafe fn with<R>(instance: sys::GDExtensionClassInstancePtr, using: impl FnOnce(&T) -> R)
     -> R;
+
+    /// Whether an instance may be used on other threads.
+    fn crosses_threads() -> bool;
 }
 
+/// gdext has made an instance on another thread, so it was built to allow that.
+static GDEXT_CROSSES_THREADS: AtomicBool = AtomicBool::new(false);
+
+/// For `init`, the only place that has a new `Base`.
+pub fn note_instance<T: GodotClass>(_: &Base<T>) {
+    if !super::on_main_thread() {
+        GDEXT_CROSSES_THREADS.store(true, Ordering::Relaxed);
+    }
+}
+
+/// gdext's own storage. The way into it is no public API, which is one reason that gdext is pinned.
 pub(super) struct Gdext;
 
-impl<T: GodotClass> Home<T> for Gdext {
+impl<T: WithBaseField> Home<T> for Gdext {
+    fn crosses_threads() -> bool {
+        GDEXT_CROSSES_THREADS.load(Ordering::Relaxed)
+    }
+
     #[inline]
     unsafe fn with<R>(
         instance: sys::GDExtensionClassInstancePtr,
@@ -149,11 +157,7 @@ pub(super) unsafe fn destroy(kind: VariantType, value: sys::GDExtensionTypePtr) 
 }
 
 fn default_value(kind: VariantType) -> Variant {
-    let mut error = sys::GDExtensionCallError {
-        error: 0,
-        argument: 0,
-        expected: 0,
-    };
+    let mut error = NO_ERROR;
     // SAFETY: every type has a constructor without arguments.
     unsafe {
         construct(|out| (api().variant_construct)(kind.sys(), out, ptr::null(), 0, &raw mut error))
@@ -161,20 +165,16 @@ fn default_value(kind: VariantType) -> Variant {
 }
 
 /// # Safety
-/// `instance` has to be null, or the engine's instance pointer of a living `T`.
+/// `instance` has to be null, or the engine's instance pointer of a living `T` in that home.
 #[inline]
 unsafe fn invoke<T: Exposed, H: Home<T>>(
     method: &Method<T>,
     instance: sys::GDExtensionClassInstancePtr,
     given: &[&Variant],
 ) -> Variant {
-    let missing = method.params.len() - given.len();
-    let args = Args {
-        given,
-        defaults: &method.defaults[method.defaults.len() - missing..],
-    };
+    let args = Args(given);
     let instance = Some(instance).filter(|instance| !instance.is_null());
-    // SAFETY: as the caller promises. It is used before any user code can free the object.
+    // SAFETY: as the caller promises; only one of the two is called, and nothing before it.
     let this = || Some(unsafe { H::with(instance?, T::this) });
     // SAFETY: as above.
     let borrowing = |call: &dyn Fn(&T) -> Option<Variant>| unsafe { H::with(instance?, call) };
@@ -185,17 +185,40 @@ unsafe fn invoke<T: Exposed, H: Home<T>>(
             None
         }
         (Call::Static(call), true) => Some(call(args)),
-        (Call::Getter(call), main) if main || T::crosses_threads() => {
+        (Call::Getter(call), main) if main || H::crosses_threads() => {
             borrowing(&|it| Some(call(it)))
         }
-        (Call::Setter(call), main) if main || T::crosses_threads() => borrowing(&|it| {
+        (Call::Setter(call), main) if main || H::crosses_threads() => borrowing(&|it| {
             call(it, args);
             None
         }),
         _ => T::refuse(method.name).and_then(super::object),
     };
     let result = catch_unwind(AssertUnwindSafe(run)).ok().flatten();
-    result.unwrap_or_else(|| default_value(method.returns.kind()))
+    let (kind, any) = (
+        method.returns.kind(),
+        method.returns.kind() == VariantType::NIL,
+    );
+    let fits =
+        |value: &Variant| any || kind == VariantType::OBJECT || super::type_of(value) == kind;
+    result.filter(fits).unwrap_or_else(|| default_value(kind))
+}
+
+/// # Safety
+/// As for [`invoke`].
+#[cold]
+unsafe fn invoke_with_defaults<T: Exposed, H: Home<T>>(
+    method: &Method<T>,
+    instance: sys::GDExtensionClassInstancePtr,
+    given: &[&Variant],
+) -> Variant {
+    let missing = &method.defaults[method.defaults.len() + given.len() - method.params.len()..];
+    // Another thread is refused before it gets to the arguments, and could not make them.
+    let missing = missing.iter().filter(|_| super::on_main_thread());
+    let defaults: Vec<_> = missing.map(|make| make()).collect();
+    let args: Vec<_> = given.iter().copied().chain(&defaults).collect();
+    // SAFETY: as the caller promises.
+    unsafe { invoke::<T, H>(method, instance, &args) }
 }
 
 pub(super) unsafe extern "C" fn varcall<T: Exposed, H: Home<T>>(
@@ -230,9 +253,10 @@ pub(super) unsafe extern "C" fn varcall<T: Exposed, H: Home<T>>(
                 (sys::GDEXTENSION_CALL_ERROR_INVALID_ARGUMENT, at, expected)
             }
             None => {
-                return result
-                    .cast::<Variant>()
-                    .write(invoke::<T, H>(method, instance, given));
+                return result.cast::<Variant>().write(match given.len() == most {
+                    true => invoke::<T, H>(method, instance, given),
+                    false => invoke_with_defaults::<T, H>(method, instance, given),
+                });
             }
         };
         let (argument, expected) = (argument as i32, expected as i32);

@@ -11,15 +11,18 @@
 #![allow(unsafe_code)]
 
 mod callable;
+mod callee;
 mod class;
-mod methods;
+mod function;
+mod layer;
+mod layout;
 mod native;
 mod registry;
+mod signal;
 mod table;
-mod tap;
+mod thread;
 mod value;
 
-use std::cell::Cell;
 use std::ffi::CString;
 use std::mem::MaybeUninit;
 use std::ptr;
@@ -27,17 +30,43 @@ use std::ptr;
 use godot::prelude::*;
 use godot::sys;
 
-pub use self::callable::{Receiver, answering, hook, job, listener, listener_twin};
-pub use self::class::{Args, Call, Exposed, Method, Property, Type};
-pub use self::methods::*;
+pub use self::callable::{Listener, Receiver, Transient, answering, hook, job};
+pub use self::callee::Callee;
+pub use self::class::{Args, Call, Exposed, Method, Property, Type, note_instance};
+pub use self::function::{Captured, FunctionState};
+pub(crate) use self::layer::layer;
+pub use self::layer::{Layer, LayerSlot};
+pub use self::layout::Landmarks;
 pub(crate) use self::native::native_class;
-pub use self::native::{Native, NativeClass};
+pub use self::native::{Native, NativeClass, Parent};
 pub use self::registry::register;
+pub use self::signal::*;
 use self::table::table;
-pub use self::tap::{TapReceiver, Tapper};
+pub use self::thread::{MainOnly, Portable, deliver_mail, mail_is_empty, on_main_thread, post};
 pub use self::value::*;
 
 const _: () = assert!(size_of::<Callable>() == 16 && size_of::<Signal>() == 16);
+
+struct State {
+    /// The name of `Callable.call`.
+    call: StringName,
+    functions: function::Class,
+}
+
+layer!(STATE: State);
+
+pub fn open() {
+    table();
+    STATE.open(State {
+        call: "call".into(),
+        functions: function::Class::new(),
+    });
+}
+
+pub fn close() {
+    deliver_mail();
+    STATE.close();
+}
 
 fn api() -> &'static sys::GDExtensionInterface {
     // SAFETY: the interface is loaded before any of our code runs, and is never written again.
@@ -62,36 +91,39 @@ unsafe fn construct<T, U>(init: impl FnOnce(*mut U)) -> T {
     unsafe { value.assume_init() }
 }
 
-#[inline]
-pub fn on_main_thread() -> bool {
-    thread_local! {
-        static IS_MAIN: Cell<Option<bool>> = const { Cell::new(None) };
-    }
-    IS_MAIN.with(|known| {
-        let is_main = known.get().unwrap_or_else(godot::init::is_main_thread);
-        known.set(Some(is_main));
-        is_main
-    })
-}
+const NO_ERROR: sys::GDExtensionCallError = sys::GDExtensionCallError {
+    error: sys::GDEXTENSION_CALL_OK,
+    argument: 0,
+    expected: 0,
+};
 
-/// A hint to the processor. The address need not be valid.
-#[inline(always)]
-pub fn prefetch(address: usize) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch reads nothing and cannot fault, and every x86_64 processor has it.
+/// # Safety
+/// `getter` has to be an `int ()` method of the Engine.
+#[inline]
+unsafe fn frames(getter: sys::GDExtensionMethodBindPtr) -> u64 {
+    let (call, mut frames) = (api().object_method_bind_ptrcall, 0_u64);
+    // SAFETY: as the caller promises, and the Engine outlives every extension.
     unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(ptr::without_provenance(address));
-    }
-    let _ = address;
+        call(
+            getter,
+            table().engine,
+            ptr::null(),
+            (&raw mut frames).cast(),
+        )
+    };
+    frames
 }
 
-/// Fetches all of an `Rc`'s memory, with its counts of references.
 #[inline]
-pub fn prefetch_counted<T>(value: &std::rc::Rc<T>) {
-    let address = std::rc::Rc::as_ptr(value).addr();
-    let lines = (address - 16..address + size_of::<T>()).step_by(64);
-    lines.for_each(prefetch);
+pub fn process_frames() -> u64 {
+    // SAFETY: it is such a method.
+    unsafe { frames(table().process_frames) }
+}
+
+#[inline]
+pub fn physics_frames() -> u64 {
+    // SAFETY: it is such a method.
+    unsafe { frames(table().physics_frames) }
 }
 
 /// Logs an error from any thread.

@@ -1,41 +1,55 @@
-//! Reference-counted classes that gdext does not register, for objects that are made by the
-//! thousand. gdext's storage for an instance takes twice as long to make as the object itself.
+//! Classes that gdext does not register. Their objects are made by the thousand, and gdext's storage
+//! for an instance takes twice as long to make as the object itself. Any thread may also make, notify
+//! and free them.
 //!
-//! An instance is a reference to data that exists anyway. A `Gd<T>` of such a class works, except that it has nothing to
-//! `bind`.
+//! A `Gd<T>` of such a class works, except that it has nothing to `bind`.
 
-use std::cell::Cell;
-use std::ffi::c_void;
+use std::ffi::{CString, c_void};
 use std::marker::PhantomData;
-use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 use godot::prelude::*;
-use godot::sys::{self, GDExtensionClassInstancePtr as Instance};
+use godot::sys::{self, GDExtensionClassInstancePtr, GDExtensionObjectPtr};
 
-use super::class::{Exposed, Home, Type};
-use super::{Held, Homebound, api, construct, pointer, registry, table, to_const, to_mut};
+use super::class::{Exposed, Home};
+use super::{
+    Held, api, callable, construct, is_class, on_main_thread, pointer, registry, table, to_const,
+    to_mut,
+};
 
 /// A notification that means nothing to the engine. An instance answers it with its address.
 const WHO: i64 = 0x436F_726F;
 
-thread_local! {
-    static ANSWER: Cell<Instance> = const { Cell::new(ptr::null_mut()) };
+/// Only the main thread uses it.
+static ANSWER: AtomicPtr<c_void> = AtomicPtr::new(ptr::null_mut());
+
+/// Neither has a use for `NOTIFICATION_POSTINITIALIZE`, which we do not send.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Parent {
+    RefCounted,
+    Node,
 }
 
-/// A wrapper of an `Rc`, which the engine holds for each object.
-pub trait Native: Exposed {
-    /// The default is for an object that a script makes, on any thread, or that a reload leaves.
-    type Data: Default;
-    /// Each has one parameter: the names of both, and its type.
-    const SIGNALS: &'static [(&'static str, &'static str, Type)];
+impl Parent {
+    fn name(self) -> &'static str {
+        match self {
+            Self::RefCounted => "RefCounted",
+            Self::Node => "Node",
+        }
+    }
+}
 
-    fn wrap(data: Rc<Self::Data>) -> Self;
+/// The data of an object. The default is for one that a script makes, or that a reload leaves.
+pub trait Native: Default + Send + Sync + 'static {
+    const NAME: &'static str;
+    /// Only a class that extends RefCounted is shown to scripts.
+    const PARENT: Parent;
 
-    /// Its object is being freed, on whichever thread.
-    fn freed(data: Homebound<Rc<Self::Data>>);
+    /// On whichever thread.
+    fn notified(&self, _object: InstanceId, _what: i32) {}
 }
 
 /// Lets a [`Native`] type be the `T` of a `Gd<T>`.
@@ -46,15 +60,17 @@ macro_rules! native_class {
 
             fn class_id() -> godot::meta::ClassId {
                 static ID: std::sync::OnceLock<godot::meta::ClassId> = std::sync::OnceLock::new();
-                let name = <Self as $crate::raw::Exposed>::NAME;
+                let name = <Self as $crate::raw::Native>::NAME;
                 *ID.get_or_init(|| godot::meta::ClassId::new_cached::<Self>(|| name.to_owned()))
             }
         }
 
         #[allow(unsafe_code)]
         const _: () = {
+            use $crate::raw::{Native, Parent};
+            assert!(matches!(<$class as Native>::PARENT, Parent::RefCounted));
             godot::obj::bounds::implement_godot_bounds!($class);
-            // SAFETY: `NativeClass::register` makes it a child of RefCounted.
+            // SAFETY: it is registered as a child of RefCounted, as asserted.
             unsafe impl Inherits<RefCounted> for $class {}
             // SAFETY: as above.
             unsafe impl Inherits<Object> for $class {}
@@ -63,120 +79,168 @@ macro_rules! native_class {
 }
 pub(crate) use native_class;
 
-struct Counted;
+/// The engine's pointer is an `Arc` of this, so that it outlasts a call that frees its object.
+struct Instance<T> {
+    object: InstanceId,
+    data: T,
+}
 
-impl<T: Native> Home<T> for Counted {
+impl<T> Instance<T> {
+    /// # Safety
+    /// `object` has to be alive.
     #[inline]
-    unsafe fn with<R>(instance: Instance, using: impl FnOnce(&T) -> R) -> R {
-        // SAFETY: as the caller promises, and every instance is from `into_instance`. The engine's
-        // reference is only borrowed.
-        let data = unsafe { Rc::from_raw(instance.cast()) };
-        using(&ManuallyDrop::new(T::wrap(data)))
+    unsafe fn make(object: GDExtensionObjectPtr, data: T) -> GDExtensionClassInstancePtr {
+        // SAFETY: as the caller promises.
+        let id = unsafe { (api().object_get_instance_id)(object) };
+        let object = InstanceId::from_i64(id.cast_signed());
+        Arc::into_raw(Arc::new(Self { object, data }))
+            .cast_mut()
+            .cast()
+    }
+
+    /// # Safety
+    /// `instance` has to be from [`Self::make`], and not yet freed by the engine.
+    #[inline]
+    unsafe fn share(instance: GDExtensionClassInstancePtr) -> Arc<Self> {
+        // SAFETY: as the caller promises.
+        unsafe {
+            Arc::increment_strong_count(instance.cast::<Self>());
+            Arc::from_raw(instance.cast())
+        }
     }
 }
 
-fn into_instance<T: Native>(data: Rc<T::Data>) -> Instance {
-    Rc::into_raw(data).cast_mut().cast()
+struct Shared;
+
+impl<T: Native> Home<T> for Shared {
+    #[inline]
+    unsafe fn with<R>(instance: GDExtensionClassInstancePtr, using: impl FnOnce(&T) -> R) -> R {
+        // SAFETY: as the caller promises.
+        using(&unsafe { Instance::<T>::share(instance) }.data)
+    }
+
+    /// The data may be there, but what methods make of it is gdext's values.
+    fn crosses_threads() -> bool {
+        false
+    }
 }
 
 /// # Safety
-/// The names have to be those of RefCounted and of `T`'s registered class.
+/// The names have to be those of `T`'s parent and of its registered class.
 #[inline]
-unsafe fn make(
-    base: &StringName,
-    class: &StringName,
-    instance: Instance,
-) -> sys::GDExtensionObjectPtr {
-    // SAFETY: as the caller promises. RefCounted has no use for `NOTIFICATION_POSTINITIALIZE`.
+unsafe fn make<T>(parent: &StringName, class: &StringName, data: T) -> GDExtensionObjectPtr {
+    // SAFETY: as the caller promises.
     unsafe {
-        let object = (api().classdb_construct_object2)(to_const(base));
-        (api().object_set_instance)(object, to_const(class), instance);
+        let object = (api().classdb_construct_object2)(to_const(parent));
+        (api().object_set_instance)(object, to_const(class), Instance::make(object, data));
         object
     }
 }
 
-unsafe extern "C" fn create<T: Native>(_: *mut c_void, _: u8) -> sys::GDExtensionObjectPtr {
-    let name = |text| super::callable::name(&std::ffi::CString::new(text).unwrap_or_default());
-    let instance = into_instance::<T>(Rc::default());
+unsafe extern "C" fn create<T: Native>(_: *mut c_void, _: u8) -> GDExtensionObjectPtr {
+    let name = |text| callable::name(&CString::new(text).unwrap_or_default());
+    let (parent, class) = (name(T::PARENT.name()), name(T::NAME));
     // SAFETY: the engine asks only while the class is registered.
-    unsafe { make(name("RefCounted").get(), name(T::NAME).get(), instance) }
+    unsafe { make(parent.get(), class.get(), T::default()) }
 }
 
-extern "C" fn recreate<T: Native>(_: *mut c_void, _: sys::GDExtensionObjectPtr) -> Instance {
-    into_instance::<T>(Rc::default())
+unsafe extern "C" fn recreate<T: Native>(
+    _: *mut c_void,
+    object: GDExtensionObjectPtr,
+) -> GDExtensionClassInstancePtr {
+    // SAFETY: the engine passes a living object.
+    unsafe { Instance::make(object, T::default()) }
 }
 
-unsafe extern "C" fn free<T: Native>(_: *mut c_void, instance: Instance) {
+unsafe extern "C" fn free<T: Native>(_: *mut c_void, instance: GDExtensionClassInstancePtr) {
     // SAFETY: the engine calls this once for each instance, after its last use.
-    let data = Homebound::new(unsafe { Rc::from_raw(instance.cast()) });
-    let _ = catch_unwind(AssertUnwindSafe(|| T::freed(data)));
+    let instance = unsafe { Arc::from_raw(instance.cast::<Instance<T>>()) };
+    let _ = catch_unwind(AssertUnwindSafe(|| drop(instance)));
 }
 
-extern "C" fn notified(instance: Instance, what: i32, _: u8) {
-    if i64::from(what) == WHO {
-        ANSWER.set(instance);
+unsafe extern "C" fn notified<T: Native>(instance: GDExtensionClassInstancePtr, what: i32, _: u8) {
+    if i64::from(what) == WHO && on_main_thread() {
+        ANSWER.store(instance.cast(), Relaxed);
+    } else if T::PARENT == Parent::Node {
+        // SAFETY: the engine passes one of this class's instances.
+        let instance = unsafe { Instance::<T>::share(instance) };
+        let _ = catch_unwind(AssertUnwindSafe(move || {
+            instance.data.notified(instance.object, what);
+        }));
     }
 }
 
 /// The class is registered for as long as this lives.
 pub struct NativeClass<T> {
-    base: StringName,
+    parent: StringName,
     name: StringName,
     text: GString,
-    class: PhantomData<T>,
+    /// Keeps it on the main thread.
+    class: PhantomData<*const T>,
 }
 
 impl<T: Native> NativeClass<T> {
     pub fn register() -> Self {
-        let (base, name) = (StringName::from("RefCounted"), StringName::from(T::NAME));
+        assert!(on_main_thread(), "classes belong to the main thread");
+        let (parent, name) = (T::PARENT.name().into(), T::NAME.into());
         // SAFETY: all zeros is a valid description, without any function. The rest outlives the call.
         unsafe {
             let info = sys::GDExtensionClassCreationInfo4 {
-                is_exposed: 1,
-                notification_func: Some(notified),
+                is_exposed: u8::from(T::PARENT == Parent::RefCounted),
+                notification_func: Some(notified::<T>),
                 create_instance_func: Some(create::<T>),
                 recreate_instance_func: Some(recreate::<T>),
                 free_instance_func: Some(free::<T>),
                 ..std::mem::zeroed()
             };
             let (add, library) = (api().classdb_register_extension_class4, sys::get_library());
-            add(library, to_const(&name), to_const(&base), &raw const info);
-        }
-        registry::add_members::<T, Counted>(&name);
-        for &(signal, parameter, kind) in T::SIGNALS {
-            registry::add_signal(&name, signal, parameter, kind);
+            add(library, to_const(&name), to_const(&parent), &raw const info);
         }
         Self {
-            base,
+            parent,
             name,
             text: T::NAME.into(),
             class: PhantomData,
         }
     }
 
-    #[inline]
-    pub fn instantiate(&self, data: Rc<T::Data>) -> Held {
-        // SAFETY: the class is registered. The Variant takes the object's first reference.
-        let value = unsafe {
-            let object = make(&self.base, &self.name, into_instance::<T>(data));
-            construct(|out| (table().from_object)(out, to_mut(&object)))
-        };
-        Held::new(value, |_| true).expect("it is reference-counted")
+    /// Adds `T`'s tables to the class.
+    pub fn expose(&self)
+    where
+        T: Exposed,
+    {
+        // SAFETY: the instances of this class are `T`s in that home.
+        unsafe { registry::add_members::<T, Shared>(&self.name) }
     }
 
-    /// Reads the instance of an object of this class. A script that extends it is notified.
+    #[inline]
+    pub fn instantiate(&self, data: T) -> Variant {
+        // SAFETY: the class is registered. The Variant takes a RefCounted's first reference.
+        unsafe {
+            let object = make(&self.parent, &self.name, data);
+            construct(|out| (table().from_object)(out, to_mut(&object)))
+        }
+    }
+
+    pub fn has_instance(&self, id: InstanceId) -> bool {
+        is_class(id, &self.text)
+    }
+
+    /// Reads the data of a reference-counted object of this class. A script that extends it is
+    /// notified.
     pub fn read<R>(&self, id: InstanceId, read: impl FnOnce(&T) -> R) -> Option<R> {
-        let _alive = Held::of(id).filter(|_| super::is_class(id, &self.text))?;
+        let _alive = Held::of(id).filter(|_| self.has_instance(id))?;
         // In reverse, so that the instance answers after any script, which may ask another.
         let (what, reversed) = (WHO, 1_u8);
         let args = [to_const(&what), to_const(&reversed)];
+        ANSWER.store(ptr::null_mut(), Relaxed);
         // SAFETY: `void notification(int, bool)`, on a living object. It is of our class, so the
-        // answer is its `T`.
+        // answer is its instance.
         unsafe {
             let call = api().object_method_bind_ptrcall;
             call(table().notify, pointer(id)?, args.as_ptr(), ptr::null_mut());
-            let instance = ANSWER.replace(ptr::null_mut());
-            (!instance.is_null()).then(|| Counted::with(instance, read))
+            let instance = ANSWER.load(Relaxed);
+            (!instance.is_null()).then(|| Shared::with(instance.cast(), read))
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::ptr;
 
-use godot::obj::{EngineBitfield, EngineEnum};
+use godot::classes::ClassDb;
+use godot::obj::{EngineBitfield, EngineEnum, WithBaseField};
 use godot::prelude::*;
 use godot::register::info::{MethodFlags, PropertyHint, PropertyUsageFlags};
 use godot::sys;
@@ -52,12 +53,20 @@ impl Info {
     }
 }
 
-fn register_method<T: Exposed, H: Home<T>>(class: &StringName, method: &'static Method<T>) {
-    assert!(
-        method.params.len() <= MAX_PARAMS,
-        "{} has too many parameters",
-        method.name
-    );
+/// What the calls take for granted.
+fn is_sound<T: Exposed>(method: &Method<T>) -> bool {
+    let passes_safely = |(_, kind): &(_, Type)| match *kind {
+        Type::Class(class) => ClassDb::singleton().is_parent_class(class, "RefCounted"),
+        kind => kind != Type::Void,
+    };
+    (method.defaults.len()..=MAX_PARAMS).contains(&method.params.len())
+        && method.params.iter().all(passes_safely)
+}
+
+/// # Safety
+/// As for [`add_members`].
+unsafe fn register_method<T: Exposed, H: Home<T>>(class: &StringName, method: &'static Method<T>) {
+    assert!(is_sound(method), "{} has bad parameters", method.name);
     let name = StringName::from(method.name);
     let mut returns = Info::new("", method.returns, None);
     let params: Vec<_> = method
@@ -67,7 +76,7 @@ fn register_method<T: Exposed, H: Home<T>>(class: &StringName, method: &'static 
         .collect();
     let mut infos: Vec<_> = params.iter().map(|info| info.3).collect();
     let mut metadata = vec![sys::GDEXTENSION_METHOD_ARGUMENT_METADATA_NONE; infos.len()];
-    let defaults: Vec<_> = method.defaults.iter().map(f64::to_variant).collect();
+    let defaults: Vec<_> = method.defaults.iter().map(|make| make()).collect();
     let mut default_pointers: Vec<_> = defaults.iter().map(to_mut).collect();
     let is_static = matches!(method.call, Call::Static(_));
     let flags = if is_static {
@@ -100,15 +109,21 @@ fn register_method<T: Exposed, H: Home<T>>(class: &StringName, method: &'static 
     }
 }
 
-/// Adds `T`'s tables to its class, which gdext has to have registered.
-pub fn register<T: Exposed>() {
-    add_members::<T, Gdext>(&T::class_id().to_string_name());
+/// Adds `T`'s tables to its class.
+pub fn register<T: Exposed + WithBaseField>() {
+    // SAFETY: only gdext's own classes have a base field.
+    unsafe { add_members::<T, Gdext>(&T::class_id().to_string_name()) }
 }
 
-pub(super) fn add_members<T: Exposed, H: Home<T>>(class: &StringName) {
-    super::table();
+/// # Safety
+/// The instances of `class` have to be `T`s in that home.
+pub(super) unsafe fn add_members<T: Exposed, H: Home<T>>(class: &StringName) {
+    for &(signal, parameter, kind) in T::SIGNALS {
+        add_signal(class, signal, parameter, kind);
+    }
     for method in T::METHODS.iter().copied().flatten() {
-        register_method::<T, H>(class, method);
+        // SAFETY: as the caller promises.
+        unsafe { register_method::<T, H>(class, method) };
     }
     for property in T::PROPERTIES {
         let info = Info::new(property.name, property.kind, property.export);
@@ -147,7 +162,7 @@ pub(super) fn add_members<T: Exposed, H: Home<T>>(class: &StringName) {
     }
 }
 
-pub(super) fn add_signal(class: &StringName, name: &str, parameter: &str, kind: Type) {
+fn add_signal(class: &StringName, name: &str, parameter: &str, kind: Type) {
     let (name, info) = (StringName::from(name), Info::new(parameter, kind, None));
     let add = api().classdb_register_extension_class_signal;
     // SAFETY: every pointer outlives the call.

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use godot::prelude::*;
 use godot::sys::{self, GDExtensionConstTypePtr as Arg, GDExtensionTypePtr as Place};
 
-use super::{api, to_const};
+use super::{api, to_const, to_mut};
 
 pub type Builtin = unsafe extern "C" fn(Place, *const Arg, Place, i32);
 pub type Constructor = unsafe extern "C" fn(sys::GDExtensionUninitializedTypePtr, *const Arg);
@@ -19,6 +19,8 @@ pub struct Table {
     pub process_frames: sys::GDExtensionMethodBindPtr,
     pub physics_frames: sys::GDExtensionMethodBindPtr,
     pub is_class: sys::GDExtensionMethodBindPtr,
+    pub get_script: sys::GDExtensionMethodBindPtr,
+    pub emit_signal: sys::GDExtensionMethodBindPtr,
     pub notify: sys::GDExtensionMethodBindPtr,
     pub reference_count: sys::GDExtensionMethodBindPtr,
     pub connect: Builtin,
@@ -30,6 +32,7 @@ pub struct Table {
     pub is_custom: Builtin,
     pub callable_object: Builtin,
     pub callable_method: Builtin,
+    pub callable_hash: Builtin,
     pub method_callable: Constructor,
     pub signal: Constructor,
     pub destroy_callable: unsafe extern "C" fn(Place),
@@ -46,11 +49,22 @@ unsafe impl Send for Table {}
 // SAFETY: as above.
 unsafe impl Sync for Table {}
 
-/// Null if the class has no such method.
-pub fn method_bind(class: &str, name: &str, hash: i64) -> sys::GDExtensionMethodBindPtr {
+pub fn method_bind(class: &str, name: &str, hash: i64) -> Option<sys::GDExtensionMethodBindPtr> {
     let (class, name) = (StringName::from(class), StringName::from(name));
     // SAFETY: a lookup takes any arguments.
-    unsafe { (api().classdb_get_method_bind)(to_const(&class), to_const(&name), hash) }
+    let method =
+        unsafe { (api().classdb_get_method_bind)(to_const(&class), to_const(&name), hash) };
+    (!method.is_null()).then_some(method)
+}
+
+/// # Safety
+/// `args` and `R` have to be what `method` of `T` takes and returns.
+#[inline]
+pub unsafe fn builtin<T, R: Default>(method: Builtin, this: &T, args: &[Arg]) -> R {
+    let (mut result, count) = (R::default(), args.len() as i32);
+    // SAFETY: as the caller promises.
+    unsafe { method(to_mut(this), args.as_ptr(), (&raw mut result).cast(), count) };
+    result
 }
 
 #[inline]
@@ -65,11 +79,7 @@ fn look_up() -> Table {
         GDEXTENSION_VARIANT_TYPE_CALLABLE as CALLABLE, GDEXTENSION_VARIANT_TYPE_FLOAT as FLOAT,
         GDEXTENSION_VARIANT_TYPE_OBJECT as OBJECT, GDEXTENSION_VARIANT_TYPE_SIGNAL as SIGNAL,
     };
-    let bind = |class, name, hash| {
-        Some(method_bind(class, name, hash))
-            .filter(|method| !method.is_null())
-            .expect(MISSING)
-    };
+    let bind = |class, name, hash| method_bind(class, name, hash).expect(MISSING);
     // SAFETY: a lookup takes any arguments.
     unsafe {
         let builtin = |kind, name: &str, hash| {
@@ -84,6 +94,8 @@ fn look_up() -> Table {
             process_frames: bind("Engine", "get_process_frames", 3_905_245_786),
             physics_frames: bind("Engine", "get_physics_frames", 3_905_245_786),
             is_class: bind("Object", "is_class", 3_927_539_163),
+            get_script: bind("Object", "get_script", 1_214_101_251),
+            emit_signal: bind("Object", "emit_signal", 4_047_867_050),
             notify: bind("Object", "notification", 4_023_243_586),
             reference_count: bind("RefCounted", "get_reference_count", 3_905_245_786),
             connect: builtin(SIGNAL, "connect", 979_702_392),
@@ -95,6 +107,7 @@ fn look_up() -> Table {
             is_custom: builtin(CALLABLE, "is_custom", 3_918_633_141),
             callable_object: builtin(CALLABLE, "get_object_id", 3_173_160_232),
             callable_method: builtin(CALLABLE, "get_method", 1_825_232_092),
+            callable_hash: builtin(CALLABLE, "hash", 3_173_160_232),
             method_callable: of_object(CALLABLE),
             signal: of_object(SIGNAL),
             destroy_callable: (api().variant_get_ptr_destructor)(CALLABLE).expect(MISSING),

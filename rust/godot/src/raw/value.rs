@@ -7,7 +7,7 @@ use std::ptr;
 use godot::prelude::*;
 use godot::sys;
 
-use super::{api, callable, construct, on_main_thread, table, to_const, to_mut};
+use super::{NO_ERROR, api, construct, table, to_const, to_mut};
 
 #[inline]
 pub fn nil() -> Variant {
@@ -43,7 +43,7 @@ pub fn type_of(value: &Variant) -> VariantType {
 }
 
 #[inline]
-pub fn as_callable(value: &Variant) -> Option<&Callable> {
+pub(super) fn as_callable(value: &Variant) -> Option<&Callable> {
     // SAFETY: the type is checked, and the contents live as long as the Variant.
     (type_of(value) == VariantType::CALLABLE)
         .then(|| unsafe { &*(table().as_callable)(to_mut(value)).cast() })
@@ -51,9 +51,12 @@ pub fn as_callable(value: &Variant) -> Option<&Callable> {
 
 #[inline]
 pub(super) fn as_float(value: &Variant) -> Option<f64> {
-    // SAFETY: the type is checked.
-    (type_of(value) == VariantType::FLOAT)
-        .then(|| unsafe { *(table().as_float)(to_mut(value)).cast() })
+    // SAFETY: the type is checked. On 32-bit targets, gdext aligns a Variant to 4 bytes only.
+    (type_of(value) == VariantType::FLOAT).then(|| unsafe {
+        (table().as_float)(to_mut(value))
+            .cast::<f64>()
+            .read_unaligned()
+    })
 }
 
 /// The id of the object in a Variant, which may have been freed.
@@ -83,19 +86,65 @@ pub fn object(id: InstanceId) -> Option<Variant> {
         .map(|object| unsafe { construct(|out| (table().from_object)(out, to_mut(&object))) })
 }
 
-pub const NO_SUCH_METHOD: &str =
+pub(super) const NO_SUCH_METHOD: &str =
     "the Callable is invalid: its object was freed, or has no such method";
 
-/// Calls a method, and says why if the engine refused the call. An object has to be alive.
-#[inline]
-pub fn call(target: &Variant, method: &StringName, args: &[&Variant]) -> Result<Variant, String> {
-    let mut error = sys::GDExtensionCallError {
-        error: 0,
-        argument: 0,
-        expected: 0,
+/// Whether an object is alive and of this class, which need not be exposed to scripts.
+pub(super) fn is_class(id: InstanceId, class: &GString) -> bool {
+    let Some(object) = pointer(id) else {
+        return false;
     };
+    let (call, args, mut is) = (api().object_method_bind_ptrcall, [to_const(class)], 0_u8);
+    // SAFETY: `bool is_class(String)`, on a living object.
+    unsafe {
+        call(
+            table().is_class,
+            object,
+            args.as_ptr(),
+            (&raw mut is).cast(),
+        )
+    };
+    is != 0
+}
+
+/// Calls a method without looking it up by name.
+///
+/// # Safety
+/// `method` has to be one of the object's class.
+#[inline]
+pub(super) unsafe fn call_bound(
+    method: sys::GDExtensionMethodBindPtr,
+    object: &Held,
+    args: &[&Variant],
+) -> Variant {
+    let (call, mut error) = (api().object_method_bind_call, NO_ERROR);
     let (list, count) = (args.as_ptr().cast(), args.len() as i64);
-    // SAFETY: references are pointers, and the result is constructed even if the call fails.
+    // SAFETY: as the caller promises. The object is alive, references are pointers, and the result
+    // is constructed even if the call fails.
+    unsafe { construct(|out| call(method, object.pointer, list, count, out, &raw mut error)) }
+}
+
+/// Calls a method, and says why if the engine refused the call.
+#[inline]
+pub fn call(object: &Held, method: &StringName, args: &[&Variant]) -> Result<Variant, String> {
+    // SAFETY: the object is alive.
+    unsafe { call_unchecked(object, method, args) }
+}
+
+/// [`call`] on any value.
+///
+/// # Safety
+/// An object has to be alive. So has a Callable's, and with the script that it was made for.
+#[inline]
+pub(super) unsafe fn call_unchecked(
+    target: &Variant,
+    method: &StringName,
+    args: &[&Variant],
+) -> Result<Variant, String> {
+    let mut error = NO_ERROR;
+    let (list, count) = (args.as_ptr().cast(), args.len() as i64);
+    // SAFETY: as the caller promises. References are pointers, and the result is constructed even
+    // if the call fails.
     let result = unsafe {
         construct(|out| {
             (api().variant_call)(
@@ -134,43 +183,6 @@ pub fn call(target: &Variant, method: &StringName, args: &[&Variant]) -> Result<
         sys::GDEXTENSION_CALL_ERROR_INVALID_METHOD => NO_SUCH_METHOD.to_owned(),
         _ => "the Callable is invalid, or refused the call".to_owned(),
     })
-}
-
-/// A Variant that may go to another thread and be dropped there.
-pub struct Portable(pub(super) ManuallyDrop<Variant>);
-
-// SAFETY: the engine's reference counts are atomic, and off the main thread the value is touched
-// through this module alone.
-unsafe impl Send for Portable {}
-
-impl Portable {
-    pub fn new(value: Variant) -> Self {
-        Self(ManuallyDrop::new(value))
-    }
-
-    pub fn into_inner(mut self) -> Variant {
-        assert!(on_main_thread(), "gdext's types belong on the main thread");
-        std::mem::replace(&mut *self.0, nil())
-    }
-
-    pub fn to_variant(&self) -> Variant {
-        Self::new(copy(&self.0)).into_inner()
-    }
-
-    /// Calls the Callable inside, on any thread.
-    pub fn call(&self) -> Result<Self, String> {
-        // Release builds would call into a freed object.
-        if !as_callable(&self.0).is_some_and(super::is_valid) {
-            return Err("the Callable is invalid".to_owned());
-        }
-        call(&self.0, callable::name(c"call").get(), &[]).map(Self::new)
-    }
-}
-
-impl Drop for Portable {
-    fn drop(&mut self) {
-        discard(std::mem::replace(&mut *self.0, nil()));
-    }
 }
 
 /// A Variant that is cloned and dropped without gdext's costly check of the thread.
@@ -251,11 +263,6 @@ impl Held {
         std::mem::forget(self);
         value
     }
-
-    /// For [`prefetch`](super::prefetch).
-    pub fn address(&self) -> usize {
-        self.pointer.addr()
-    }
 }
 
 impl Deref for Held {
@@ -263,23 +270,5 @@ impl Deref for Held {
 
     fn deref(&self) -> &Variant {
         &self.value
-    }
-}
-
-/// Carries a value of the main thread back there, from an object that a worker has freed.
-pub struct Homebound<T>(ManuallyDrop<T>);
-
-// SAFETY: the value is only moved on other threads, and neither used nor dropped.
-unsafe impl<T> Send for Homebound<T> {}
-
-impl<T> Homebound<T> {
-    /// `value` has to have been made on the main thread, or to share nothing with any other value.
-    pub fn new(value: T) -> Self {
-        Self(ManuallyDrop::new(value))
-    }
-
-    pub fn into_inner(self) -> T {
-        assert!(on_main_thread(), "it belongs on the main thread");
-        ManuallyDrop::into_inner(self.0)
     }
 }

@@ -79,12 +79,7 @@ func test_a_chain_of_joins_with_bound_handles_can_go_with_its_runner():
 
 
 func test_a_chain_of_results_that_hold_handles_can_be_dropped():
-	var last = runner.start(now)
-	var first = weakref(last)
-	for index in CHAIN:
-		last = runner.start(_wrap.bind(last))
-	check_eq(last.state, CoroutineHandle.STATE_COMPLETED)
-	last = null
+	var first = _chain_of_results()
 	await frames(2)
 	check_eq(first.get_ref(), null)
 
@@ -173,3 +168,13 @@ func _check_all_stopped(handles):
 	var stopped = handles.filter(func(handle): return handle.state == CoroutineHandle.STATE_STOPPED)
 	check_eq(stopped.size(), handles.size(), "stopped")
 	check_eq(runner.get_count(), 0)
+
+
+## A function of its own, since temporaries hold the chain until it returns.
+func _chain_of_results():
+	var last = runner.start(now)
+	var first = weakref(last)
+	for index in CHAIN:
+		last = runner.start(_wrap.bind(last))
+	check_eq(last.state, CoroutineHandle.STATE_COMPLETED)
+	return first

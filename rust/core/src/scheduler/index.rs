@@ -1,0 +1,51 @@
+//! Finds coroutines by tag or by the embedder's key, whatever the number of others.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use crate::coroutine::{Flag, Task};
+
+/// Holds the slots of the tasks that have not finished.
+#[derive(Default)]
+pub(crate) struct Index {
+    tags: RefCell<BTreeSet<(String, u32)>>,
+    keys: RefCell<BTreeSet<(u64, u32)>>,
+}
+
+fn slots<K: Ord + Clone>(set: &RefCell<BTreeSet<(K, u32)>>, key: K) -> Vec<u32> {
+    let range = (key.clone(), 0)..=(key, u32::MAX);
+    set.borrow().range(range).map(|(_, slot)| *slot).collect()
+}
+
+fn update<K: Ord>(set: &RefCell<BTreeSet<(K, u32)>>, entry: (K, u32), listed: bool) {
+    match listed {
+        true => set.borrow_mut().insert(entry),
+        false => set.borrow_mut().remove(&entry),
+    };
+}
+
+impl Index {
+    pub fn tagged(&self, tag: &str) -> Vec<u32> {
+        slots(&self.tags, tag.to_owned())
+    }
+
+    pub fn keyed(&self, key: u64) -> Vec<u32> {
+        slots(&self.keys, key)
+    }
+}
+
+impl Task {
+    /// Enters its tags and key into the index, or takes them out.
+    pub fn set_listed(&self, listed: bool) {
+        if self.has(Flag::FINISHED) {
+            return;
+        }
+        let index = &self.core.index;
+        for tag in self.extra().iter().flat_map(|extra| &extra.tags) {
+            update(&index.tags, (tag.clone(), self.slot), listed);
+        }
+        if let Some(key) = self.attachment().and_then(|attachment| attachment.key()) {
+            update(&index.keys, (key, self.slot), listed);
+        }
+    }
+}

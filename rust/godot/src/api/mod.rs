@@ -1,0 +1,47 @@
+//! What users call: the classes' methods, and the Rust API.
+
+mod global;
+mod handle;
+pub mod reference;
+mod runner;
+mod settings;
+mod spawn;
+mod starts;
+mod ticker;
+pub mod wait;
+mod waits;
+
+use std::cell::{Cell, RefCell};
+
+use godot::prelude::*;
+
+pub use self::runner::CoroutineRunner;
+pub use self::spawn::{Builder, RunnerExt};
+pub use self::ticker::check_tickers;
+use crate::raw::{self, layer};
+
+struct State {
+    global: Cell<Option<InstanceId>>,
+    recent: RefCell<Option<spawn::Recent>>,
+    tickers: ticker::Tickers,
+}
+
+layer!(STATE: State);
+
+pub fn open() {
+    STATE.open(State {
+        global: Cell::default(),
+        recent: RefCell::default(),
+        tickers: ticker::Tickers::register(),
+    });
+    raw::register::<CoroutineRunner>();
+    let classes = crate::handle::classes();
+    classes.handles.expose();
+    classes.results.expose();
+    crate::handle::refusal::prepare();
+}
+
+pub fn close() {
+    global::free_if_unparented();
+    STATE.close();
+}

@@ -1,0 +1,309 @@
+//! Starting coroutines from Rust.
+
+use std::fmt::Display;
+
+use godot::classes::Camera2D;
+use godot::prelude::*;
+use godot_coroutines_core::embed::{BuilderExt, Template};
+use godot_coroutines_core::{self as core, Callback, Coroutine, Owner, Spawner};
+
+use super::{CoroutineRunner, STATE, runner};
+use crate::driver::Start;
+use crate::handle::{self, CoroutineHandle, Handle, refusal};
+use crate::host::Runner;
+use crate::owner::{self, Caller};
+use crate::waits::shake::{self, Shake};
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for godot::obj::Gd<super::CoroutineRunner> {}
+}
+
+/// The Rust methods of a `Gd<CoroutineRunner>`. They need no `bind`, and belong on the main thread.
+///
+/// On a runner that has been freed, a new coroutine is stopped before its first step.
+pub trait RunnerExt: sealed::Sealed {
+    /// Sets options for a coroutine of `owner`. It is held while a `Node` owner is outside the tree
+    /// or cannot process, and stopped when the owner is freed. A `RefCounted` is kept alive.
+    fn build<O: Inherits<Object>>(&self, owner: &Gd<O>) -> Builder;
+
+    /// Sets options for a coroutine that has no owner.
+    fn build_unowned(&self) -> Builder;
+
+    /// Starts a coroutine. Its first step comes later in this frame, so this is safe to call under
+    /// `&mut self`.
+    #[track_caller]
+    fn spawn<O: Inherits<Object>, F>(&self, owner: &Gd<O>, future: F) -> Handle<F::Output>
+    where
+        F: Future<Output: 'static> + 'static;
+
+    /// Like [`Self::spawn`], but an `Err` fails the coroutine.
+    #[track_caller]
+    fn try_spawn<O: Inherits<Object>, T: 'static, E: Display>(
+        &self,
+        owner: &Gd<O>,
+        future: impl Future<Output = Result<T, E>> + 'static,
+    ) -> Handle<T> {
+        self.build(owner).try_spawn(future)
+    }
+
+    /// Runs a GDScript function up to its first wait, as `start` does in GDScript. Await it with
+    /// [`wait::join`](crate::wait::join).
+    fn start(&self, callable: &Callable) -> Gd<CoroutineHandle> {
+        let start = Start::with(self.build_unowned().0, "RunnerExt::start", Caller::Rust);
+        handle::of(&start.run(&callable.to_variant()))
+    }
+
+    /// Adds decaying noise of `magnitude` pixels and `frequency` hertz to the camera's `offset`,
+    /// and takes it back however it ends. It replaces the camera's previous shake.
+    fn shake(
+        &self,
+        camera: &Gd<Camera2D>,
+        duration: f64,
+        magnitude: f64,
+        frequency: f64,
+    ) -> Handle<()> {
+        let (builder, settings) = (
+            self.build(camera),
+            Shake {
+                duration,
+                magnitude,
+                frequency,
+            },
+        );
+        match settings.check() {
+            Ok(()) => builder.shake(camera.instance_id_unchecked(), settings),
+            Err(cause) => builder
+                .map(|b| b.failing(format!("RunnerExt::shake: {cause}")))
+                .spawn(async {}),
+        }
+    }
+
+    /// One frame of `delta` seconds for its [`Callback::Manual`] coroutines.
+    fn advance(&self, delta: f64);
+
+    /// How many of its coroutines have started and not ended.
+    fn count(&self) -> usize;
+
+    /// Its live coroutines, in start order.
+    fn coroutines(&self) -> Vec<Coroutine>;
+
+    /// Its live coroutines of one owner, in start order.
+    fn owned_by<O: Inherits<Object>>(&self, owner: &Gd<O>) -> Vec<Coroutine>;
+
+    /// Its live coroutines of one owner that have this name, in start order.
+    fn named<O: Inherits<Object>>(&self, owner: &Gd<O>, name: &str) -> Vec<Coroutine>;
+
+    /// Its live coroutines that have this tag, in start order.
+    fn tagged(&self, tag: &str) -> Vec<Coroutine>;
+
+    /// Stops all its coroutines, and returns how many.
+    fn stop_all(&self) -> usize {
+        Coroutine::stop_together(self.coroutines())
+    }
+}
+
+impl RunnerExt for Gd<CoroutineRunner> {
+    #[inline]
+    fn build<O: Inherits<Object>>(&self, owner: &Gd<O>) -> Builder {
+        let ids = (self.instance_id_unchecked(), owner.instance_id_unchecked());
+        match recent(ids) {
+            Some((spawner, owner)) => Builder(spawner.build().owner(owner)),
+            None => remembering(self, ids),
+        }
+    }
+
+    #[track_caller]
+    #[inline]
+    fn spawn<O: Inherits<Object>, F>(&self, owner: &Gd<O>, future: F) -> Handle<F::Output>
+    where
+        F: Future<Output: 'static> + 'static,
+    {
+        // As in `build`, but this way the builder is not copied, which is a twentieth of a start.
+        let ids = (self.instance_id_unchecked(), owner.instance_id_unchecked());
+        match recent(ids) {
+            Some((spawner, owner)) => Handle(spawner.build().owner(owner).spawn(future)),
+            None => remembering(self, ids).spawn(future),
+        }
+    }
+
+    fn build_unowned(&self) -> Builder {
+        builder(self, None)
+    }
+
+    fn advance(&self, delta: f64) {
+        runner::of(self)
+            .iter()
+            .for_each(|runner| runner.advance(delta));
+    }
+
+    fn count(&self) -> usize {
+        runner::of(self).map_or(0, |runner| runner.scheduler.count())
+    }
+
+    fn coroutines(&self) -> Vec<Coroutine> {
+        runner::of(self)
+            .map(|runner| runner.scheduler.coroutines())
+            .unwrap_or_default()
+    }
+
+    fn owned_by<O: Inherits<Object>>(&self, owner: &Gd<O>) -> Vec<Coroutine> {
+        let found = runner::of(self).zip(owner::known(owner.instance_id_unchecked()));
+        found
+            .map(|(runner, owner)| runner.scheduler.owned_by(&owner))
+            .unwrap_or_default()
+    }
+
+    fn named<O: Inherits<Object>>(&self, owner: &Gd<O>, name: &str) -> Vec<Coroutine> {
+        let found = runner::of(self).zip(owner::known(owner.instance_id_unchecked()));
+        found
+            .map(|(runner, owner)| runner.scheduler.named(&owner, name))
+            .unwrap_or_default()
+    }
+
+    fn tagged(&self, tag: &str) -> Vec<Coroutine> {
+        runner::of(self)
+            .map(|runner| runner.scheduler.tagged(tag))
+            .unwrap_or_default()
+    }
+}
+
+/// The ids of a runner and an owner.
+type Ids = (InstanceId, InstanceId);
+
+/// Many coroutines are often spawned on one runner and for one owner, which so need no looking up.
+pub(super) type Recent = (Ids, Template);
+
+fn recent(ids: Ids) -> Option<(Spawner, Owner)> {
+    let state = STATE.if_open()?;
+    let recent = state.recent.borrow();
+    recent.as_ref().filter(|it| it.0 == ids)?.1.parts()
+}
+
+#[inline(never)]
+fn remembering(node: &Gd<CoroutineRunner>, ids: Ids) -> Builder {
+    let builder = builder(node, Some(ids.1));
+    if let Some(state) = STATE.if_open() {
+        state
+            .recent
+            .replace(Template::of(&builder.0).map(|template| (ids, template)));
+    }
+    builder
+}
+
+fn builder(node: &Gd<CoroutineRunner>, owner: Option<InstanceId>) -> Builder {
+    match runner::try_of(node) {
+        Ok(Some(runner)) => Builder::new(&runner, owner, Caller::Rust),
+        Ok(None) => Builder(refusal::without_runner()),
+        Err(error) => Builder(refusal::without_runner().failing(error)),
+    }
+}
+
+/// Sets a coroutine's options, then starts it. Made by [`RunnerExt::build`].
+#[must_use = "a builder starts nothing until it is given a future"]
+pub struct Builder(core::Builder);
+
+impl Builder {
+    #[inline]
+    pub(crate) fn new(runner: &Runner, owner: Option<InstanceId>, caller: Caller) -> Self {
+        let builder = runner.scheduler.build();
+        Self(match owner.map(|id| owner::of(id, caller)) {
+            None => builder,
+            Some(Some(owner)) => builder.owner(owner),
+            Some(None) => builder.failing("RunnerExt::spawn: the owner has been freed".to_owned()),
+        })
+    }
+
+    #[inline]
+    pub(crate) fn map(self, change: impl FnOnce(core::Builder) -> core::Builder) -> Self {
+        Self(change(self.0))
+    }
+
+    /// The builder has the camera as its owner.
+    pub(crate) fn shake(self, camera: InstanceId, shake: Shake) -> Handle<()> {
+        // A camera has one shake, whichever runner it is on. No game would use this name.
+        self.replacing_on_any_runner("CoroutineRunner.shake")
+            .ignore_time_scale()
+            .at_once()
+            .spawn_restartable(move || shake::run(camera, shake))
+    }
+
+    /// Names it; by default it has the name of the function that made its future.
+    pub fn name(self, name: &str) -> Self {
+        Self(self.0.name(name))
+    }
+
+    /// Names it, and first stops its owner's coroutines of that name on this runner. Their cleanup
+    /// runs inside the call that starts it, unless they are on the call stack.
+    pub fn replacing(self, name: &str) -> Self {
+        Self(self.0.replacing(name))
+    }
+
+    /// Like [`Self::replacing`], whichever runner they are on.
+    pub fn replacing_on_any_runner(self, name: &str) -> Self {
+        Self(self.0.replacing_anywhere(name))
+    }
+
+    /// Adds a tag.
+    pub fn tag(self, tag: &str) -> Self {
+        Self(self.0.tag(tag))
+    }
+
+    /// Higher priorities step earlier in a frame; the default is 0.
+    pub fn priority(self, priority: i32) -> Self {
+        Self(self.0.priority(priority))
+    }
+
+    /// Multiplies its game time. A factor that is negative or not finite fails it.
+    pub fn speed_scale(self, speed_scale: f64) -> Self {
+        Self(self.0.speed_scale(speed_scale))
+    }
+
+    /// Leaves `Engine.time_scale` out of its game time.
+    pub fn ignore_time_scale(self) -> Self {
+        Self(self.0.ignore_time_scale())
+    }
+
+    /// The kind of frame that moves it; by default its parent's, or else the runner's.
+    pub fn callback(self, callback: Callback) -> Self {
+        Self(self.0.callback(callback))
+    }
+
+    /// Makes it a child of the current coroutine: paused, scaled and skipped with it, and stopped
+    /// however that ends. Outside a coroutine, the child fails.
+    pub fn child(self) -> Self {
+        Self(self.0.child())
+    }
+
+    /// Takes the first step inside the call that starts it. That step must not bind an object
+    /// which the caller has bound mutably.
+    #[inline]
+    pub fn at_once(self) -> Self {
+        Self(self.0.at_once())
+    }
+
+    /// Starts it.
+    #[track_caller]
+    #[inline]
+    pub fn spawn<F: Future<Output: 'static> + 'static>(self, future: F) -> Handle<F::Output> {
+        Handle(self.0.spawn(future))
+    }
+
+    /// Starts it; an `Err` fails it.
+    #[track_caller]
+    pub fn try_spawn<T: 'static, E: Display>(
+        self,
+        future: impl Future<Output = Result<T, E>> + 'static,
+    ) -> Handle<T> {
+        Handle(self.0.try_spawn(future))
+    }
+
+    /// Starts a future from `factory`, which `restart` calls again.
+    #[track_caller]
+    pub fn spawn_restartable<F: Future<Output: 'static> + 'static>(
+        self,
+        factory: impl Fn() -> F + 'static,
+    ) -> Handle<F::Output> {
+        Handle(self.0.spawn_restartable(factory))
+    }
+}

@@ -1,0 +1,193 @@
+//! The runner's methods that start, stop and find coroutines.
+
+use std::rc::Rc;
+
+use godot::classes::Camera2D;
+use godot::prelude::*;
+use godot_coroutines_core::Coroutine;
+use godot_coroutines_core::embed::{BuilderExt, CoroutineExt, SchedulerExt};
+
+use super::{Builder, CoroutineRunner, ticker};
+use crate::driver::{self, Start};
+use crate::engine::report;
+use crate::engine::table::{self, BOOL, CALLABLE, FLOAT, HANDLE, INT, NAME, Params, text};
+use crate::handle::{self, CoroutineHandle, Record};
+use crate::host::Runner;
+use crate::owner::{self, Caller};
+use crate::raw::{self, Args, Callee, Method, Type};
+use crate::vm::errors;
+use crate::waits::shake::Shake;
+
+type Row = Method<CoroutineRunner>;
+
+const HANDLES: Type = Type::ArrayOf("CoroutineHandle");
+const OF_CALLABLE: Params = &[("callable", CALLABLE)];
+const OF_NAME: Params = &[("owner", Type::Object), ("name", NAME)];
+
+pub const METHODS: &[Row] = &[
+    Row::of_class("get_global", &[], Type::Class("CoroutineRunner"), |_| {
+        CoroutineRunner::global().to_variant()
+    }),
+    Row::of_class(
+        "is_internal_node",
+        &[("node", Type::Object)],
+        BOOL,
+        |args| {
+            let is_ours = |id| owner::is_sentinel(id) || ticker::is_ticker(id);
+            raw::object_id(args.get(0))
+                .is_some_and(is_ours)
+                .to_variant()
+        },
+    ),
+    Row::new("start", OF_CALLABLE, HANDLE, |runner, args| {
+        handle::variant(&Start::on(&runner, "CoroutineRunner.start").run(args.get(0)))
+    }),
+    Row::new("create", OF_CALLABLE, HANDLE, |runner, args| {
+        handle::variant(&Start::on(&runner, "CoroutineRunner.create").create(args.get(0)))
+    }),
+    Row::new(
+        "replace",
+        &[
+            ("owner", Type::Object),
+            ("name", NAME),
+            ("callable", CALLABLE),
+        ],
+        HANDLE,
+        replace,
+    ),
+    Row::new("start_child", OF_CALLABLE, HANDLE, |runner, args| {
+        let start = Start::on(&runner, "CoroutineRunner.start_child");
+        handle::variant(&match godot_coroutines_core::current() {
+            Some(parent) => start.child_of(&parent).run(args.get(0)),
+            None => start.refuse("no coroutine is running; use start"),
+        })
+    }),
+    Row::action("on_exit", OF_CALLABLE, |_, args| {
+        or_log("on_exit", driver::on_exit(args.get(0)))
+    }),
+    Row::new("get_current", &[], HANDLE, |_, _| {
+        handle_or_null(godot_coroutines_core::current())
+    }),
+    Row::new("stop", OF_CALLABLE, INT, |runner, args| {
+        let found = Callee::new(args.get(0)).map(|callee| {
+            let is_its = |record: Rc<Record>| record.callee.get().is_some_and(|it| it.is(&callee));
+            let mut found = runner.scheduler.keyed(callee.key());
+            found.retain(|coroutine| Record::of(coroutine).is_some_and(is_its));
+            found
+        });
+        stop(or_log("stop", found))
+    }),
+    Row::new("stop_named", OF_NAME, INT, |runner, args| {
+        stop(named(&runner, "stop_named", args))
+    }),
+    Row::new("stop_all", &[], INT, |runner, _| {
+        stop(runner.scheduler.coroutines())
+    }),
+    Row::new("find", OF_NAME, HANDLE, |runner, args| {
+        let mut found = named(&runner, "find", args);
+        // One that is being replaced stays on the call stack for a while, beside its successor.
+        let staying = found.iter().position(|coroutine| !coroutine.is_ending());
+        handle_or_null(
+            staying
+                .map(|index| found.swap_remove(index))
+                .or_else(|| found.pop()),
+        )
+    }),
+    Row::new("get_coroutines", &[], HANDLES, |runner, _| {
+        handles(runner.scheduler.coroutines())
+    }),
+    Row::new(
+        "get_owned_by",
+        &[("object", Type::Object)],
+        HANDLES,
+        |runner, args| {
+            let owner = table::living(args.get(0), "object").map(owner::known);
+            let owned =
+                or_log("get_owned_by", owner).map(|owner| runner.scheduler.owned_by(&owner));
+            handles(owned.unwrap_or_default())
+        },
+    ),
+    Row::new("get_tagged", &[("tag", NAME)], HANDLES, |runner, args| {
+        handles(runner.scheduler.tagged(&text(args, 0)))
+    }),
+    Row::new("get_count", &[], INT, |runner, _| {
+        (runner.scheduler.count() as i64).to_variant()
+    }),
+    Row::action("advance", &[("delta", FLOAT)], |runner, args| {
+        runner.advance(args.float(0))
+    }),
+    Row::with_defaults(
+        Row::new(
+            "shake",
+            &[
+                ("camera", Type::Object),
+                ("duration", FLOAT),
+                ("magnitude", FLOAT),
+                ("frequency", FLOAT),
+            ],
+            HANDLE,
+            shake,
+        ),
+        &[|| raw::float(30.0)],
+    ),
+];
+
+fn or_log<T: Default>(call: &str, result: Result<T, String>) -> T {
+    result.unwrap_or_else(|cause| {
+        report::error(&format!("CoroutineRunner.{call}: {cause}"));
+        T::default()
+    })
+}
+
+fn handle_or_null(coroutine: Option<Coroutine>) -> Variant {
+    coroutine.as_ref().map_or_else(raw::nil, handle::variant)
+}
+
+fn handles(coroutines: Vec<Coroutine>) -> Variant {
+    coroutines
+        .iter()
+        .map(handle::of)
+        .collect::<Array<Gd<CoroutineHandle>>>()
+        .to_variant()
+}
+
+fn stop(coroutines: Vec<Coroutine>) -> Variant {
+    (Coroutine::stop_together(coroutines) as i64).to_variant()
+}
+
+fn named(runner: &Runner, call: &str, args: Args<'_>) -> Vec<Coroutine> {
+    let owner = or_log(call, table::living(args.get(0), "owner").map(owner::known));
+    owner
+        .map(|owner| runner.scheduler.named(&owner, &text(args, 1)))
+        .unwrap_or_default()
+}
+
+fn replace(runner: Rc<Runner>, args: Args<'_>) -> Variant {
+    let start = Start::on(&runner, "CoroutineRunner.replace");
+    let owner = table::living(args.get(0), "owner").map(|id| owner::of(id, Caller::Script));
+    handle::variant(&match owner {
+        Ok(owner) => start.replacing(owner, text(args, 1)).run(args.get(2)),
+        Err(cause) => start.refuse(&cause),
+    })
+}
+
+fn shake(runner: Rc<Runner>, args: Args<'_>) -> Variant {
+    let start = Start::on(&runner, "CoroutineRunner.shake");
+    let settings = Shake {
+        duration: args.float(1),
+        magnitude: args.float(2),
+        frequency: args.float(3),
+    };
+    let camera = table::object::<Camera2D>(args.get(0), "camera");
+    let coroutine = match camera.and_then(|camera| settings.check().map(|()| camera)) {
+        Ok(camera) => {
+            let mut builder = Builder::new(&runner, Some(camera.instance_id()), Caller::Script);
+            if let Some(place) = runner.profiling.get().then(errors::call_site).flatten() {
+                builder = builder.map(|builder| builder.started_at(place));
+            }
+            builder.shake(camera.instance_id(), settings).untyped()
+        }
+        Err(cause) => start.refuse(&cause),
+    };
+    handle::variant(&coroutine)
+}

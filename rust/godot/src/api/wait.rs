@@ -1,0 +1,43 @@
+//! What a Rust coroutine can wait for.
+//!
+//! A wait belongs to the coroutine that polls it, and follows that one's clock, pauses and skips.
+//! Time counts from the end of the frame that began the wait. Any other future is a wait as well.
+//!
+//! # Panics
+//! These futures panic when they are polled outside a coroutine.
+
+use godot::prelude::*;
+pub use godot_coroutines_core::wait::{
+    Either, NextFrame, Sleep, all, any, both, checkpoint, each_frame, end_of_frame, fail, frames,
+    interval, next_frame, physics_frames, race, real_seconds, seconds, timeout, until, while_,
+};
+use godot_coroutines_core::{Ended, embed};
+
+use crate::driver::Start;
+use crate::driver::items::StopOnDrop;
+use crate::handle::{self, CoroutineHandle, HandleExt};
+use crate::owner::Caller;
+use crate::raw::Callee;
+pub use crate::waits::animation::animation;
+pub use crate::waits::move_to::move_to;
+pub use crate::waits::resource::resource;
+pub use crate::waits::signal::{SignalArguments, signal, untyped_signal};
+pub use crate::waits::thread::thread;
+pub use crate::waits::tween::tween;
+
+/// Runs a GDScript function as a child of this coroutine, and gives its result. Dropping the wait
+/// stops the function.
+pub fn call(callable: &Callable) -> impl Future<Output = Result<Variant, Ended>> + use<> {
+    let callee = Callee::new(&callable.to_variant());
+    async move {
+        let parent = embed::polling();
+        let start = Start::with(parent.spawner().build(), "wait::call", Caller::Rust);
+        let child = StopOnDrop(start.child_of(&parent).run_kept(callee));
+        handle::join(child.0.clone()).await
+    }
+}
+
+/// Waits for the coroutine behind a GDScript handle, and gives its result.
+pub fn join(handle: &Gd<CoroutineHandle>) -> impl Future<Output = Result<Variant, Ended>> + use<> {
+    handle::join(handle.coroutine())
+}

@@ -1,0 +1,167 @@
+//! The runner's waits. Each checks its arguments and opens a port on the Rust wait of its name.
+
+use godot::classes::{AnimationPlayer, Tween};
+use godot::prelude::*;
+
+use super::{CoroutineRunner, wait};
+use crate::driver::{self, Wait, items, ports};
+use crate::engine::table::{self, CALLABLE, FLOAT, INT, NAME, Params, STRING};
+use crate::handle::{CoroutineResult, What};
+use crate::host::Runner;
+use crate::raw::{self, Args, Method, Type};
+use crate::waits::move_to::Movement;
+use crate::waits::{animation, resource};
+
+type Row = Method<CoroutineRunner>;
+
+const SECONDS: Params = &[("seconds", FLOAT)];
+const COUNT: Params = &[("count", INT)];
+const PREDICATE: Params = &[("predicate", CALLABLE), ("timeout", FLOAT)];
+const ITEMS: Params = &[("items", Type::Builtin(VariantType::ARRAY))];
+const NO_TIMEOUT: &[fn() -> Variant] = &[|| raw::float(f64::INFINITY)];
+
+/// A wait gives a Signal to await, or its value if it has ended at once.
+macro_rules! wait {
+    ($name:literal, $params:expr, |$runner:pat_param, $args:pat_param| $make:expr) => {
+        Row::new($name, $params, Type::Any, |runner, args| {
+            let make: fn(&std::rc::Rc<Runner>, Args<'_>) -> Result<Wait, String> =
+                |$runner, $args| $make;
+            let wait = make(&runner, args)
+                .unwrap_or_else(|cause| Wait::refused(concat!("CoroutineRunner.", $name), &cause));
+            ports::open(&runner.scheduler, wait)
+        })
+    };
+}
+
+pub const METHODS: &[Row] = &[
+    wait!("wait_next_frame", &[], |_, _| Ok(Wait::next_frame())),
+    wait!("wait_frames", COUNT, |_, args| Ok(Wait::sleep(
+        wait::frames(count(args))
+    ))),
+    wait!("wait_physics_frames", COUNT, |_, args| Ok(Wait::sleep(
+        wait::physics_frames(count(args))
+    ))),
+    wait!("wait_end_of_frame", &[], |_, _| Ok(Wait::sleep(
+        wait::end_of_frame()
+    ))),
+    wait!("wait_seconds", SECONDS, |_, args| timed(
+        args,
+        wait::seconds
+    )),
+    wait!("wait_real_seconds", SECONDS, |_, args| timed(
+        args,
+        wait::real_seconds
+    )),
+    wait!("wait_interval", &[("period", FLOAT)], |_, args| timed(
+        args,
+        wait::interval
+    )),
+    Row::with_defaults(
+        wait!("wait_until", PREDICATE, |_, args| predicate(args, true)),
+        NO_TIMEOUT,
+    ),
+    Row::with_defaults(
+        wait!("wait_while", PREDICATE, |_, args| predicate(args, false)),
+        NO_TIMEOUT,
+    ),
+    Row::with_defaults(
+        wait!(
+            "wait_signal",
+            &[
+                ("signal", Type::Builtin(VariantType::SIGNAL)),
+                ("timeout", FLOAT)
+            ],
+            |_, args| signal(args)
+        ),
+        NO_TIMEOUT,
+    ),
+    wait!(
+        "wait_tween",
+        &[("tween", Type::Class("Tween"))],
+        |_, args| {
+            let tween = table::object::<Tween>(args.get(0), "tween")?;
+            Ok(Wait::future(What::Text("a tween"), wait::tween(&tween))
+                .checked_now()
+                .worthwhile_unawaited())
+        }
+    ),
+    wait!(
+        "wait_animation",
+        &[("player", Type::Object), ("name", NAME)],
+        |_, args| {
+            let player = table::object::<AnimationPlayer>(args.get(0), "player")?;
+            let name: StringName = args.to(1);
+            animation::check_animation(&player, &name)?;
+            let what = What::Named("animation", name.to_string());
+            Ok(Wait::future(what, wait::animation(&player, name)).checked_now())
+        }
+    ),
+    wait!(
+        "move_to",
+        &[
+            ("node", Type::Object),
+            ("target", Type::Any),
+            ("duration", FLOAT)
+        ],
+        |_, args| {
+            let node = table::object::<Node>(args.get(0), "node")?;
+            let movement = Movement::new(node, args.get(1), args.float(2))?;
+            Ok(Wait::future(What::Text("move_to"), movement.run()).worthwhile_unawaited())
+        }
+    ),
+    wait!("wait_all", ITEMS, |runner, args| items::all(
+        runner,
+        args.get(0)
+    )),
+    wait!("wait_any", ITEMS, |runner, args| items::any(
+        runner,
+        args.get(0)
+    )),
+    wait!("wait_resource", &[("path", STRING)], |_, args| {
+        let path = table::text(args, 0);
+        let load = resource::load("CoroutineRunner.wait_resource", path.as_str().into());
+        Ok(Wait::future(What::Named("resource", path), load).checked_now())
+    }),
+    wait!("wait_thread", &[("callable", CALLABLE)], |_, args| {
+        let work = driver::call_on_worker(args.get(0))?;
+        Ok(Wait::future(What::Text("a thread"), work).checked_now())
+    }),
+    wait!("checkpoint", &[], |_, _| {
+        Ok(Wait::future(What::Text("the next frame's budget"), wait::checkpoint()).checked_now())
+    }),
+];
+
+fn count(args: Args<'_>) -> u64 {
+    args.to::<i64>(0).try_into().unwrap_or(0)
+}
+
+#[inline]
+fn timed(args: Args<'_>, wait: fn(f64) -> wait::Sleep) -> Result<Wait, String> {
+    Ok(Wait::sleep(wait(table::number(args.float(0), "length")?)))
+}
+
+fn predicate(args: Args<'_>, wanted: bool) -> Result<Wait, String> {
+    let call = if wanted {
+        "CoroutineRunner.wait_until"
+    } else {
+        "CoroutineRunner.wait_while"
+    };
+    let mut predicate = driver::Predicate::new(call, args.get(0))?;
+    let timeout = table::number(args.float(1), "timeout")?;
+    let until = wait::until(move || predicate.ask() == Some(wanted));
+    let wait = async move { wait::timeout(timeout, until).await.is_some() };
+    Ok(Wait::future(What::Text("a predicate"), wait).checked_now())
+}
+
+fn signal(args: Args<'_>) -> Result<Wait, String> {
+    let timeout = table::number(args.float(1), "timeout")?;
+    let signal: Signal = args.get(0).try_to().unwrap_or_else(|_| Signal::invalid());
+    let emission = items::Source::new(&signal)?;
+    Ok(Wait::future(What::Signal(signal.into()), async move {
+        let result = match wait::timeout(timeout, emission.value()).await {
+            Some(value) => CoroutineResult::of(value),
+            None => CoroutineResult::timed_out(),
+        };
+        result.into_object()
+    }))
+}

@@ -1,0 +1,109 @@
+//! Callables that are called whole: cleanups, predicates, and work for other threads.
+
+use godot::prelude::*;
+use godot_coroutines_core::embed::{self, CoroutineExt};
+use godot_coroutines_core::wait;
+
+use crate::engine::report;
+use crate::raw::Callee;
+use crate::vm::{self, Suspended, errors};
+use crate::{owner, waits};
+
+/// A Callable, with what keeps it callable.
+struct Callback {
+    callee: Callee,
+    _keep_alive: Option<Variant>,
+}
+
+impl Callback {
+    fn new(value: &Variant) -> Result<Self, String> {
+        vm::prepare()?;
+        Callee::new(value).map(|callee| Self {
+            _keep_alive: callee.keep_alive(),
+            callee,
+        })
+    }
+}
+
+/// Adds a cleanup to the current coroutine.
+pub fn on_exit(callable: &Variant) -> Result<(), String> {
+    if godot_coroutines_core::current().is_none() {
+        return Err(
+            "no coroutine is running; call it from a function that a runner started".into(),
+        );
+    }
+    let cleanup = Callback::new(callable)?;
+    godot_coroutines_core::on_exit(move || {
+        let Callback {
+            callee,
+            _keep_alive,
+        } = &cleanup;
+        // If its object or script has gone in the meantime, there is nothing left to clean up.
+        if callee.verify().is_ok()
+            && let Err(cause) = callee.call(&[])
+        {
+            report::error(&format!("CoroutineRunner.on_exit: {cause}"));
+        }
+    });
+    Ok(())
+}
+
+pub struct Predicate {
+    origin: &'static str,
+    callback: Option<Callback>,
+}
+
+impl Predicate {
+    pub fn new(origin: &'static str, callable: &Variant) -> Result<Self, String> {
+        Ok(Self {
+            origin,
+            callback: Some(Callback::new(callable)?),
+        })
+    }
+
+    /// `None` if it cannot answer. It has then failed the coroutine, and is never called again.
+    pub fn ask(&mut self) -> Option<bool> {
+        let callback = self.callback.as_ref()?;
+        let mark = errors::mark();
+        let cause = match callback.callee.call(&[]).map(Suspended::from_call) {
+            Ok(Err(answer)) => match mark.aborting_error() {
+                Some(error) => error,
+                None => return Some(answer.booleanize()),
+            },
+            Ok(Ok(_)) => format!("{}: a predicate must not await", self.origin),
+            Err(cause) => format!("{}: {cause}", self.origin),
+        };
+        self.callback = None;
+        embed::polling().fail(cause, false);
+        None
+    }
+}
+
+/// Runs a Callable on the `WorkerThreadPool`.
+pub fn call_on_worker(value: &Variant) -> Result<impl Future<Output = Variant> + use<>, String> {
+    let callback = Callback::new(value)?;
+    Ok(async move {
+        let callback = callback;
+        let callee = &callback.callee;
+        let is_node = |&id: &InstanceId| Gd::<Node>::try_from_instance_id(id).is_ok();
+        let node = callee.object().filter(is_node);
+        while node.is_some_and(|id| is_node(&id) && !owner::foresees_free(id)) {
+            embed::poll_frame(false).await;
+        }
+        // The work may outlast the coroutine. What it holds comes back, to be dropped here.
+        let result = match callee.to_work() {
+            Ok(work) => {
+                waits::thread::thread_of(node, move || (work.call(), work))
+                    .await
+                    .0
+            }
+            Err(cause) => Err(cause),
+        };
+        let cause = match result.map(|value| Suspended::from_call(value.into_inner())) {
+            Ok(Err(value)) => return value,
+            Ok(Ok(_)) => "a function on another thread must not await".to_owned(),
+            Err(cause) => cause,
+        };
+        wait::fail(format!("CoroutineRunner.wait_thread: {cause}")).await
+    })
+}

@@ -1,0 +1,146 @@
+//! The items of `wait_all` and `wait_any`, as futures for the core's combinators.
+
+use std::future::poll_fn;
+use std::pin::{Pin, pin};
+use std::rc::Rc;
+
+use godot::prelude::*;
+use godot_coroutines_core::embed::{self, CoroutineExt};
+use godot_coroutines_core::{Coroutine, wait};
+
+use super::ports::{self, Claim};
+use super::{Start, Wait};
+use crate::handle::{self, CoroutineResult, What};
+use crate::host::Runner;
+use crate::raw::{self, Callee};
+use crate::waits::signal::SignalWait;
+
+/// Stops a coroutine along with the wait that started it.
+pub struct StopOnDrop(pub Coroutine);
+
+impl Drop for StopOnDrop {
+    fn drop(&mut self) {
+        self.0.stop();
+    }
+}
+
+/// A Signal that GDScript has passed to us: an ordinary one, or one of our waits.
+pub enum Source {
+    Signal(SignalWait),
+    Wait(Wait),
+}
+
+impl Source {
+    pub fn new(signal: &Signal) -> Result<Self, String> {
+        match ports::claim(signal) {
+            Claim::Claimed(wait) => Ok(Self::Wait(wait)),
+            Claim::Lapsed => Err(ports::TOO_LATE.to_owned()),
+            Claim::NoPort | Claim::Shared(_) => {
+                SignalWait::new(signal, Some(ports::release_awaited)).map(Self::Signal)
+            }
+        }
+    }
+
+    /// `None` if the emitter was freed.
+    pub async fn value(self) -> Option<Variant> {
+        match self {
+            Self::Signal(signal) => signal.await.map(|emission| emission.into_value()),
+            Self::Wait(wait) => Some(wait.await),
+        }
+    }
+}
+
+enum Item {
+    /// With what keeps its object alive until it starts.
+    Callable(Callee, Option<Variant>),
+    Observed(Coroutine),
+    Source(Source),
+    Value(Variant),
+}
+
+impl Item {
+    fn new(value: Variant) -> Result<Self, String> {
+        Ok(match raw::type_of(&value) {
+            VariantType::CALLABLE => {
+                let callee = Callee::new(&value)?;
+                let keep_alive = callee.keep_alive();
+                Self::Callable(callee, keep_alive)
+            }
+            VariantType::SIGNAL => Self::Source(Source::new(&value.to())?),
+            _ => handle::coroutine_in(&value).map_or(Self::Value(value), Self::Observed),
+        })
+    }
+
+    /// Starts a Callable as a child. Gives `None` if the item ends without completing.
+    async fn value(self, runner: &Runner, origin: &'static str) -> Option<Variant> {
+        match self {
+            Self::Callable(callee, keep_alive) => {
+                let start = Start::on(runner, origin).child_of(&embed::polling());
+                let child = StopOnDrop(start.run_kept(Ok(callee)));
+                drop(keep_alive);
+                let mut end = pin!(handle::join(child.0.clone()));
+                poll_fn(|cx| {
+                    // The wait belongs to whoever suspends on it, and so do its children.
+                    let polling = embed::polling();
+                    if child.0.parent().as_ref() != Some(&polling) {
+                        child.0.set_parent(Some(&polling));
+                    }
+                    Pin::new(&mut end).poll(cx).map(Result::ok)
+                })
+                .await
+            }
+            Self::Observed(coroutine) => handle::join(coroutine).await.ok(),
+            Self::Source(source) => source.value().await,
+            Self::Value(value) => Some(value),
+        }
+    }
+}
+
+/// The elements of any kind of array.
+pub fn elements(array: &Variant) -> Vec<Variant> {
+    match array.try_to::<AnyArray>() {
+        Ok(array) => array.iter_shared().collect(),
+        Err(_) => array
+            .try_to_relaxed::<VarArray>()
+            .unwrap_or_default()
+            .iter_shared()
+            .collect(),
+    }
+}
+
+/// Checks all items before it starts any, so that a bad one harms nothing.
+fn prepare(items: &Variant) -> Result<Vec<Item>, String> {
+    let checked = |(index, item)| Item::new(item).map_err(|cause| format!("item {index}: {cause}"));
+    elements(items)
+        .into_iter()
+        .enumerate()
+        .map(checked)
+        .collect()
+}
+
+pub fn all(runner: &Rc<Runner>, items: &Variant) -> Result<Wait, String> {
+    let (runner, items) = (runner.clone(), prepare(items)?);
+    let what = What::Named("all of", format!("{} items", items.len()));
+    let all = async move {
+        let value = |item: Item| item.value(&runner, "CoroutineRunner.wait_all");
+        let values = wait::all(items.into_iter().map(value)).await;
+        let ok = values.iter().all(Option::is_some);
+        let values: VarArray = values.into_iter().map(Option::unwrap_or_default).collect();
+        CoroutineResult::new(ok, values.to_variant()).into_object()
+    };
+    Ok(Wait::future(what, all).checked_now())
+}
+
+pub fn any(runner: &Rc<Runner>, items: &Variant) -> Result<Wait, String> {
+    let (runner, items) = (runner.clone(), prepare(items)?);
+    if items.is_empty() {
+        return Err("there are no items, so it could never end".to_owned());
+    }
+    let what = What::Named("any of", format!("{} items", items.len()));
+    let any = async move {
+        let value = |item: Item| item.value(&runner, "CoroutineRunner.wait_any");
+        let (index, value) = wait::any(items.into_iter().map(value)).await;
+        CoroutineResult::of(value).at(index).into_object()
+    };
+    Ok(Wait::future(what, any).checked_now())
+}

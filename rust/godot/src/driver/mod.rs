@@ -1,0 +1,46 @@
+//! Runs unmodified GDScript functions as coroutines.
+
+mod callbacks;
+mod chain;
+mod frame_signals;
+pub mod items;
+mod links;
+pub mod ports;
+mod source;
+mod start;
+mod stray;
+mod suspension;
+mod wait;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+pub use self::callbacks::{Predicate, call_on_worker, on_exit};
+pub use self::start::Start;
+pub use self::wait::Wait;
+use crate::raw::layer;
+
+#[derive(Default)]
+struct State {
+    pool: RefCell<ports::Pool>,
+    frames: frame_signals::Batches,
+    /// The latest source of any coroutine: the best guess for one that has no history.
+    latest: RefCell<Option<Rc<source::Source>>>,
+}
+
+layer!(STATE: State);
+
+pub fn open() {
+    STATE.open(State::default());
+}
+
+pub fn close() {
+    disconnect();
+    STATE.close();
+}
+
+/// Lets go of every script's Callable, which has to happen before the language shuts down.
+pub fn disconnect() {
+    STATE.get().frames.clear();
+    ports::disconnect();
+}

@@ -1,0 +1,185 @@
+//! Starting a Callable as a coroutine.
+
+use std::rc::Rc;
+
+use godot::prelude::*;
+use godot_coroutines_core::embed::{BuilderExt, CoroutineExt};
+use godot_coroutines_core::{Builder, Coroutine, Owner};
+
+use super::chain::Driver;
+use crate::engine::report;
+use crate::handle::Record;
+use crate::host::Runner;
+use crate::owner::{self, Caller};
+use crate::raw::Callee;
+use crate::vm::{self, errors};
+
+/// A start in the making.
+pub struct Start {
+    builder: Builder,
+    /// The call that asked for it, for messages.
+    origin: &'static str,
+    caller: Caller,
+    /// Whether the builder's owner stands. Otherwise it is the Callable's object.
+    owner_given: bool,
+    /// Whether an adopted coroutine takes over the settings, as those of a replacement must.
+    passes_settings_on: bool,
+}
+
+impl Start {
+    #[inline]
+    pub fn on(runner: &Runner, origin: &'static str) -> Self {
+        let mut builder = runner.scheduler.build();
+        if let Some(place) = runner.profiling.get().then(errors::call_site).flatten() {
+            builder = builder.started_at(place);
+        }
+        Self::with(builder, origin, Caller::Script)
+    }
+
+    #[inline]
+    pub fn with(builder: Builder, origin: &'static str, caller: Caller) -> Self {
+        Self {
+            builder,
+            origin,
+            caller,
+            owner_given: false,
+            passes_settings_on: false,
+        }
+    }
+
+    /// A restart of `old`.
+    pub fn after(old: &Coroutine) -> Self {
+        let mut builder = old.successor();
+        if let Some(place) = old.info().started_at {
+            builder = builder.started_at(place);
+        }
+        let start = Self::with(builder, "CoroutineHandle.restart", Caller::Script);
+        Self {
+            owner_given: true,
+            passes_settings_on: true,
+            ..start
+        }
+    }
+
+    pub fn child_of(self, parent: &Coroutine) -> Self {
+        Self {
+            builder: self.builder.child_of(parent),
+            ..self
+        }
+    }
+
+    pub fn replacing(self, owner: Option<Owner>, name: String) -> Self {
+        let builder = owner
+            .into_iter()
+            .fold(self.builder.replacing(name), Builder::owner);
+        Self {
+            builder,
+            owner_given: true,
+            passes_settings_on: true,
+            ..self
+        }
+    }
+
+    /// A coroutine that has failed for a bad argument. It replaces nothing.
+    pub fn refuse(self, cause: &str) -> Coroutine {
+        let message = format!("{}: {cause}", self.origin);
+        self.builder
+            .name("<refused>")
+            .failing(errors::with_call_site(message))
+            .spawn(async {})
+            .untyped()
+    }
+
+    /// Runs the Callable up to its first wait.
+    #[inline]
+    pub fn run(self, callable: &Variant) -> Coroutine {
+        // A replacement has to be known to be good before anything is stopped for it. Debug builds
+        // can name the line of a bad one now.
+        let callee = match self.passes_settings_on || report::is_debug_build() {
+            true => Callee::new(callable),
+            false => Callee::unverified(callable),
+        };
+        self.make(callee, true)
+    }
+
+    /// Like [`Self::run`], for a Callable that has been kept.
+    pub fn run_kept(self, callee: Result<Callee, String>) -> Coroutine {
+        self.make(callee.and_then(|it| it.verify().map(|()| it)), true)
+    }
+
+    pub fn create(self, callable: &Variant) -> Coroutine {
+        self.make(Callee::new(callable), false)
+    }
+
+    fn make(self, callee: Result<Callee, String>, start: bool) -> Coroutine {
+        let callee = match vm::prepare().map_err(str::to_owned).and(callee) {
+            Ok(callee) => callee,
+            Err(cause) => return self.refuse(&cause),
+        };
+        let object = callee.object();
+        let record = Rc::<Record>::default();
+        record.keep_alive.set(callee.keep_alive());
+        record.callee.get_or_init(|| callee);
+
+        let mut builder = self.builder.attach(record.clone()).at_once();
+        if !self.owner_given
+            && let Some(owner) = object.and_then(|id| owner::of_callable_object(id, self.caller))
+        {
+            builder = builder.owner(owner);
+        }
+        record.progress.hands_over.set(start);
+        let driver = Driver::new(record.clone(), self.origin, object);
+        let coroutine = if start {
+            builder.spawn(driver)
+        } else {
+            builder.create(driver)
+        }
+        .untyped();
+        record.progress.hands_over.set(false);
+        match record.adopted.take() {
+            Some(adopted) => hand_over(&coroutine, &record, adopted, self.passes_settings_on),
+            None => coroutine,
+        }
+    }
+}
+
+#[cold]
+fn hand_over(
+    stand_in: &Coroutine,
+    record: &Record,
+    adopted: Coroutine,
+    settings: bool,
+) -> Coroutine {
+    // With the Callable it can be restarted and stopped; its name stays its own.
+    adopted.set_name(if settings {
+        stand_in.name()
+    } else {
+        adopted.name()
+    });
+    let adopted_record = Record::ensure(&adopted);
+    if let Some(callee) = record.callee.get() {
+        adopted_record.callee.get_or_init(|| callee.clone());
+        adopted.list_key();
+    }
+    if settings {
+        adopted.set_owner(stand_in.owner());
+        if !stand_in.tags().is_empty() {
+            adopted.set_tags(stand_in.tags());
+        }
+        if stand_in.priority() != 0 {
+            adopted.set_priority(stand_in.priority());
+        }
+        if stand_in.speed_scale() != 1.0 {
+            adopted.set_speed_scale(stand_in.speed_scale());
+        }
+        if stand_in.ignores_time_scale() {
+            adopted.set_ignore_time_scale(true);
+        }
+        if stand_in.callback() != stand_in.spawner().callback() {
+            adopted.set_callback(stand_in.callback());
+        }
+    }
+    adopted.start();
+    adopted_record.hold_handle(&adopted);
+    adopted
+}

@@ -1,0 +1,102 @@
+//! What the innermost call of a driven function is suspended on.
+
+use std::pin::Pin;
+use std::rc::Rc;
+use std::task::{Context, Poll};
+
+use godot::classes::Tween;
+use godot::prelude::*;
+use godot_coroutines_core::embed;
+
+use super::links::{guard, resume_by};
+use super::source::{Kind, Source};
+use super::{Wait, frame_signals};
+use crate::engine::Link;
+use crate::engine::frame::FrameSignal;
+use crate::handle::{Progress, Record, What};
+use crate::raw;
+
+/// Each link here is lost if the function is.
+pub enum Suspension {
+    /// Before the first call, during a step, and after the end.
+    Nothing,
+    Wait {
+        wait: Wait,
+        _guard: Option<Link>,
+    },
+    Signal(Link),
+    /// With a future that ends when the tween is no longer valid.
+    Tween(Link, Pin<Box<dyn Future<Output = ()>>>),
+    Frame {
+        _guard: Option<Link>,
+    },
+}
+
+impl Suspension {
+    /// `state` is the function that awaits it, if there is one.
+    #[inline]
+    pub fn on_wait(record: &Rc<Record>, state: Option<InstanceId>, mut wait: Wait) -> Self {
+        let polled = !matches!(wait.what, What::Core);
+        record
+            .progress
+            .begin_wait(std::mem::take(&mut wait.what), polled);
+        let _guard = state.and_then(|state| guard(record, state, wait.is_next_frame()));
+        Self::Wait { wait, _guard }
+    }
+
+    /// Listens in place of `state`, which has been cut off from the source.
+    #[inline]
+    pub fn on_signal(record: &Rc<Record>, state: InstanceId, source: &Source) -> Self {
+        let (signal, polled) = (&source.signal, source.kind == Kind::Tween);
+        record
+            .progress
+            .begin_wait(What::Signal(signal.clone()), polled);
+        let link = || resume_by(record, state, Link::listen(signal.clone(), Some(state)));
+        match source.kind {
+            Kind::Ordinary => Self::Signal(link()),
+            Kind::Tween => Self::Tween(link(), Box::pin(tween_death(source.emitter))),
+            Kind::Frame(frame) => {
+                frame_signals::wait(frame, signal, record.clone());
+                let _guard = guard(record, state, frame != FrameSignal::PostDraw);
+                Self::Frame { _guard }
+            }
+        }
+    }
+
+    /// For a call or a wait of ours that others await too, from which `state` has been cut off.
+    #[cold]
+    pub fn on_shared(record: &Rc<Record>, state: InstanceId, signal: Signal) -> Self {
+        let what = What::Text("a wait that others await too");
+        record.progress.begin_wait(what, false);
+        let link = Link::listen(signal, Some(state));
+        Self::Signal(resume_by(record, state, link))
+    }
+
+    /// Gives the value of the `await`, or `None` if it can never end.
+    #[inline]
+    pub fn poll(&mut self, progress: &Progress, cx: &mut Context<'_>) -> Poll<Option<Variant>> {
+        if progress.lost.get() {
+            return Poll::Ready(None);
+        }
+        let emitted = |link: &Link| {
+            let emission = link.take()?;
+            progress.kept.take();
+            Some(Poll::Ready(Some(emission.into_value())))
+        };
+        match self {
+            Self::Wait { wait, .. } => Pin::new(wait).poll(cx).map(Some),
+            Self::Frame { .. } if progress.emitted.take() => Poll::Ready(Some(raw::nil())),
+            Self::Nothing | Self::Frame { .. } => Poll::Pending,
+            Self::Signal(link) => emitted(link).unwrap_or(Poll::Pending),
+            Self::Tween(link, death) => {
+                emitted(link).unwrap_or_else(|| death.as_mut().poll(cx).map(|()| None))
+            }
+        }
+    }
+}
+
+async fn tween_death(tween: InstanceId) {
+    while Gd::<Tween>::try_from_instance_id(tween).is_ok_and(|tween| tween.is_valid()) {
+        embed::poll_frame(false).await;
+    }
+}

@@ -1,0 +1,114 @@
+//! A wait as GDScript sees it: a future of a Variant, and a description for the debugger.
+
+use std::pin::Pin;
+use std::task::{Context, Poll};
+
+use godot::prelude::*;
+use godot_coroutines_core::embed::{self, CoroutineExt};
+use godot_coroutines_core::wait::{self, NextFrame, Sleep};
+
+use crate::engine::report;
+use crate::handle::What;
+use crate::raw;
+use crate::vm::errors;
+
+/// The commonest waits need no allocation.
+enum Kind {
+    NextFrame(NextFrame),
+    Sleep(Sleep),
+    Future(Pin<Box<dyn Future<Output = Variant>>>),
+    /// A bad argument, which has been logged.
+    Refused(String),
+}
+
+pub struct Wait {
+    kind: Kind,
+    pub what: What,
+    /// It is polled in the call that makes it, and may end there.
+    pub checked_now: bool,
+    /// It does something, and so runs even if nobody awaits it.
+    pub worthwhile_unawaited: bool,
+}
+
+impl Wait {
+    #[inline]
+    fn new(kind: Kind, what: What) -> Self {
+        Self {
+            kind,
+            what,
+            checked_now: false,
+            worthwhile_unawaited: false,
+        }
+    }
+
+    #[inline]
+    pub fn next_frame() -> Self {
+        Self::new(Kind::NextFrame(wait::next_frame()), What::Core)
+    }
+
+    #[inline]
+    pub fn sleep(sleep: Sleep) -> Self {
+        Self::new(Kind::Sleep(sleep), What::Core)
+    }
+
+    pub fn future(what: What, future: impl Future<Output: ToGodot> + 'static) -> Self {
+        Self::new(
+            Kind::Future(Box::pin(async { future.await.to_variant() })),
+            what,
+        )
+    }
+
+    /// A wait that has its value already.
+    pub fn ended(value: Variant) -> Self {
+        Self::future(What::Text("its turn"), async {
+            embed::yield_point().await;
+            value
+        })
+    }
+
+    /// Logs a bad argument now, where the engine can show the caller's line. The wait fails the
+    /// coroutine that suspends on it.
+    pub fn refused(call: &str, cause: &str) -> Self {
+        let message = format!("{call}: {cause}");
+        report::error(&match godot_coroutines_core::current() {
+            Some(coroutine) => format!("{message} (in coroutine \"{}\")", coroutine.name()),
+            None => message.clone(),
+        });
+        Self::new(Kind::Refused(errors::with_call_site(message)), What::Core)
+    }
+
+    pub fn checked_now(self) -> Self {
+        Self {
+            checked_now: true,
+            ..self
+        }
+    }
+
+    pub fn worthwhile_unawaited(self) -> Self {
+        Self {
+            worthwhile_unawaited: true,
+            ..self
+        }
+    }
+
+    pub fn is_next_frame(&self) -> bool {
+        matches!(self.kind, Kind::NextFrame(_))
+    }
+}
+
+impl Future for Wait {
+    type Output = Variant;
+
+    #[inline]
+    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Variant> {
+        match &mut self.kind {
+            Kind::NextFrame(frame) => Pin::new(frame).poll(cx).map(raw::float),
+            Kind::Sleep(sleep) => Pin::new(sleep).poll(cx).map(|()| raw::nil()),
+            Kind::Future(future) => future.as_mut().poll(cx),
+            Kind::Refused(message) => {
+                embed::polling().fail(message.clone(), true);
+                Poll::Pending
+            }
+        }
+    }
+}

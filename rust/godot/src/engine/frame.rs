@@ -1,0 +1,87 @@
+//! The signals that come every frame, and our hook on them.
+
+use std::cell::RefCell;
+
+use godot::classes::RenderingServer;
+use godot::prelude::*;
+
+use super::STATE;
+use crate::raw;
+
+/// A frozen coroutine awaits these anew.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FrameSignal {
+    Process,
+    Physics,
+    PostDraw,
+}
+
+pub(super) struct Hooks {
+    on_frame: fn(FrameSignal),
+    /// Indexed by [`FrameSignal`], once there is a tree.
+    signals: RefCell<Vec<Signal>>,
+}
+
+/// For `Process` and `Physics`. Equal Callables are made from the same functions.
+static HOOKS: [fn(&[&Variant]); 2] = [
+    |_| begin(FrameSignal::Process),
+    |_| begin(FrameSignal::Physics),
+];
+
+impl Hooks {
+    pub fn new(on_frame: fn(FrameSignal)) -> Self {
+        Self {
+            on_frame,
+            signals: RefCell::default(),
+        }
+    }
+
+    pub fn disconnect(&self) {
+        for (signal, hook) in self.signals.take().iter().zip(HOOKS) {
+            if raw::emitter(signal).is_some() {
+                raw::try_disconnect(signal, &raw::hook(hook));
+            }
+        }
+    }
+}
+
+/// Connects to the frame signals, as soon as there is a tree.
+pub fn connect() {
+    let state = STATE.get();
+    if !state.phase.get().has_frames() || !state.hooks.signals.borrow().is_empty() {
+        return;
+    }
+    let Some(tree) = super::tree() else { return };
+    let signals = vec![
+        Signal::from_object_signal(&tree, "process_frame"),
+        Signal::from_object_signal(&tree, "physics_frame"),
+        Signal::from_object_signal(&RenderingServer::singleton(), "frame_post_draw"),
+    ];
+    for (signal, hook) in signals.iter().zip(HOOKS) {
+        signal.connect(&raw::hook(hook));
+    }
+    state.hooks.signals.replace(signals);
+}
+
+impl FrameSignal {
+    pub fn of(signal: &Signal) -> Option<Self> {
+        let state = STATE.get();
+        let index = state
+            .hooks
+            .signals
+            .borrow()
+            .iter()
+            .position(|it| it == signal)?;
+        Some([Self::Process, Self::Physics, Self::PostDraw][index])
+    }
+}
+
+fn begin(frame: FrameSignal) {
+    let state = STATE.get();
+    state.time.borrow_mut().sample(&state.engine);
+    raw::deliver_mail();
+    if frame == FrameSignal::Process {
+        state.queues.run_next_frame();
+    }
+    (state.hooks.on_frame)(frame);
+}

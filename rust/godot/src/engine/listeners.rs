@@ -1,0 +1,109 @@
+//! Other people's connections: listing them, and setting them aside for a moment.
+
+use godot::prelude::*;
+
+use super::Link;
+use crate::raw;
+
+/// `Object.CONNECT_REFERENCE_COUNTED`.
+const COUNTED: i64 = 8;
+
+pub struct Connection {
+    pub callable: Callable,
+    pub flags: i64,
+    /// Asked while it is connected, and so alive.
+    pub target: Option<InstanceId>,
+}
+
+/// In the order of their calls.
+pub fn of(signal: &Signal) -> Vec<Connection> {
+    if !raw::has_connections(signal) {
+        return Vec::new();
+    }
+    let read = |connection: VarDictionary| {
+        let callable: Callable = connection.get("callable")?.try_to().ok()?;
+        Some(Connection {
+            flags: connection.get("flags")?.try_to().ok()?,
+            target: callable.object_id(),
+            callable,
+        })
+    };
+    signal
+        .connections()
+        .iter_shared()
+        .filter_map(read)
+        .collect()
+}
+
+impl Connection {
+    /// Tells how often it had been made.
+    pub fn cut(&self, signal: &Signal) -> usize {
+        let most = if self.flags & COUNTED == 0 {
+            1
+        } else {
+            usize::MAX
+        };
+        let cut = |_: &usize| raw::try_disconnect(signal, &self.callable);
+        (0..most).take_while(cut).count()
+    }
+}
+
+/// Connections that are made again, in their order, when this is dropped.
+pub struct SetAside {
+    signal: Signal,
+    connections: Vec<(usize, Connection)>,
+}
+
+impl SetAside {
+    fn these(signal: &Signal, connections: impl IntoIterator<Item = Connection>) -> Self {
+        let connections = connections.into_iter().map(|it| (it.cut(signal), it));
+        Self {
+            signal: signal.clone(),
+            connections: connections.collect(),
+        }
+    }
+
+    pub fn all(signal: &Signal) -> Self {
+        Self::these(signal, of(signal))
+    }
+
+    /// Those that are called after the one of `target`.
+    pub fn after(signal: &Signal, target: InstanceId) -> Self {
+        let from = of(signal)
+            .into_iter()
+            .skip_while(|it| it.target != Some(target));
+        Self::these(signal, from.skip(1))
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Connection> {
+        self.connections
+            .iter_mut()
+            .map(|(_, connection)| connection)
+    }
+}
+
+impl Drop for SetAside {
+    fn drop(&mut self) {
+        for (times, connection) in &self.connections {
+            let Connection {
+                callable,
+                flags,
+                target,
+            } = connection;
+            if raw::emitter(&self.signal).is_some()
+                && target.is_none_or(raw::is_alive)
+                && callable.is_valid()
+                && (flags & COUNTED != 0 || !raw::is_connected(&self.signal, callable))
+            {
+                (0..*times).for_each(|_| raw::connect(&self.signal, callable, *flags));
+            }
+        }
+    }
+}
+
+/// Keeps everyone from hearing the emission that the engine is just about to make.
+pub fn mute_next(signal: Signal) {
+    let aside = SetAside::all(&signal);
+    // An emission lists its connections before it calls the first.
+    Link::at_next(signal, move || drop(aside));
+}

@@ -1,0 +1,127 @@
+//! What every later layer needs of the engine: reports, connections, frames and deferred work.
+
+mod emission;
+pub mod frame;
+mod ids;
+mod later;
+mod link;
+pub mod listeners;
+pub mod report;
+pub mod table;
+pub mod time;
+
+use std::cell::{Cell, RefCell};
+
+use godot::classes::{Engine, SceneTree};
+use godot::prelude::*;
+
+pub use self::emission::Emission;
+pub use self::ids::IdMap;
+pub use self::later::{later, next_frame, run_later};
+pub use self::link::{Event, Link, Listener};
+use crate::raw::layer;
+
+/// How far the extension is on its way out. The phases come in this order.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    Running,
+    /// The main loop is ending, and every runner is being closed.
+    Stopping,
+    /// There are no more frames, but `_exit_tree` and destructors may still want a runner.
+    Stopped,
+    /// Every runner is being closed for good.
+    Unloading,
+}
+
+impl Phase {
+    pub fn has_frames(self) -> bool {
+        matches!(self, Self::Running | Self::Stopping)
+    }
+
+    pub fn closes_runners(self) -> bool {
+        matches!(self, Self::Stopping | Self::Unloading)
+    }
+}
+
+struct State {
+    phase: Cell<Phase>,
+    engine: Gd<Engine>,
+    /// An object for signals of our own. It is a plain one, so it outlives a reload of the extension.
+    anchor: Gd<Object>,
+    /// A signal of the anchor that is never emitted.
+    never: Signal,
+    hooks: frame::Hooks,
+    queues: later::Queues,
+    time: RefCell<time::Time>,
+}
+
+layer!(STATE: State);
+
+/// `on_frame` is called as each physics tick and each `_process` phase begins.
+pub fn open(on_frame: fn(frame::FrameSignal)) {
+    let anchor = Object::new_alloc();
+    STATE.open(State {
+        phase: Cell::new(Phase::Running),
+        engine: Engine::singleton(),
+        never: add_signal(&anchor, "never"),
+        hooks: frame::Hooks::new(on_frame),
+        queues: later::Queues::new(&anchor),
+        time: RefCell::default(),
+        anchor,
+    });
+}
+
+pub fn close() {
+    if let Some(state) = STATE.close() {
+        state.anchor.clone().free();
+    }
+}
+
+pub fn is_open() -> bool {
+    STATE.if_open().is_some()
+}
+
+pub fn phase() -> Phase {
+    STATE
+        .if_open()
+        .map_or(Phase::Unloading, |state| state.phase.get())
+}
+
+pub fn enter(phase: Phase) {
+    let state = STATE.get();
+    state.phase.set(phase);
+    if !phase.has_frames() {
+        state.hooks.disconnect();
+        state.time.take();
+    }
+}
+
+pub fn tree() -> Option<Gd<SceneTree>> {
+    Engine::singleton().get_main_loop()?.try_cast().ok()
+}
+
+fn add_signal(anchor: &Gd<Object>, name: &str) -> Signal {
+    anchor.clone().add_user_signal(name);
+    Signal::from_object_signal(anchor, name)
+}
+
+/// Makes a signal that lasts until shutdown.
+pub fn new_signal(name: &str) -> Signal {
+    add_signal(&STATE.get().anchor, name)
+}
+
+/// The emitter of the signals from [`new_signal`].
+pub fn anchor() -> InstanceId {
+    STATE.get().anchor.instance_id_unchecked()
+}
+
+/// A node's name, or else its class; `None` if it has been freed.
+pub fn name_of(object: InstanceId) -> Option<String> {
+    let object = Gd::<Object>::try_from_instance_id(object).ok()?;
+    let name = object
+        .clone()
+        .try_cast::<Node>()
+        .map(|node| node.get_name());
+    let name = name.ok().filter(|name| !name.is_empty());
+    Some(name.map_or_else(|| object.get_class().to_string(), |name| name.to_string()))
+}

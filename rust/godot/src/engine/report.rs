@@ -1,0 +1,67 @@
+//! Errors and warnings. They go to the `log` crate's logger if there is one, and else to Godot.
+
+use std::sync::LazyLock;
+
+use godot::classes::{Engine, Os};
+use godot::prelude::*;
+
+use crate::raw;
+
+/// Whether the engine, not this library, is a debug build.
+#[inline]
+pub fn is_debug_build() -> bool {
+    static IS_DEBUG: LazyLock<bool> = LazyLock::new(|| Os::singleton().is_debug_build());
+    *IS_DEBUG
+}
+
+/// Works on any thread.
+pub fn error(message: &str) {
+    if log::log_enabled!(log::Level::Error) {
+        log::error!("{message}");
+    } else {
+        raw::print_error(message);
+    }
+}
+
+pub fn warn(message: &str) {
+    if log::log_enabled!(log::Level::Warn) {
+        log::warn!("{message}");
+    } else {
+        godot_warn!("{message}");
+    }
+}
+
+pub fn warn_in_debug(message: &str) {
+    if is_debug_build() {
+        warn(message);
+    }
+}
+
+/// For engine calls that can only be tried, and that complain when they fail. No user code may run
+/// before this is dropped, or its errors would be lost.
+pub struct Silence(bool);
+
+impl Silence {
+    pub fn begin() -> Self {
+        let engine = &mut super::STATE.get().engine.clone();
+        let printing = engine.is_printing_error_messages();
+        engine.set_print_error_messages(false);
+        Self(printing)
+    }
+}
+
+impl Drop for Silence {
+    fn drop(&mut self) {
+        Engine::singleton().set_print_error_messages(self.0);
+    }
+}
+
+/// Calls `attempt` in a [`Silence`].
+pub fn quietly<R>(attempt: impl FnOnce() -> R) -> R {
+    let _silence = Silence::begin();
+    attempt()
+}
+
+pub fn off_thread_message(class: &str, method: &str) -> String {
+    format!("{class}.{method}: it was called from another thread; use call_deferred")
+}

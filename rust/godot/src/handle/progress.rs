@@ -1,0 +1,84 @@
+//! The part of a driven function's state that others look at or set.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use godot::prelude::*;
+use godot_coroutines_core::Coroutine;
+use godot_coroutines_core::embed::FreezeHook;
+
+use crate::engine::{self, Link};
+use crate::raw;
+
+/// What a function is waiting on.
+#[derive(Default)]
+pub enum What {
+    /// Something that the core describes better.
+    #[default]
+    Core,
+    Text(&'static str),
+    Named(&'static str, String),
+    Signal(Rc<Signal>),
+    Join(u64),
+}
+
+#[derive(Default)]
+pub struct Progress {
+    /// From its first call until its driver is dropped.
+    pub coroutine: RefCell<Option<Coroutine>>,
+    /// The state that a link's emission is to resume.
+    pub listening: Cell<Option<InstanceId>>,
+    /// Calls and resumptions.
+    pub resumed: Cell<u32>,
+    /// Some function of the chain can never be resumed.
+    pub lost: Cell<bool>,
+    /// The frame signal that it awaits has come.
+    pub emitted: Cell<bool>,
+    /// The start is still in progress, and can return an adopted coroutine in this one's place.
+    pub hands_over: Cell<bool>,
+    /// The Callable has returned a wait or a coroutine, which is all that there is to run.
+    pub delegated: Cell<bool>,
+    what: RefCell<What>,
+    began: Cell<Option<f64>>,
+    /// Guards the function while an emission waits to be delivered.
+    pub kept: Cell<Option<Link>>,
+    pub thaw: Cell<Option<FreezeHook>>,
+}
+
+impl Progress {
+    /// The steps of a GDScript function, which leave out the polls that only look at its wait.
+    pub fn steps(&self) -> Option<u32> {
+        Some(self.resumed.get()).filter(|&steps| steps > 0 && !self.delegated.get())
+    }
+
+    /// Notes a new wait. The core takes each poll for a new one, so it cannot time those.
+    #[inline]
+    pub fn begin_wait(&self, what: What, polled: bool) {
+        self.what.replace(what);
+        self.began
+            .set(polled.then(|| self.coroutine().map_or(0.0, |this| this.elapsed())));
+    }
+
+    pub fn wait_began(&self) -> Option<f64> {
+        self.began.get()
+    }
+
+    pub fn describe(&self) -> Option<String> {
+        Some(match &*self.what.borrow() {
+            What::Core => return None,
+            What::Text(text) => (*text).to_owned(),
+            What::Named(kind, name) => format!("{kind} {name}"),
+            What::Signal(signal) => {
+                let emitter = raw::emitter(signal).and_then(engine::name_of);
+                let emitter = emitter.as_deref().unwrap_or("a freed object");
+                format!("signal {} of {emitter}", signal.name())
+            }
+            What::Join(id) => format!("coroutine #{id}"),
+        })
+    }
+
+    #[inline]
+    pub fn coroutine(&self) -> Option<Coroutine> {
+        self.coroutine.borrow().clone()
+    }
+}

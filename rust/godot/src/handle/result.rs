@@ -1,0 +1,83 @@
+//! The `CoroutineResult` class.
+
+use godot::prelude::*;
+
+use super::STATE;
+use crate::engine::report;
+use crate::engine::table::{BOOL, INT, property};
+use crate::raw::{self, Exposed, Method, Native, Parent, Portable, Property, Type};
+
+/// What `wait_signal`, `wait_all` and `wait_any` give to GDScript.
+#[derive(Default)]
+pub struct CoroutineResult {
+    ok: bool,
+    /// The last reference to a result may be dropped on any thread.
+    value: Portable,
+    index: Option<usize>,
+    timed_out: bool,
+}
+
+impl Native for CoroutineResult {
+    const NAME: &str = "CoroutineResult";
+    const PARENT: Parent = Parent::RefCounted;
+}
+
+impl CoroutineResult {
+    pub fn new(ok: bool, value: Variant) -> Self {
+        Self {
+            ok,
+            value: Portable::new(value),
+            ..Self::default()
+        }
+    }
+
+    /// `ok` if there is a value.
+    pub fn of(value: Option<Variant>) -> Self {
+        Self::new(value.is_some(), value.unwrap_or_else(raw::nil))
+    }
+
+    pub fn timed_out() -> Self {
+        Self {
+            timed_out: true,
+            ..Self::default()
+        }
+    }
+
+    pub fn at(self, index: usize) -> Self {
+        Self {
+            index: Some(index),
+            ..self
+        }
+    }
+
+    pub fn into_object(self) -> Variant {
+        STATE.get().results.instantiate(self)
+    }
+}
+
+type Row = Method<CoroutineResult>;
+
+impl Exposed for CoroutineResult {
+    type This = ();
+    const METHODS: &[&[Row]] = &[&[
+        Row::getter("is_ok", BOOL, |it| it.ok.to_variant()),
+        Row::getter("get_value", Type::Any, |it| it.value.to_variant()),
+        Row::getter("get_index", INT, |it| {
+            it.index.map_or(-1, |index| index as i64).to_variant()
+        }),
+        Row::getter("is_timed_out", BOOL, |it| it.timed_out.to_variant()),
+    ]];
+    const PROPERTIES: &[Property] = &[
+        property("ok", BOOL, "is_ok", ""),
+        property("value", Type::Any, "get_value", ""),
+        property("index", INT, "get_index", ""),
+        property("timed_out", BOOL, "is_timed_out", ""),
+    ];
+
+    fn this(&self) {}
+
+    fn refuse(method: &'static str) -> Option<InstanceId> {
+        report::error(&report::off_thread_message(Self::NAME, method));
+        None
+    }
+}

@@ -1,0 +1,123 @@
+//! Where a suspended function keeps its locals. Before 4.7, Godot leaks those of a state that is
+//! dropped without having been resumed, and offers no call that frees them.
+//!
+//! A state has these members in a row (`gdscript_function.h`), with others where the dots are:
+//!
+//! ```text
+//! function | completed: name, object id | … | stack | stack_size | ip | line
+//! ```
+//!
+//! Their offsets differ between builds and platforms. So they are found from values that the probe
+//! knows, and no pointer is followed before the numbers around it have been checked.
+
+use std::ptr;
+
+use godot::prelude::*;
+
+use super::{FunctionState, nil, type_of};
+
+/// `self`, the class and nil, which a suspended function's stack has room for but does not hold.
+const RESERVED: usize = 3;
+/// More than the members of Object and RefCounted take, in any build.
+const SEARCHED: usize = 640;
+/// More than lies between `completed` and `line`.
+const BETWEEN: usize = 96;
+
+/// What the probe knows of its function.
+#[derive(Clone, Copy)]
+pub struct Landmarks {
+    /// The line of the `await`.
+    pub line: i32,
+    pub first_argument: i64,
+}
+
+/// Offsets in bytes, which were checked on an instance of the class.
+pub(super) struct Layout {
+    function: usize,
+    /// Of the object id in `completed`.
+    first: usize,
+    stack_size: usize,
+}
+
+fn member<T>(state: &FunctionState, offset: usize) -> *mut T {
+    state.0.pointer.wrapping_byte_add(offset).cast()
+}
+
+impl Layout {
+    /// `resume` is called, unless something disagrees before.
+    ///
+    /// # Safety
+    /// The function must be suspended and uncleared.
+    pub unsafe fn find(
+        state: &FunctionState,
+        landmarks: Landmarks,
+        resume: impl FnOnce(),
+    ) -> Option<Self> {
+        // SAFETY: each search goes up from the start of the object, and ends at a value which every
+        // known engine has inside it.
+        let (word, int, address) = unsafe {
+            (
+                |at| member::<i64>(state, at).read_unaligned(),
+                |at| member::<i32>(state, at).read_unaligned(),
+                |at| member::<usize>(state, at).read_unaligned(),
+            )
+        };
+        // The first place is the object's own id.
+        let is_own_id = |at: &usize| word(*at) == state.id().to_i64();
+        let first = (0..SEARCHED).step_by(8).filter(is_own_id).nth(1)?;
+        let mut after = (first + 24..first + BETWEEN).step_by(4);
+        let line = after.find(|&at| {
+            let (stack_size, ip) = (int(at - 8), int(at - 4));
+            int(at) == landmarks.line && (4..32).contains(&stack_size) && (1..256).contains(&ip)
+        })?;
+        let mut layout = Self {
+            function: 0,
+            first,
+            stack_size: line - 8,
+        };
+        // SAFETY: the members after the stack's address are as they should be, so it is one.
+        let argument = unsafe { &*layout.locals(state)?.cast::<Variant>() };
+        let is_int = type_of(argument) == VariantType::INT;
+        (is_int && argument.try_to().ok() == Some(landmarks.first_argument)).then_some(())?;
+        // Resuming clears the function's address. Padding may lie between that and `completed`.
+        let places = (first.checked_sub(16)?..first - 8).step_by(size_of::<usize>());
+        let places: Vec<_> = places.filter(|&at| address(at) != 0).collect();
+        resume();
+        layout.function = places.into_iter().find(|&at| address(at) == 0)?;
+        Some(layout)
+    }
+
+    pub fn first(&self, state: &FunctionState) -> Option<InstanceId> {
+        // SAFETY: every state has this member.
+        let id = unsafe { member::<i64>(state, self.first).read_unaligned() };
+        InstanceId::try_from_i64(id)
+    }
+
+    fn locals(&self, state: &FunctionState) -> Option<*mut [Variant]> {
+        let address = self.stack_size - size_of::<usize>();
+        // SAFETY: every state has these members.
+        let (stack, size) = unsafe {
+            (
+                member::<*mut Variant>(state, address).read_unaligned(),
+                member::<i32>(state, self.stack_size).read_unaligned(),
+            )
+        };
+        let count = usize::try_from(size).ok()?.checked_sub(RESERVED)?;
+        (!stack.is_null() && stack.is_aligned())
+            .then(|| ptr::slice_from_raw_parts_mut(stack.wrapping_add(RESERVED), count))
+    }
+
+    /// Leaves nils in their place, and a state that the engine refuses to resume.
+    ///
+    /// # Safety
+    /// The function must be suspended and uncleared, and no other thread may resume it.
+    pub unsafe fn take_locals(&self, state: &FunctionState) -> Option<Vec<Variant>> {
+        let locals = self.locals(state)?;
+        // SAFETY: as the caller promises, the locals are constructed and ours alone.
+        unsafe {
+            member::<usize>(state, self.function).write_unaligned(0);
+            let taken = (*locals).iter_mut().map(|it| std::mem::replace(it, nil()));
+            Some(taken.collect())
+        }
+    }
+}

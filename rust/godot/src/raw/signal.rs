@@ -1,0 +1,76 @@
+//! Signals, without gdext's check of the thread. The engine itself checks that an emitter lives.
+
+use godot::prelude::*;
+
+use super::table::builtin;
+use super::{Held, call_bound, construct, discard, is_alive, pointer, table, to_const};
+
+/// `Object.CONNECT_ONE_SHOT`.
+pub const ONE_SHOT: i64 = 4;
+
+#[inline]
+pub fn signal(object: &Held, name: &StringName) -> Signal {
+    let args = [to_const(&object.pointer), to_const(name)];
+    // SAFETY: `Signal(Object, StringName)`, of a living object.
+    unsafe { construct(|out| (table().signal)(out, args.as_ptr())) }
+}
+
+/// `None` if the object has been freed.
+#[inline]
+pub fn signal_of(id: InstanceId, name: &StringName) -> Option<Signal> {
+    let object = pointer(id)?;
+    let args = [to_const(&object), to_const(name)];
+    // SAFETY: `Signal(Object, StringName)`, of a living object.
+    Some(unsafe { construct(|out| (table().signal)(out, args.as_ptr())) })
+}
+
+/// `name` holds a StringName.
+#[inline]
+pub fn emit(object: &Held, name: &Variant, value: &Variant) {
+    // SAFETY: every object has `emit_signal`.
+    let result = unsafe { call_bound(table().emit_signal, object, &[name, value]) };
+    discard(result);
+}
+
+#[inline]
+pub fn connect(signal: &Signal, callable: &Callable, flags: i64) {
+    let args = [to_const(callable), to_const(&flags)];
+    // SAFETY: `int connect(Callable, int)`.
+    unsafe { builtin::<_, i64>(table().connect, signal, &args) };
+}
+
+#[inline]
+pub fn is_connected(signal: &Signal, callable: &Callable) -> bool {
+    // SAFETY: `bool is_connected(Callable)`.
+    unsafe { builtin::<_, u8>(table().is_connected, signal, &[to_const(callable)]) != 0 }
+}
+
+/// Disconnects if connected, and tells whether it was.
+#[inline]
+pub fn try_disconnect(signal: &Signal, callable: &Callable) -> bool {
+    let connected = is_connected(signal, callable);
+    if connected {
+        disconnect(signal, callable);
+    }
+    connected
+}
+
+#[inline]
+pub fn disconnect(signal: &Signal, callable: &Callable) {
+    // SAFETY: `void disconnect(Callable)`.
+    unsafe { builtin::<_, ()>(table().disconnect, signal, &[to_const(callable)]) }
+}
+
+#[inline]
+pub fn has_connections(signal: &Signal) -> bool {
+    // SAFETY: `bool has_connections()`.
+    unsafe { builtin::<_, u8>(table().has_connections, signal, &[]) != 0 }
+}
+
+/// The id of a signal's object, if that is alive.
+#[inline]
+pub fn emitter(signal: &Signal) -> Option<InstanceId> {
+    // SAFETY: `int get_object_id()`.
+    let id = unsafe { builtin::<_, i64>(table().signal_object, signal, &[]) };
+    InstanceId::try_from_i64(id).filter(|&id| is_alive(id))
+}

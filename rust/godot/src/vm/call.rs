@@ -1,0 +1,186 @@
+//! One call of a GDScript function, across its awaits.
+
+use std::rc::Rc;
+
+use godot::init::GdextBuild;
+use godot::prelude::*;
+
+use crate::engine::{self, Event, Link, Listener, listeners};
+use crate::raw::{self, Captured, FunctionState};
+
+/// From 4.7 on, the engine frees the locals of a function as its state is dropped.
+pub(super) fn engine_frees_locals() -> bool {
+    GdextBuild::godot_runtime_version_triple() >= (4, 7, 0)
+}
+
+/// Whether an object is a suspended function.
+pub fn is_function(object: InstanceId) -> bool {
+    FunctionState::of(object).is_some()
+}
+
+/// A function that has suspended, and is still the engine's to resume.
+pub struct Suspended {
+    pub(super) state: FunctionState,
+    is_latest: bool,
+}
+
+impl Suspended {
+    /// Takes the value that a call returned, and gives it back unless the function suspended.
+    #[inline]
+    pub fn from_call(value: Variant) -> Result<Self, Variant> {
+        let state = FunctionState::new(value)?;
+        Ok(Self {
+            // We and its connection hold it. Otherwise a script has kept it from an earlier call.
+            is_latest: state.references() <= 2,
+            state,
+        })
+    }
+
+    #[inline]
+    pub fn id(&self) -> InstanceId {
+        self.state.id()
+    }
+
+    /// Whether nothing can have connected to its signal after it.
+    #[inline]
+    pub fn is_latest(&self) -> bool {
+        self.is_latest
+    }
+
+    /// Asks the engine which signal it awaits, which is slow. There is none if the emitter has been
+    /// freed, or if another thread has resumed it.
+    pub fn awaited(&self) -> Option<Signal> {
+        self.state.awaited()
+    }
+
+    /// The nested call whose end `signal` tells, if that is what it is.
+    pub fn callee(&self, signal: &Signal) -> Option<Self> {
+        /// Above these bits, an instance id counts the objects that have been made.
+        const SLOT_BITS: u32 = 24;
+        let state = FunctionState::of(raw::emitter(signal)?)?;
+        let serial = |id: InstanceId| id.to_i64() >> SLOT_BITS;
+        // After `await f()`, the two states were made in a row, and only the caller holds the callee
+        // too. A state that comes from `map` may be of any age.
+        let in_a_row = serial(state.id()) + 1 == serial(self.id());
+        let is_latest = self.is_latest && in_a_row && state.references() <= 3;
+        Some(Self { state, is_latest })
+    }
+}
+
+pub enum Resumed {
+    Suspended(Suspended),
+    Returned(Variant),
+    /// Its object was freed, so it did not run.
+    Dead,
+}
+
+/// Dropping it ends the function for good, and frees its locals.
+pub struct Call {
+    /// `None` while it runs, and until its latest `await` has been captured.
+    captured: Option<Captured>,
+    /// Fires when it returns, which nothing else tells from suspending again.
+    returned: Option<Link>,
+    /// The emitter of `returned`, which newer engines no longer keep alive.
+    first: FunctionState,
+}
+
+impl Call {
+    #[inline]
+    pub fn new(function: &Suspended) -> Self {
+        Self {
+            captured: None,
+            returned: None,
+            first: function.state.clone(),
+        }
+    }
+
+    /// `listener` hears of its return, and of the loss of its caller.
+    pub fn nested(function: &Suspended, caller: InstanceId, listener: Rc<dyn Listener>) -> Self {
+        let mut call = Self::new(function);
+        let returned = Link::listen(call.first.completed(), Some(caller));
+        call.returned = Some(returned.heard_by(listener));
+        call
+    }
+
+    /// Takes its latest suspension over, if that is on `signal`.
+    #[inline]
+    pub fn capture(&mut self, function: &Suspended, signal: &Signal) -> bool {
+        self.captured = function.state.capture(signal);
+        self.captured.is_some()
+    }
+
+    /// Runs the function on, with `value` as the result of its `await`.
+    #[inline]
+    pub fn resume(&mut self, value: &Variant) -> Resumed {
+        let Some(captured) = self.captured.take() else {
+            return Resumed::Dead;
+        };
+        let listen = || Link::listen(self.first.completed(), None);
+        let returned = self.returned.get_or_insert_with(listen);
+        let result = captured.resume(value);
+        let event = returned.event();
+        if event == Some(Event::Fired) {
+            return Resumed::Returned(result);
+        }
+        let is_own = |state: &FunctionState| state.first().is_none_or(|it| it == self.first.id());
+        match FunctionState::new(result) {
+            Ok(state) if event.is_none() || is_own(&state) => Resumed::Suspended(Suspended {
+                state,
+                is_latest: true,
+            }),
+            // The link has gone with the caller, in this very step.
+            Ok(state) => Resumed::Returned(state.into_value()),
+            Err(value) if event.is_some() => Resumed::Returned(value),
+            Err(_) => Resumed::Dead,
+        }
+    }
+}
+
+impl Drop for Call {
+    #[inline]
+    fn drop(&mut self) {
+        let returned = self.returned.take().and_then(|link| link.event());
+        if returned != Some(Event::Fired) && engine::is_open() {
+            // Others may have begun to await the call since we took it over.
+            cut_off(&self.first.completed());
+        }
+        self.captured.take().into_iter().for_each(abandon);
+    }
+}
+
+pub(super) fn abandon(function: Captured) {
+    if engine_frees_locals() {
+        return;
+    }
+    match function.into_locals() {
+        Ok(locals) => locals.into_iter().for_each(raw::discard),
+        // The engine may be clearing it further up the stack, without a reference of its own.
+        Err(state) => engine::later(move || drop(state)),
+    }
+}
+
+/// Disconnects everyone from a signal that will never come. Our own links report that as lost. The
+/// functions that await it are ended, and so are their callers.
+#[inline]
+pub fn cut_off(signal: &Signal) {
+    if raw::has_connections(signal) {
+        cut_off_all(vec![signal.clone()]);
+    }
+}
+
+fn cut_off_all(mut signals: Vec<Signal>) {
+    let mut functions = Vec::new();
+    while let Some(signal) = signals.pop() {
+        for connection in listeners::of(&signal) {
+            let state = connection.target.and_then(FunctionState::of);
+            let Some(function) = state.and_then(|state| state.capture(&signal)) else {
+                connection.cut(&signal);
+                continue;
+            };
+            let first = function.state().first().and_then(FunctionState::of);
+            signals.push(first.as_ref().unwrap_or(function.state()).completed());
+            functions.push(function);
+        }
+    }
+    functions.into_iter().for_each(abandon);
+}

@@ -1,0 +1,54 @@
+//! GDScript's virtual machine: suspended calls, script errors, and the probe that checks both.
+
+mod call;
+pub mod errors;
+mod probe;
+
+use std::cell::OnceCell;
+
+use godot::classes::GDScript;
+use godot::prelude::*;
+
+pub use self::call::{Call, Resumed, Suspended, cut_off, is_function};
+use crate::engine;
+use crate::raw::{Held, layer};
+
+#[derive(Default)]
+struct State {
+    errors: errors::Errors,
+    /// Scripts cannot be compiled yet when the layer opens, so the probe runs on first use.
+    works: OnceCell<bool>,
+}
+
+layer!(STATE: State);
+
+pub fn open() {
+    STATE.open(State::default());
+}
+
+pub fn close() {
+    errors::uninstall();
+    STATE.close();
+}
+
+/// Comes before any script is called. The engine has to show once that it behaves as we expect.
+#[inline]
+pub fn prepare() -> Result<(), &'static str> {
+    let works = *STATE.get().works.get_or_init(|| {
+        !engine::phase().has_frames() || {
+            errors::install();
+            probe::run()
+        }
+    });
+    works.then_some(()).ok_or(
+        "this version of Godot does not let GDScript functions be taken over; update the addon",
+    )
+}
+
+/// Compiles a script of ours into an instance.
+fn instantiate(source: &str) -> Option<Held> {
+    let mut script = GDScript::new_gd();
+    script.set_source_code(source);
+    (script.reload() == godot::global::Error::OK).then_some(())?;
+    Held::new(script.try_call("new", &[]).ok()?, |_| true).ok()
+}
