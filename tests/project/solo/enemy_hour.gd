@@ -84,6 +84,8 @@ func test_replacing_states_stays_flat_in_objects_and_memory():
 	Engine.time_scale = SECONDS_PER_STATE / FRAME
 	for index in ENEMIES:
 		_enemies.append(add(Enemy.new(runner)))
+	# A function that has awaited twice holds one object more than after its first await.
+	await frames(1)
 	var early = await _play_and_measure(WARM_UP_TURNS)
 	var late = await _play_and_measure(turns)
 	print("enemy_hour: %d replaces, from %s to %s" % [turns * ENEMIES, early, late])

@@ -96,7 +96,7 @@ func on_cleanup(id):
 		record.cleaned_up = true
 		_require(record.locals == 0, id, "still has locals in its cleanup")
 		if record.returned and record.race != null and record.race.is_set_up:
-			doom(record.race.items.filter(_records.has).map(find))
+			doom(record.race.items.map(find).filter(func(item): return item != null))
 
 
 func on_local_freed(id):
