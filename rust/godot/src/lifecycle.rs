@@ -9,8 +9,10 @@ use crate::engine::frame::FrameSignal;
 use crate::engine::{Phase, report};
 use crate::{api, debugger, driver, engine, handle, host, owner, raw, vm, waits};
 
-/// How each layer is opened and closed, the lowest first.
-const LAYERS: [(fn(), fn()); 10] = [
+type OpenAndClose = (fn(), fn());
+
+/// The lowest first.
+const LAYERS: [OpenAndClose; 10] = [
     (raw::open, raw::close),
     (|| engine::open(begin_frame), engine::close),
     (vm::open, vm::close),

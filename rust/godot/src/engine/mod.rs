@@ -11,6 +11,7 @@ pub mod table;
 pub mod time;
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
 
 use godot::classes::{Engine, SceneTree};
 use godot::prelude::*;
@@ -53,6 +54,8 @@ struct State {
     hooks: frame::Hooks,
     queues: later::Queues,
     time: RefCell<time::Time>,
+    /// The keys of [`report::warn_once`].
+    warned: RefCell<HashSet<String>>,
 }
 
 layer!(STATE: State);
@@ -67,6 +70,7 @@ pub fn open(on_frame: fn(frame::FrameSignal)) {
         hooks: frame::Hooks::new(on_frame),
         queues: later::Queues::new(&anchor),
         time: RefCell::default(),
+        warned: RefCell::default(),
         anchor,
     });
 }

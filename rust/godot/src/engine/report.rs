@@ -1,5 +1,6 @@
 //! Errors and warnings. They go to the `log` crate's logger if there is one, and else to Godot.
 
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use godot::classes::{Engine, Os};
@@ -34,6 +35,14 @@ pub fn warn(message: &str) {
 pub fn warn_in_debug(message: &str) {
     if is_debug_build() {
         warn(message);
+    }
+}
+
+/// Warns in debug builds, the first time for each key.
+pub fn warn_once(key: &str, message: impl FnOnce() -> String) {
+    let is_new = |state: Rc<super::State>| state.warned.borrow_mut().insert(key.to_owned());
+    if is_debug_build() && super::STATE.if_open().is_some_and(is_new) {
+        warn(&message());
     }
 }
 
