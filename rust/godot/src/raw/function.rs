@@ -13,7 +13,7 @@ use std::ptr;
 use godot::prelude::*;
 use godot::sys;
 
-use super::layout::{Landmarks, Layout};
+use super::layout::{Landmarks, Layout, Place};
 use super::table::method_bind;
 use super::{
     Held, STATE, Transient, api, call, call_bound, construct, emitter, is_class, is_connected, nil,
@@ -115,6 +115,11 @@ impl FunctionState {
         STATE.get().functions.layout.get()?.first(self)
     }
 
+    /// `None` in release builds, and if the layout is unknown.
+    pub fn place(&self) -> Option<Place> {
+        STATE.get().functions.layout.get()?.place(self)
+    }
+
     /// Equal to the Callable that the engine has connected.
     #[inline]
     pub fn callback(&self) -> Transient {
@@ -168,15 +173,14 @@ impl Captured {
     /// Finds where states keep their locals, given the first state of a call that is known well. It
     /// is resumed with null, and has to return then.
     pub fn learn_layout(self, landmarks: Landmarks) -> bool {
-        let (state, intact) = (self.0.clone(), self.is_intact());
+        let state = self.0.clone();
         let mut captured = Some(self);
         let mut resume = || drop(captured.take().map(|it| it.resume(&nil())));
-        // SAFETY: it is intact.
-        let found = intact.then(|| unsafe { Layout::find(&state, landmarks, &mut resume) });
+        // SAFETY: it has been captured, and we hold its object's script and stack alive.
+        let found = unsafe { Layout::find(&state, landmarks, &mut resume) };
         resume();
         let class = &STATE.get().functions;
         found
-            .flatten()
             .is_some_and(|it| class.layout.set(it).is_ok())
     }
 

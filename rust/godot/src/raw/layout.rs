@@ -1,10 +1,10 @@
-//! Where a suspended function keeps its locals. Before 4.7, Godot leaks those of a state that is
-//! dropped without having been resumed, and offers no call that frees them.
+//! Where a suspended function keeps its locals and its line. Godot has no call that tells the line.
+//! Before 4.7, it also leaks the locals of a state that is dropped without having been resumed.
 //!
 //! A state has these members in a row (`gdscript_function.h`), with others where the dots are:
 //!
 //! ```text
-//! function | completed: name, object id | … | stack | stack_size | ip | line
+//! function | completed: name, object id | … | function_name | script_path | stack | stack_size | ip | line
 //! ```
 //!
 //! Their offsets differ between builds and platforms. So they are found from values that the probe
@@ -26,7 +26,8 @@ const BETWEEN: usize = 96;
 /// What the probe knows of its function.
 #[derive(Clone, Copy)]
 pub struct Landmarks {
-    /// The line of the `await`.
+    pub function: &'static str,
+    /// The line of its name. That of the `await` is the next, but release builds do not count on.
     pub line: i32,
     pub first_argument: i64,
 }
@@ -37,6 +38,16 @@ pub(super) struct Layout {
     /// Of the object id in `completed`.
     first: usize,
     stack_size: usize,
+    /// Of the function's name, which the script's path follows. Only debug builds have them.
+    names: Option<usize>,
+}
+
+/// Where a function is suspended.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub source: String,
+    pub function: String,
+    pub line: u32,
 }
 
 fn member<T>(state: &FunctionState, offset: usize) -> *mut T {
@@ -68,9 +79,15 @@ impl Layout {
         let mut after = (first + 24..first + BETWEEN).step_by(4);
         let line = after.find(|&at| {
             let (stack_size, ip) = (int(at - 8), int(at - 4));
-            int(at) == landmarks.line && (4..32).contains(&stack_size) && (1..256).contains(&ip)
+            let is_line = int(at) == landmarks.line || int(at) == landmarks.line + 1;
+            is_line && (4..32).contains(&stack_size) && (1..256).contains(&ip)
         })?;
+        // A Vector is an empty member and an address.
+        let names = line - 8 - 4 * size_of::<usize>();
+        // SAFETY: a StringName is one address, which is the same for equal names.
+        let name = unsafe { *ptr::from_ref(&StringName::from(landmarks.function)).cast() };
         let mut layout = Self {
+            names: (address(names) == name && int(line) == landmarks.line + 1).then_some(names),
             function: 0,
             first,
             stack_size: line - 8,
@@ -91,6 +108,23 @@ impl Layout {
         // SAFETY: every state has this member.
         let id = unsafe { member::<i64>(state, self.first).read_unaligned() };
         InstanceId::try_from_i64(id)
+    }
+
+    pub fn place(&self, state: &FunctionState) -> Option<Place> {
+        let names = self.names?;
+        // SAFETY: every state has these members, which nothing changes once it has suspended.
+        let (function, source, line) = unsafe {
+            (
+                &*member::<StringName>(state, names),
+                &*member::<GString>(state, names + size_of::<usize>()),
+                member::<u32>(state, self.stack_size + 8).read_unaligned(),
+            )
+        };
+        Some(Place {
+            source: source.to_string(),
+            function: function.to_string(),
+            line,
+        })
     }
 
     fn locals(&self, state: &FunctionState) -> Option<*mut [Variant]> {

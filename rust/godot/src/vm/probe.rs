@@ -103,7 +103,8 @@ impl Probe {
     fn learn_layout(&self) -> Option<bool> {
         let line = SCRIPT.lines().position(|line| line.contains("await"))?;
         let landmarks = Landmarks {
-            line: i32::try_from(line).ok()? + 1,
+            function: "mark",
+            line: i32::try_from(line).ok()?,
             first_argument: 0x436F_726F_7574_696E,
         };
         let argument = landmarks.first_argument.to_variant();
