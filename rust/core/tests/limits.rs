@@ -163,3 +163,18 @@ fn a_tick_from_inside_a_tick_moves_nothing() {
     rig.advance(1.0);
     rig.expect_errors(&["tick: it was called from", "advance: it was called from"]);
 }
+
+#[test]
+fn cleanups_that_each_stop_the_next_coroutine_need_no_stack() {
+    let (rig, _) = rig();
+    let mut chain = vec![rig.start(std::future::pending::<()>())];
+    for index in 0..50_000 {
+        let next = chain[index].clone();
+        chain.push(rig.start(async move {
+            godot_coroutines_core::on_exit(move || next.stop());
+            std::future::pending().await
+        }));
+    }
+    chain[50_000].stop();
+    assert_eq!(rig.count(), 0);
+}

@@ -110,6 +110,13 @@
 				Returns this runner's live coroutines that have [param tag] among their [member CoroutineHandle.tags], in start order.
 			</description>
 		</method>
+		<method name="is_internal_node" qualifiers="static">
+			<return type="bool" />
+			<param index="0" name="node" type="Node" />
+			<description>
+				Returns [code]true[/code] if [param node] is the internal child that a runner or the owner of a coroutine gets. Use it to pass over those in code that walks the tree or listens to [signal SceneTree.node_added].
+			</description>
+		</method>
 		<method name="move_to">
 			<return type="Variant" />
 			<param index="0" name="node" type="Node" />

@@ -91,6 +91,14 @@ impl SampleFailures {
         })
     }
 
+    /// Gives whether the worker got a runner that is alive.
+    #[func]
+    fn global_on_worker(case: Case) -> Started {
+        case.watch(wait::thread(|| {
+            CoroutineRunner::global().is_instance_valid()
+        }))
+    }
+
     #[func]
     fn for_freed_owner(case: Case) -> Started {
         case.runner().spawn(&freed::<Node>(), forever()).into()

@@ -176,12 +176,11 @@ impl Captured {
         let state = self.0.clone();
         let mut captured = Some(self);
         let mut resume = || drop(captured.take().map(|it| it.resume(&nil())));
-        // SAFETY: it has been captured, and we hold its object's script and stack alive.
+        // SAFETY: it has never been resumed.
         let found = unsafe { Layout::find(&state, landmarks, &mut resume) };
         resume();
         let class = &STATE.get().functions;
-        found
-            .is_some_and(|it| class.layout.set(it).is_ok())
+        found.is_some_and(|it| class.layout.set(it).is_ok())
     }
 
     /// False once it has been resumed, and from the moment that the engine begins to clear it.

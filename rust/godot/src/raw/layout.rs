@@ -58,7 +58,8 @@ impl Layout {
     /// `resume` is called, unless something disagrees before.
     ///
     /// # Safety
-    /// The function must be suspended and uncleared.
+    /// The function must never have been resumed, which would leave a stale `stack_size`. That of a
+    /// cleared one is 0.
     pub unsafe fn find(
         state: &FunctionState,
         landmarks: Landmarks,

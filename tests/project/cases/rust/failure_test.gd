@@ -113,6 +113,16 @@ func test_a_worker_that_reaches_for_a_runner_fails_its_coroutine():
 	await _check_runner_works()
 
 
+func test_a_worker_is_refused_the_global_runner():
+	allow_errors("experimental-threads")
+	expect_error("CoroutineRunner.global: it was called from another thread")
+	expect_failure("watch")
+	var handle = SampleFailures.global_on_worker(self)
+	await eventually(handle.is_done)
+	check_failed(handle, "experimental-threads")
+	await _check_runner_works()
+
+
 func test_a_freed_owner_or_camera_fails():
 	expect_error("the owner has been freed")
 	expect_error("the owner has been freed")
