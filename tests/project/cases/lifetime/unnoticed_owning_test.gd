@@ -93,10 +93,10 @@ func test_is_internal_node_knows_ours_wherever_they_show():
 
 
 func test_is_internal_node_knows_no_other_node():
-	var scroll = add(ScrollContainer.new())
+	var spinner = add(SpinBox.new())
 	var hidden = Node.new()
 	add_child(hidden, false, Node.INTERNAL_MODE_FRONT)
-	for node in [self, runner, CoroutineRunner.get_global(), hidden] + scroll.get_children(true):
+	for node in [self, runner, CoroutineRunner.get_global(), hidden] + spinner.get_children(true):
 		check_eq(CoroutineRunner.is_internal_node(node), false, str(node))
 
 
