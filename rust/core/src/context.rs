@@ -6,6 +6,7 @@ use std::mem::ManuallyDrop;
 use std::rc::{Rc, Weak};
 use std::task::Waker;
 
+use crate::cleanup::Cleanup;
 use crate::coroutine::{Coroutine, Flag, Postponed, Task};
 use crate::scheduler::Core;
 
@@ -170,5 +171,5 @@ pub fn current() -> Option<Coroutine> {
 /// Outside a coroutine.
 pub fn on_exit(cleanup: impl FnOnce() + 'static) {
     let current = current().expect("on_exit was called outside a coroutine");
-    current.0.extra_mut().cleanups.push(Box::new(cleanup));
+    Cleanup::new(cleanup).add_to(&current.0);
 }

@@ -4,7 +4,8 @@ use godot::prelude::*;
 use godot_coroutines_core::embed::{self, CoroutineExt};
 use godot_coroutines_core::wait;
 
-use crate::engine::report;
+use crate::engine::{self, report};
+use crate::handle::CoroutineGuard;
 use crate::raw::Callee;
 use crate::vm::{self, Suspended, errors};
 use crate::{owner, waits};
@@ -23,6 +24,16 @@ impl Callback {
             callee,
         })
     }
+
+    fn clean_up(&self, origin: &str) {
+        // If its object or script has gone in the meantime, there is nothing left to clean up.
+        if engine::is_open()
+            && self.callee.verify().is_ok()
+            && let Err(cause) = self.callee.call(&[])
+        {
+            report::error(&format!("CoroutineRunner.{origin}: {cause}"));
+        }
+    }
 }
 
 /// Adds a cleanup to the current coroutine.
@@ -33,19 +44,15 @@ pub fn on_exit(callable: &Variant) -> Result<(), String> {
         );
     }
     let cleanup = Callback::new(callable)?;
-    godot_coroutines_core::on_exit(move || {
-        let Callback {
-            callee,
-            _keep_alive,
-        } = &cleanup;
-        // If its object or script has gone in the meantime, there is nothing left to clean up.
-        if callee.verify().is_ok()
-            && let Err(cause) = callee.call(&[])
-        {
-            report::error(&format!("CoroutineRunner.on_exit: {cause}"));
-        }
-    });
+    godot_coroutines_core::on_exit(move || cleanup.clean_up("on_exit"));
     Ok(())
+}
+
+pub fn on_scope_exit(callable: &Variant) -> Result<CoroutineGuard, String> {
+    let cleanup = Callback::new(callable)?;
+    Ok(CoroutineGuard::new(move || {
+        cleanup.clean_up("on_scope_exit")
+    }))
 }
 
 pub struct Predicate {
