@@ -260,7 +260,7 @@ impl Task {
             let _entered = context.enter(Running::Task(self.clone()));
             let emptied = self.drop_future();
             while let Some(cleanup) = self.with_extra(|extra| extra.cleanups.pop()).flatten() {
-                self.guard_cleanup(cleanup);
+                self.guard_cleanup(|| cleanup.run());
             }
             emptied
         })
