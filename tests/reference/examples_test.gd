@@ -55,6 +55,11 @@ func test_runner_on_exit():
 	check_eq(it.modulate, Color.WHITE)
 
 
+func test_runner_on_scope_exit():
+	var it = _example("on_scope_exit")
+	await _check_changes(it.flash.bind(it), func(): return it.modulate, [Color.RED, Color.WHITE], 6)
+
+
 func test_runner_shake():
 	var it = _example("shake")
 	it.explode()

@@ -23,6 +23,7 @@
 #![forbid(unsafe_code)]
 
 mod builder;
+mod cleanup;
 mod clock;
 mod context;
 mod coroutine;
@@ -39,6 +40,7 @@ mod timer;
 pub mod wait;
 
 pub use builder::Builder;
+pub use cleanup::{Guard, on_scope_exit};
 pub use context::{current, on_exit};
 pub use coroutine::{Coroutine, Info};
 pub use handle::{Handle, Join};

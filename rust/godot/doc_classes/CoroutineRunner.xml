@@ -144,6 +144,19 @@
 				[/codeblock]
 			</description>
 		</method>
+		<method name="on_scope_exit">
+			<return type="CoroutineGuard" />
+			<param index="0" name="callable" type="Callable" />
+			<description>
+				Returns a guard to keep in a local variable. [param callable] runs once: when that variable goes out of scope, at [method CoroutineGuard.release], or when the current coroutine ends, whichever is first. Unlike [method on_exit], it suits a helper that a long coroutine calls again and again, and it works outside coroutines too.
+				[codeblock]
+				func flash(sprite):
+					sprite.modulate = Color.RED
+					var _guard := runner.on_scope_exit(func(): sprite.modulate = Color.WHITE)
+					await runner.wait_seconds(0.1)
+				[/codeblock]
+			</description>
+		</method>
 		<method name="replace">
 			<return type="CoroutineHandle" />
 			<param index="0" name="owner" type="Object" />

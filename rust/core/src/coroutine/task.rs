@@ -11,6 +11,7 @@ use slab::Slab;
 use super::Coroutine;
 use super::skip::SkipRun;
 use crate::builder::Builder;
+use crate::cleanup::Cleanup;
 use crate::clock::{self, Nanos};
 use crate::embed::Attachment;
 use crate::owner::Owner;
@@ -172,7 +173,7 @@ pub(crate) struct Extra {
     pub joiners: Slab<Joiner>,
     /// The descendants that stand back until it has taken its next step.
     pub blocked: Vec<Weak<Task>>,
-    pub cleanups: Vec<Box<dyn FnOnce()>>,
+    pub cleanups: Vec<Cleanup>,
     pub skip: Option<Rc<SkipRun>>,
 
     pub result: Option<Box<dyn Any>>,

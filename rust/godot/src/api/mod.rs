@@ -36,6 +36,7 @@ pub fn open() {
     });
     raw::register::<CoroutineRunner>();
     let classes = crate::handle::classes();
+    classes.guards.expose();
     classes.handles.expose();
     classes.results.expose();
     crate::handle::refusal::prepare();

@@ -8,7 +8,8 @@ use godot::prelude::*;
 
 use crate::raw;
 
-const CLASSES: [&str; 4] = [
+const CLASSES: [&str; 5] = [
+    include_str!("../../doc_classes/CoroutineGuard.xml"),
     include_str!("../../doc_classes/CoroutineHandle.xml"),
     include_str!("../../doc_classes/CoroutineMonitor.xml"),
     include_str!("../../doc_classes/CoroutineResult.xml"),

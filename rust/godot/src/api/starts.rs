@@ -65,6 +65,12 @@ pub const METHODS: &[Row] = &[
     Row::action("on_exit", OF_CALLABLE, |_, args| {
         or_log("on_exit", driver::on_exit(args.get(0)))
     }),
+    Row::new(
+        "on_scope_exit",
+        OF_CALLABLE,
+        Type::Class("CoroutineGuard"),
+        |_, args| or_log("on_scope_exit", driver::on_scope_exit(args.get(0))).into_object(),
+    ),
     Row::new("get_current", &[], HANDLE, |_, _| {
         handle_or_null(godot_coroutines_core::current())
     }),

@@ -15,7 +15,7 @@ mod wait;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-pub use self::callbacks::{Predicate, call_on_worker, on_exit};
+pub use self::callbacks::{Predicate, call_on_worker, on_exit, on_scope_exit};
 pub use self::start::Start;
 pub use self::wait::Wait;
 use crate::raw::layer;

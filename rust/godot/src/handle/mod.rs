@@ -1,5 +1,6 @@
 //! A coroutine's record, and the objects through which scripts see it.
 
+mod guard;
 mod progress;
 mod record;
 pub mod refusal;
@@ -13,6 +14,7 @@ use std::sync::OnceLock;
 use godot::prelude::*;
 use godot_coroutines_core::{Coroutine, Ended};
 
+pub use self::guard::CoroutineGuard;
 pub use self::progress::{Progress, What};
 pub use self::record::Record;
 pub use self::result::CoroutineResult;
@@ -29,6 +31,7 @@ pub struct State {
     releasing: Cell<bool>,
     released: RefCell<Vec<Rc<Record>>>,
     refusals: RefCell<Vec<Variant>>,
+    pub guards: NativeClass<CoroutineGuard>,
     pub handles: NativeClass<CoroutineHandle>,
     pub results: NativeClass<CoroutineResult>,
 }
@@ -43,6 +46,7 @@ pub fn open() {
         releasing: Cell::new(false),
         released: RefCell::default(),
         refusals: RefCell::default(),
+        guards: NativeClass::register(),
         handles: NativeClass::register(),
         results: NativeClass::register(),
     });

@@ -10,6 +10,7 @@ const RUNNER_METHODS = {
 	"replace": [3, 0],
 	"start_child": [1, 0],
 	"on_exit": [1, 0],
+	"on_scope_exit": [1, 0],
 	"get_current": [0, 0],
 	"stop": [1, 0],
 	"stop_named": [2, 0],
