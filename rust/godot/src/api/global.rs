@@ -16,6 +16,8 @@ fn existing() -> Option<Gd<CoroutineRunner>> {
 pub fn get() -> Gd<CoroutineRunner> {
     if !raw::on_main_thread() {
         report::error(&report::off_thread_message("CoroutineRunner", "global"));
+        // Without `experimental-threads`, gdext panics here. Inside the constructor it would abort.
+        engine::tree();
         let refused = CoroutineRunner::new_alloc();
         refused.clone().free();
         return refused;

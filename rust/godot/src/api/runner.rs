@@ -41,6 +41,7 @@ impl CoroutineRunner {
     /// A runner that outlives scene changes, usable at any time and from any object.
     ///
     /// On another thread than the main one, it logs an error and gives a runner that has been freed.
+    /// Without `experimental-threads`, gdext panics there as for any call.
     pub fn global() -> Gd<Self> {
         global::get()
     }

@@ -12,10 +12,10 @@ use godot::prelude::*;
 
 use super::STATE;
 use crate::engine::frame::FrameSignal;
-use crate::engine::{self, Event, IdMap, Link};
+use crate::engine::{self, Event, IdMap, Link, time};
 use crate::host::Runner;
 use crate::owner;
-use crate::raw::{Native, NativeClass, Parent};
+use crate::raw::{self, Native, NativeClass, NodeId, Parent};
 
 /// Holds its runner's id; none in a copy, and after a reload of the extension.
 #[derive(Default)]
@@ -112,7 +112,7 @@ pub fn check_tickers(frame: FrameSignal) {
     let (state, index) = (STATE.get(), frame as usize);
     let mut broken = Vec::new();
     state.tickers.slots.borrow_mut().retain(|_, slot| {
-        let alive = slot.node.is_instance_valid();
+        let alive = raw::is_alive(slot.runner.node);
         if alive && slot.runner.in_tree.get() {
             let worked = slot.worked[index].replace(false);
             if !worked || slot.priorities[index].get() != slot.priority(frame) {
@@ -129,10 +129,7 @@ pub fn check_tickers(frame: FrameSignal) {
 
 impl Slot {
     fn priority(&self, frame: FrameSignal) -> i32 {
-        match frame {
-            FrameSignal::Physics => self.node.get_physics_process_priority(),
-            _ => self.node.get_process_priority(),
-        }
+        NodeId::new(&self.node).process_priority(frame == FrameSignal::Physics)
     }
 
     /// Puts the ticker in place and sets it up, whatever has been done to it.
@@ -178,14 +175,11 @@ impl Slot {
     fn tick(&self, frame: FrameSignal) {
         self.worked[frame as usize].set(true);
         self.ticking.set(true);
-        let delta = match frame {
-            FrameSignal::Physics => self.node.get_physics_process_delta_time(),
-            _ => self.node.get_process_delta_time(),
-        };
+        let deltas = time::deltas(frame, &self.node);
         owner::verify();
         match frame {
-            FrameSignal::Physics => self.runner.physics_tick(delta),
-            _ => self.runner.idle_tick(delta),
+            FrameSignal::Physics => self.runner.physics_tick(deltas),
+            _ => self.runner.idle_tick(deltas),
         }
         self.ticking.set(false);
     }

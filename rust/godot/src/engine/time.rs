@@ -1,4 +1,4 @@
-//! Deltas without `Engine.time_scale`.
+//! The deltas of a frame, with and without `Engine.time_scale`.
 //!
 //! The engine scales a frame's delta by the time scale that it had when the frame began, and does
 //! not tell the unscaled one.
@@ -7,11 +7,17 @@ use godot::classes::{Engine, SceneTreeTimer};
 use godot::prelude::*;
 
 use super::STATE;
+use super::frame::FrameSignal;
 use crate::raw;
 
 const STOPWATCH: f64 = 1000.0;
 
+/// With and without the time scale.
+pub type Deltas = (f64, f64);
+
 pub(super) struct Time {
+    /// Of the present physics tick or `_process` phase, once a runner has asked.
+    deltas: Option<(FrameSignal, Deltas)>,
     frame: Option<u64>,
     scale: f64,
     unscaled: f64,
@@ -22,6 +28,7 @@ pub(super) struct Time {
 impl Default for Time {
     fn default() -> Self {
         Self {
+            deltas: None,
             frame: None,
             scale: 1.0,
             unscaled: 1.0 / 60.0,
@@ -32,6 +39,7 @@ impl Default for Time {
 
 impl Time {
     pub fn sample(&mut self, engine: &Gd<Engine>) {
+        self.deltas = None;
         let frame = raw::process_frames();
         if self.frame.replace(frame) == Some(frame) {
             return;
@@ -53,15 +61,23 @@ impl Time {
     }
 }
 
-pub fn unscaled_delta(delta: f64) -> f64 {
+/// They are the same for every node in the tree.
+pub fn deltas(frame: FrameSignal, node: &Gd<Node>) -> Deltas {
     let state = STATE.get();
     let mut time = state.time.borrow_mut();
-    if time.scale > 0.0 {
-        time.unscaled = delta / time.scale;
+    if let Some((_, deltas)) = time.deltas.filter(|(of, _)| *of == frame) {
+        return deltas;
     }
-    time.unscaled
-}
-
-pub fn unscaled_physics_delta() -> f64 {
-    1.0 / f64::from(STATE.get().engine.get_physics_ticks_per_second())
+    let deltas = if frame == FrameSignal::Physics {
+        let rate = f64::from(state.engine.get_physics_ticks_per_second());
+        (node.get_physics_process_delta_time().max(0.0), 1.0 / rate)
+    } else {
+        let delta = node.get_process_delta_time().max(0.0);
+        if time.scale > 0.0 {
+            time.unscaled = delta / time.scale;
+        }
+        (delta, time.unscaled.max(0.0))
+    };
+    time.deltas = Some((frame, deltas));
+    deltas
 }

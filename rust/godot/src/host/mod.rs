@@ -132,16 +132,11 @@ impl Runner {
         }
     }
 
-    pub fn physics_tick(&self, delta: f64) {
-        let unscaled = time::unscaled_physics_delta();
-        self.timed(|| {
-            self.scheduler
-                .run_tick(Callback::Physics, delta.max(0.0), unscaled)
-        });
+    pub fn physics_tick(&self, (delta, unscaled): time::Deltas) {
+        self.timed(|| self.scheduler.run_tick(Callback::Physics, delta, unscaled));
     }
 
-    pub fn idle_tick(self: &Rc<Self>, delta: f64) {
-        let (delta, unscaled) = (delta.max(0.0), time::unscaled_delta(delta).max(0.0));
+    pub fn idle_tick(self: &Rc<Self>, (delta, unscaled): time::Deltas) {
         self.timed(|| self.scheduler.run_tick(Callback::Idle, delta, unscaled));
         self.process_phase_reached();
     }

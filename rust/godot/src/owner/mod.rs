@@ -15,7 +15,7 @@ use godot_coroutines_core::{Coroutine, Owner};
 pub use self::sentinel::UNSUSPENDED;
 use crate::engine::report::Silence;
 use crate::engine::{self, Event, IdMap, Link};
-use crate::raw::{self, layer};
+use crate::raw::{self, NodeId, layer};
 
 /// Something that must not go on once an object is gone.
 pub trait Dependent {
@@ -25,8 +25,9 @@ pub trait Dependent {
 
 struct Watch {
     owner: Owner,
+    node: Option<NodeId>,
     /// A Node's internal child, which gets the notifications that no signal gives.
-    sentinel: Option<InstanceId>,
+    sentinel: Option<NodeId>,
     /// Reports the free after the fact, for owners without an attached sentinel.
     death: Option<Link>,
     /// Reports the last moment of a Node's exit from the tree.
@@ -137,8 +138,10 @@ fn watch(object: Gd<Object>, caller: Caller) -> Owner {
     let id = object.instance_id();
     let keep = id.is_ref_counted().then_some(keep_alive as KeepAlive);
     let owner = Owner::keyed(id.to_i64().cast_unsigned(), keep);
+    let node = object.try_cast::<Node>().ok();
     let watch = Watch {
         owner: owner.clone(),
+        node: node.as_ref().map(NodeId::new),
         sentinel: None,
         death: None,
         exit: None,
@@ -146,15 +149,15 @@ fn watch(object: Gd<Object>, caller: Caller) -> Owner {
     };
     STATE.get().watches.borrow_mut().insert(id, watch);
     // A handler of `node_added` may start a coroutine for a sentinel, which must not get another.
-    let Some(node) = object.try_cast::<Node>().ok().filter(|_| !is_sentinel(id)) else {
+    let Some(node) = node.filter(|_| !is_sentinel(id)) else {
         watch_death(id);
         return owner;
     };
     // Until it is ready, a node in the tree is mostly busy with its children and refuses more.
-    let busy = node.is_inside_tree() && !node.is_node_ready();
+    let busy = !node.is_node_ready() && node.is_inside_tree();
     let api = || ClassDb::singleton().class_get_api_type(&StringName::from(&node.get_class()));
     let may_be_bound = caller == Caller::Rust && api() != ApiType::CORE;
-    owner.set_held(is_held(&node));
+    owner.set_held(!NodeId::new(&node).can_process());
     verify_soon(id);
     if busy || may_be_bound || !attach(&node) {
         watch_death(id);
@@ -162,18 +165,18 @@ fn watch(object: Gd<Object>, caller: Caller) -> Owner {
     owner
 }
 
-fn is_held(node: &Gd<Node>) -> bool {
-    !(node.is_inside_tree() && node.can_process())
-}
-
 fn set_held(id: InstanceId, held: bool) {
     known(id).into_iter().for_each(|owner| owner.set_held(held));
 }
 
 fn refresh(id: InstanceId) {
-    if let Ok(node) = Gd::<Node>::try_from_instance_id(id) {
-        set_held(id, is_held(&node));
+    if let Some(node) = living_node(id) {
+        set_held(id, !node.can_process());
     }
+}
+
+fn living_node(id: InstanceId) -> Option<NodeId> {
+    update(id, |watch| watch.node)?.filter(|_| raw::is_alive(id))
 }
 
 /// `change` must run no user code.
@@ -214,7 +217,7 @@ fn watch_death(id: InstanceId) {
 
 impl Watch {
     fn sentinel(&self) -> Option<Gd<Node>> {
-        Gd::try_from_instance_id(self.sentinel?).ok()
+        self.sentinel?.get()
     }
 
     /// Frees a sentinel that has no parent to do so.
@@ -228,8 +231,8 @@ impl Watch {
 fn attach(node: &Gd<Node>) -> bool {
     let id = node.instance_id();
     let kept = update(id, |watch| watch.sentinel()).flatten();
-    let sentinel = kept.unwrap_or_else(|| STATE.get().sentinels.instantiate(id));
-    update(id, |watch| watch.sentinel = Some(sentinel.instance_id()));
+    let sentinel = kept.unwrap_or_else(|| STATE.get().sentinels.instantiate(NodeId::new(node)));
+    update(id, |watch| watch.sentinel = Some(NodeId::new(&sentinel)));
     sentinel::add_to(node, &sentinel)
 }
 
@@ -253,15 +256,16 @@ pub fn verify() {
 }
 
 fn verify_node(id: InstanceId) {
-    let Some((sentinel, freed)) = update(id, |it| (it.sentinel(), it.owner.has_been_freed()))
-    else {
+    let Some((sentinel, freed)) = update(id, |it| (it.sentinel, it.owner.has_been_freed())) else {
         return;
     };
     if freed {
         // If it is still there, someone has freed the sentinel of a node that has no parent.
         forget(id);
-    } else if let Ok(node) = Gd::<Node>::try_from_instance_id(id) {
-        if sentinel.is_some_and(|it| sentinel::is_in_place(&node, &it)) || attach(&node) {
+    } else if let Some(node) = living_node(id) {
+        if sentinel.is_some_and(|it| sentinel::is_in_place(node, it))
+            || node.get().is_some_and(|it| attach(&it))
+        {
             let _death = update(id, |watch| watch.death.take());
         } else {
             // It is tried again before the next tick.
@@ -286,10 +290,7 @@ pub fn refresh_unverified(coroutine: &Coroutine) {
 /// The sentinel leaves the tree before its owner, whose `tree_exiting` may still be awaited.
 fn sentinel_exited(id: InstanceId) {
     let busy = known(id).is_some_and(|owner| !owner.owns_nothing());
-    let node = busy
-        .then(|| Gd::<Node>::try_from_instance_id(id).ok())
-        .flatten();
-    let node = node.filter(|node| !node.is_blocking_signals());
+    let node = living_node(id).filter(|node| busy && !node.is_blocking_signals());
     let Some(exiting) = node.and_then(|_| raw::signal_of(id, &STATE.get().tree_exiting)) else {
         return set_held(id, true);
     };

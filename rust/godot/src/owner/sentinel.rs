@@ -13,7 +13,7 @@ use super::STATE;
 use crate::engine::listeners::{SetAside, mute_next};
 use crate::engine::report::Silence;
 use crate::engine::{self, Link};
-use crate::raw::{self, Native, NativeClass, Parent};
+use crate::raw::{self, Native, NativeClass, NodeId, Parent};
 
 /// The editor's game view has let a suspended game go on.
 pub const UNSUSPENDED: i32 = 9004;
@@ -21,7 +21,7 @@ pub const UNSUSPENDED: i32 = 9004;
 #[derive(Default)]
 pub struct Sentinel {
     /// `None` in a copy, and after a reload of the extension.
-    owner: Option<InstanceId>,
+    owner: Option<NodeId>,
     freeing: AtomicBool,
 }
 
@@ -56,7 +56,7 @@ impl Class {
         }
     }
 
-    pub fn instantiate(&self, owner: InstanceId) -> Gd<Node> {
+    pub fn instantiate(&self, owner: NodeId) -> Gd<Node> {
         let sentinel = Sentinel {
             owner: Some(owner),
             ..Sentinel::default()
@@ -91,9 +91,8 @@ impl ChildSignal {
 }
 
 /// A child that was added while its parent left the tree has stayed behind in it.
-pub fn is_in_place(node: &Gd<Node>, sentinel: &Gd<Node>) -> bool {
-    sentinel.get_parent().as_ref() == Some(node)
-        && sentinel.is_inside_tree() == node.is_inside_tree()
+pub fn is_in_place(node: NodeId, sentinel: NodeId) -> bool {
+    sentinel.parent() == Some(node) && sentinel.is_inside_tree() == node.is_inside_tree()
 }
 
 /// False if the node is busy with its children, which cannot be asked beforehand.
@@ -111,7 +110,7 @@ pub fn add_to(node: &Gd<Node>, sentinel: &Gd<Node>) -> bool {
         .internal(InternalMode::FRONT)
         .done();
     state.silence.take();
-    node.is_instance_valid() && sentinel.is_instance_valid() && is_in_place(node, sentinel)
+    is_in_place(NodeId::new(node), NodeId::new(sentinel))
 }
 
 impl Native for Sentinel {
@@ -122,12 +121,13 @@ impl Native for Sentinel {
         use NodeNotification as N;
         let what = N::from(what);
         let this = move || Gd::<Node>::from_instance_id(this);
-        let Some(owner) = self.owner else {
+        let Some(node) = self.owner else {
             if what == N::EXTENSION_RELOADED {
                 this().queue_free();
             }
             return;
         };
+        let owner = node.id();
         let hold_changed = matches!(what, N::PAUSED | N::UNPAUSED | N::Unknown(UNSUSPENDED));
         let Some(state) = STATE.if_open() else {
             if what == N::PREDELETE {
@@ -155,7 +155,7 @@ impl Native for Sentinel {
             }
             N::PREDELETE => {
                 self.freeing.store(true, Relaxed);
-                match goes_with(&this(), owner) {
+                match goes_with(NodeId::new(&this()), node) {
                     true => super::owner_freed(owner),
                     false => super::sentinel_removed(owner, true),
                 }
@@ -171,11 +171,9 @@ impl Native for Sentinel {
 }
 
 /// A node is taken from its parent and the tree before its children are freed.
-fn goes_with(sentinel: &Gd<Node>, owner: InstanceId) -> bool {
+fn goes_with(sentinel: NodeId, owner: NodeId) -> bool {
     !sentinel.is_queued_for_deletion()
-        && sentinel.get_parent().is_some_and(|parent| {
-            parent.instance_id() == owner
-                && !parent.is_inside_tree()
-                && parent.get_parent().is_none()
-        })
+        && sentinel.parent() == Some(owner)
+        && !owner.is_inside_tree()
+        && owner.parent().is_none()
 }

@@ -17,6 +17,7 @@ mod function;
 mod layer;
 mod layout;
 mod native;
+mod node;
 mod registry;
 mod signal;
 mod table;
@@ -39,6 +40,7 @@ pub use self::layer::{Layer, LayerSlot};
 pub use self::layout::{Landmarks, Place};
 pub(crate) use self::native::native_class;
 pub use self::native::{Native, NativeClass, Parent};
+pub use self::node::NodeId;
 pub use self::registry::register;
 pub use self::signal::*;
 use self::table::table;
@@ -51,6 +53,7 @@ struct State {
     /// The name of `Callable.call`.
     call: StringName,
     functions: function::Class,
+    nodes: node::Methods,
 }
 
 layer!(STATE: State);
@@ -60,6 +63,7 @@ pub fn open() {
     STATE.open(State {
         call: "call".into(),
         functions: function::Class::new(),
+        nodes: node::Methods::new(),
     });
 }
 
