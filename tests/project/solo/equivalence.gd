@@ -23,8 +23,8 @@ func test_generated_programs_give_the_same_trace_with_and_without_the_runner():
 	for program_seed in range(first_seed, first_seed + count):
 		var source = Generator.new(program_seed).program()
 		var script = Scripts.compile(source)
-		var expected = await _play(script, null)
-		var actual = await _play(script, runner)
+		var expected = await _play(program_seed, script, null)
+		var actual = await _play(program_seed, script, runner)
 		entries += expected.size()
 		var same = actual == expected
 		if not same and failures.is_empty():
@@ -38,7 +38,7 @@ func test_generated_programs_give_the_same_trace_with_and_without_the_runner():
 
 
 ## Returns the trace. With a null `host`, the program runs without a runner.
-func _play(script, host):
+func _play(program_seed, script, host):
 	var stage = add(Stage.new(host))
 	var program = script.Program.new()
 	stage.add_child(program)
@@ -46,7 +46,7 @@ func _play(script, host):
 	while stage.pending > 0 and stage.frame() < MAX_FRAMES:
 		await frames(1)
 		stage.beat()
-	check_eq(stage.pending, 0, "functions that never returned")
+	check_eq(stage.pending, 0, "seed %d: functions that never returned" % program_seed)
 	await frames(1)
 	var entries = stage.trace.duplicate()
 	stage.free()

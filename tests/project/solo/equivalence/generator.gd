@@ -141,9 +141,12 @@ func _await_mapped():
 	var count = _random.randi_range(1, 3)
 	var awaited = _random.randi_range(0, count - 1)
 	_open("if not %s.stage.is_full():" % _task)
-	_line("var %s = %s.fork(%d, %d).map(%s)" % [states, _task, count, awaited, callee])
+	_line("var %s_tasks = %s.fork(%d, %d)" % [states, _task, count, awaited])
+	_line("var %s = %s_tasks.map(%s)" % [states, states, callee])
+	# A later one may have brought it to its end, and the state of an ended call never completes.
+	_open("if %s_tasks[%d].depth > 0:" % [states, awaited])
 	_await("%s[%d]" % [states, awaited])
-	_indent -= 1
+	_indent -= 2
 
 
 func _start():

@@ -9,6 +9,8 @@ const Witness = preload("res://support/witness.gd")
 var stage
 ## A callee's locals go before its caller resumes.
 var drops_locals_early
+## Calls that have not returned.
+var depth = 0
 
 var _id
 var _is_coroutine
@@ -27,11 +29,13 @@ func note(label, value = null):
 
 
 func enter(label):
+	depth += 1
 	stage.pending += 1
 	note(label, "begins")
 
 
 func leave(label):
+	depth -= 1
 	stage.pending -= 1
 	note(label, "returns")
 
@@ -84,5 +88,7 @@ func fork(count, awaited):
 	for index in count:
 		var task = stage.new_task(_is_coroutine and index == awaited)
 		task._is_mapped = true
+		# It stays plain if a later one resumes it before the await, so both runs act the rule out.
+		task.drops_locals_early = true
 		tasks.append(task)
 	return tasks
