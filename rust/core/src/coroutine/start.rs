@@ -88,7 +88,7 @@ impl Task {
 
     /// False if it has been stopped instead.
     #[inline(always)]
-    fn come_alive(self: &Rc<Self>) -> bool {
+    pub(super) fn come_alive(self: &Rc<Self>) -> bool {
         let parent = self.parent();
         let lost = if self.core.closed.get() {
             Some(StopReason::RunnerFreed)
@@ -105,15 +105,20 @@ impl Task {
             return false;
         }
         self.state.set(State::Running);
-        if !self.has(Flag::HIDDEN) {
-            self.set(Flag::COUNTED, true);
-            self.core.live.update(|live| live + 1);
-        }
+        self.count_as_live();
         self.inherit();
         if let Some(parent) = parent {
             skip::inherit(self, &parent);
         }
         true
+    }
+
+    #[inline(always)]
+    pub(super) fn count_as_live(&self) {
+        if !self.has(Flag::HIDDEN | Flag::COUNTED) {
+            self.set(Flag::COUNTED, true);
+            self.core.live.update(|live| live + 1);
+        }
     }
 
     /// Starts a ready task, as soon as `predecessors` have been stopped and cleaned up.

@@ -68,7 +68,11 @@ pub async fn race<A: IntoFuture, B: IntoFuture>(a: A, b: B) -> Either<A::Output,
 /// Waits for both of two futures.
 pub async fn both<A: IntoFuture, B: IntoFuture>(a: A, b: B) -> (A::Output, B::Output) {
     let (mut a, mut b) = (pin!(a.into_future()), pin!(b.into_future()));
-    match poll_fn(|cx| poll_first(a.as_mut(), b.as_mut(), cx)).await {
+    let first = poll_fn(|cx| {
+        let _pairing = Flagged::new(Flag::PAIRING);
+        poll_first(a.as_mut(), b.as_mut(), cx)
+    });
+    match first.await {
         Either::First(first) => (first, b.await),
         Either::Second(second) => (a.await, second),
     }

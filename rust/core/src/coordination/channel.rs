@@ -1,0 +1,347 @@
+//! A bounded queue of values.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::future::poll_fn;
+use std::sync::{Arc, Weak};
+
+use super::line::{Call, Line, Place, Served, Shared};
+use crate::coroutine::Waiting;
+
+/// What a send does when its [`Channel`] is full.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Overflow {
+    /// It waits for room.
+    #[default]
+    Wait = 0,
+    /// The oldest value is dropped to make room.
+    DropOldest = 1,
+    /// It fails, and its own value counts as dropped.
+    DropNewest = 2,
+}
+
+/// Why a value was not sent, and that value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SendError<T> {
+    /// There was no room.
+    Full(T),
+    /// The channel has been closed.
+    Closed(T),
+}
+
+impl<T> fmt::Display for SendError<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Full(_) => "the channel is full",
+            Self::Closed(_) => "the channel is closed",
+        })
+    }
+}
+
+impl<T: fmt::Debug> std::error::Error for SendError<T> {}
+
+/// Passes values from any number of senders to any number of receivers. Each value is received
+/// once, in the order of sending.
+///
+/// Clones stand for the same channel, and may go to other threads if `T` may. Those who wait are
+/// served first come, first served; one that is paused or held keeps its place, but is passed over.
+///
+/// ```
+/// use godot_coroutines_core::{Channel, Scheduler};
+///
+/// let (scheduler, hits) = (Scheduler::new(), Channel::new(8));
+/// let incoming = hits.clone();
+/// let total = scheduler.spawn(async move {
+///     let mut total = 0;
+///     while let Some(damage) = incoming.receive().await {
+///         total += damage;
+///     }
+///     total
+/// });
+/// hits.try_send(3)?;
+/// hits.try_send(4)?;
+/// hits.close();
+/// scheduler.tick(0.1);
+/// assert_eq!(total.result(), Some(7));
+/// # Ok::<(), godot_coroutines_core::SendError<i32>>(())
+/// ```
+pub struct Channel<T>(Arc<Shared<State<T>>>);
+
+/// A value, with its number in the order of sending.
+type Item<T> = (u64, T);
+
+struct State<T> {
+    items: VecDeque<Item<T>>,
+    next_number: u64,
+    capacity: usize,
+    overflow: Overflow,
+    dropped: u64,
+    closed: bool,
+    senders: Line,
+    receivers: Line,
+    /// What feeds it, until it is closed.
+    source: Option<Box<dyn Send>>,
+}
+
+/// The number of a value that was put in, and the item that made room for it.
+type Put<T> = (u64, Option<Item<T>>);
+
+impl<T> State<T> {
+    fn has_room(&self) -> bool {
+        let limit = match self.capacity {
+            0 => self.receivers.len(),
+            capacity => capacity,
+        };
+        self.items.len() < limit
+    }
+
+    fn put(&mut self, value: T, is_first: bool) -> Result<Put<T>, SendError<T>> {
+        let displaced = match self.overflow {
+            _ if self.closed => return Err(SendError::Closed(value)),
+            Overflow::Wait if is_first && self.has_room() => None,
+            Overflow::Wait => return Err(SendError::Full(value)),
+            _ if self.has_room() => None,
+            overflow => {
+                self.dropped += 1;
+                if overflow == Overflow::DropNewest || self.items.is_empty() {
+                    return Err(SendError::Full(value));
+                }
+                self.items.pop_front()
+            }
+        };
+        self.next_number += 1;
+        self.items.push_back((self.next_number, value));
+        Ok((self.next_number, displaced))
+    }
+
+    fn take(&mut self, is_first: bool) -> Option<Option<Item<T>>> {
+        match self.items.is_empty() {
+            true => self.closed.then_some(None),
+            false => is_first.then(|| self.items.pop_front()),
+        }
+    }
+
+    fn position(&self, number: u64) -> Result<usize, usize> {
+        self.items.binary_search_by_key(&number, |item| item.0)
+    }
+
+    fn restore(&mut self, item: Item<T>) {
+        let (Ok(index) | Err(index)) = self.position(item.0);
+        self.items.insert(index, item);
+    }
+}
+
+impl<T: 'static> Served for State<T> {
+    fn due(&mut self) -> [Call; 2] {
+        let takes_more = self.overflow != Overflow::Wait || self.has_room();
+        let senders = match self.closed {
+            true => self.senders.call_all(),
+            false => self.senders.call_first_if(takes_more),
+        };
+        let receivers = match self.closed && self.items.is_empty() {
+            true => self.receivers.call_all(),
+            false => self.receivers.call_first_if(!self.items.is_empty()),
+        };
+        [senders, receivers]
+    }
+}
+
+impl<T: 'static> Channel<T> {
+    /// A channel that keeps up to `capacity` values. With 0 it has room only for the receivers
+    /// that are waiting.
+    pub fn new(capacity: usize) -> Self {
+        Self(Shared::new(State {
+            items: VecDeque::new(),
+            next_number: 0,
+            capacity,
+            overflow: Overflow::Wait,
+            dropped: 0,
+            closed: false,
+            senders: Line::default(),
+            receivers: Line::default(),
+            source: None,
+        }))
+    }
+
+    /// How many values it keeps.
+    pub fn capacity(&self) -> usize {
+        self.0.read(|state| state.capacity)
+    }
+
+    /// Changes how many values it keeps. Those that it has stay.
+    pub fn set_capacity(&self, capacity: usize) {
+        self.0.update(|state| state.capacity = capacity);
+    }
+
+    /// What a send does when it is full.
+    pub fn overflow(&self) -> Overflow {
+        self.0.read(|state| state.overflow)
+    }
+
+    /// Sets what a send does when it is full.
+    pub fn set_overflow(&self, overflow: Overflow) {
+        self.0.update(|state| state.overflow = overflow);
+    }
+
+    /// How many values have been sent and not yet received.
+    pub fn len(&self) -> usize {
+        self.0.read(|state| state.items.len())
+    }
+
+    /// Whether it has no value to receive.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// How many values its [`Overflow`] has dropped.
+    pub fn dropped(&self) -> u64 {
+        self.0.read(|state| state.dropped)
+    }
+
+    /// Sends without waiting. It does not overtake senders that wait.
+    pub fn try_send(&self, value: T) -> Result<(), SendError<T>> {
+        let put = self.0.update(|it| it.put(value, it.senders.len() == 0));
+        put.map(drop)
+    }
+
+    /// Sends, and with [`Overflow::Wait`] first waits for room.
+    pub fn send(&self, value: T) -> impl Future<Output = Result<(), SendError<T>>> + use<T> {
+        let send = self.send_revocably(value);
+        async { send.await.map(drop) }
+    }
+
+    /// Waits for the next value. Gives `None` once the channel is closed and empty.
+    ///
+    /// The value leaves the channel as this future ends, so none is lost to a stop, a timeout or a
+    /// race. But a group that has got it drops it, if that group is dropped.
+    pub fn receive(&self) -> impl Future<Output = Option<T>> + use<T> {
+        let receive = self.receive_revocably();
+        async { receive.await.map(|(value, _)| value) }
+    }
+
+    /// Refuses every send from now on, also those that wait. What it has can still be received.
+    pub fn close(&self) {
+        let _source = self.0.update(|state| {
+            state.closed = true;
+            state.source.take()
+        });
+    }
+}
+
+impl<T> Clone for Channel<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+/// A capacity of 256.
+impl<T: 'static> Default for Channel<T> {
+    fn default() -> Self {
+        Self::new(256)
+    }
+}
+
+impl<T: 'static> fmt::Debug for Channel<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Channel({} of {})", self.len(), self.capacity())
+    }
+}
+
+/// A channel that may have been dropped.
+pub struct WeakChannel<T>(Weak<Shared<State<T>>>);
+
+impl<T> WeakChannel<T> {
+    /// `None` if it has been.
+    pub fn upgrade(&self) -> Option<Channel<T>> {
+        self.0.upgrade().map(Channel)
+    }
+}
+
+/// A send that has ended.
+pub struct Sent<T>(WeakChannel<T>, Put<T>);
+
+impl<T: 'static> Sent<T> {
+    /// Takes the value out again, unless it has been received.
+    pub fn revoke(self) {
+        let Self(channel, (number, mut displaced)) = self;
+        let Some(channel) = channel.upgrade() else {
+            return;
+        };
+        let _item = channel.0.update(|state| {
+            let item = state.items.remove(state.position(number).ok()?);
+            if let Some(displaced) = displaced.take() {
+                state.restore(displaced);
+                state.dropped -= 1;
+            }
+            item
+        });
+    }
+}
+
+/// A receive that has ended with a value.
+pub struct Received<T>(WeakChannel<T>, u64);
+
+impl<T: 'static> Received<T> {
+    /// Puts that value back in its place, even if the channel is full or closed by now.
+    pub fn revoke(self, value: T) {
+        if let Some(channel) = self.0.upgrade() {
+            channel.0.update(|state| state.restore((self.1, value)));
+        }
+    }
+}
+
+/// The embedder's side of a [`Channel`].
+///
+/// A language without lazy futures has to end a wait in the call that makes it, and learns only
+/// afterwards that it was an item of a race. So it can revoke one.
+pub trait ChannelExt<T> {
+    /// A reference that does not keep it.
+    fn downgrade(&self) -> WeakChannel<T>;
+    /// Keeps `source` until the channel is closed or dropped.
+    fn feed_from(&self, source: Box<dyn Send>);
+    /// [`Channel::send`].
+    fn send_revocably(
+        &self,
+        value: T,
+    ) -> impl Future<Output = Result<Sent<T>, SendError<T>>> + use<Self, T>;
+    /// [`Channel::receive`].
+    fn receive_revocably(&self) -> impl Future<Output = Option<(T, Received<T>)>> + use<Self, T>;
+}
+
+impl<T: 'static> ChannelExt<T> for Channel<T> {
+    fn downgrade(&self) -> WeakChannel<T> {
+        WeakChannel(Arc::downgrade(&self.0))
+    }
+
+    fn feed_from(&self, source: Box<dyn Send>) {
+        let _old = self.0.update(|state| state.source.replace(source));
+    }
+
+    fn send_revocably(
+        &self,
+        value: T,
+    ) -> impl Future<Output = Result<Sent<T>, SendError<T>>> + use<T> {
+        let mut place = Place::new(&self.0, |state| &mut state.senders, Waiting::Send);
+        let mut unsent = Some(value);
+        poll_fn(move |cx| {
+            let poll = place.poll(cx, |state, first| match state.put(unsent.take()?, first) {
+                Err(SendError::Full(value)) if state.overflow == Overflow::Wait => {
+                    unsent = Some(value);
+                    None
+                }
+                ended => Some(ended),
+            });
+            poll.map_ok(|put| Sent(WeakChannel(Arc::downgrade(&place.shared)), put))
+        })
+    }
+
+    fn receive_revocably(&self) -> impl Future<Output = Option<(T, Received<T>)>> + use<T> {
+        let mut place = Place::new(&self.0, |state| &mut state.receivers, Waiting::Receive);
+        poll_fn(move |cx| {
+            place.poll(cx, State::take).map(|item| {
+                let channel = WeakChannel(Arc::downgrade(&place.shared));
+                item.map(|(number, value)| (value, Received(channel, number)))
+            })
+        })
+    }
+}

@@ -1,0 +1,207 @@
+//! A lock with one permit or several.
+
+use std::fmt;
+use std::future::poll_fn;
+use std::sync::Arc;
+use std::task::Context;
+
+use slab::Slab;
+
+use super::line::{Call, Line, Place, Served, Shared};
+use super::report::report;
+use crate::cleanup::{Guard, on_scope_exit};
+use crate::context::{self, CONTEXT};
+use crate::coroutine::{Coroutine, Flag, Task, Waiting};
+
+/// Lets a limited number of coroutines go on at a time, first come, first served.
+///
+/// Clones stand for the same lock. A waiter that is paused or held keeps its place, but is passed
+/// over. A *holder* that is paused keeps its permit.
+///
+/// ```
+/// use godot_coroutines_core::{Lock, Scheduler, wait};
+///
+/// let (scheduler, door) = (Scheduler::new(), Lock::new(1));
+/// let pass = |door: Lock| async move {
+///     let _guard = door.acquire().await;
+///     wait::seconds(1.0).await;
+/// };
+/// let first = scheduler.spawn(pass(door.clone()));
+/// let second = scheduler.spawn(pass(door.clone()));
+/// scheduler.tick(1.0);
+/// first.stop();
+/// scheduler.tick(1.0);
+/// scheduler.tick(1.0);
+/// assert!(second.is_done());
+/// ```
+#[derive(Clone)]
+pub struct Lock(Arc<Shared<State>>);
+
+/// A task, in a form that may cross threads. It has released its permits when it leaves its slot.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Holder {
+    scheduler: u32,
+    slot: u32,
+}
+
+impl Holder {
+    fn of(task: &Task) -> Self {
+        Self {
+            scheduler: task.core.inbox.key,
+            slot: task.slot,
+        }
+    }
+
+    /// `None` on another thread than its own.
+    fn coroutine(self) -> Option<Coroutine> {
+        let core = CONTEXT.with(|it| it.schedulers.borrow().get(&self.scheduler)?.upgrade());
+        core?.arena.task(self.slot).map(Coroutine)
+    }
+}
+
+struct State {
+    permits: usize,
+    /// `None` for a permit that is held outside any coroutine.
+    held: Slab<Option<Holder>>,
+    line: Line,
+}
+
+impl State {
+    fn free(&self) -> usize {
+        self.permits.saturating_sub(self.held.len())
+    }
+
+    /// Those who are not first get only what the line has no use for.
+    fn take(&mut self, is_first: bool) -> Option<usize> {
+        let spoken_for = if is_first { 0 } else { self.line.len() };
+        (self.free() > spoken_for).then(|| self.held.insert(None))
+    }
+}
+
+impl Served for State {
+    fn due(&mut self) -> [Call; 2] {
+        [self.line.call_first_if(self.free() > 0), Call::Nobody]
+    }
+}
+
+impl Lock {
+    /// A lock that `permits` may hold at a time. Zero is logged, and counts as one.
+    pub fn new(permits: usize) -> Self {
+        let lock = Self::default();
+        lock.set_permits(permits);
+        lock
+    }
+
+    /// How many may hold it at a time.
+    pub fn permits(&self) -> usize {
+        self.0.read(|state| state.permits)
+    }
+
+    /// Changes how many may hold it; no holder loses its permit. Zero is logged and ignored.
+    pub fn set_permits(&self, permits: usize) {
+        match permits {
+            0 => report(log::Level::Error, "Lock: permits must be at least 1"),
+            _ => self.0.update(|state| state.permits = permits),
+        }
+    }
+
+    /// Takes a permit, unless each is held or about to be taken by a waiter.
+    pub fn try_acquire(&self) -> Option<Guard> {
+        let permit = self.0.update(|state| state.take(false))?;
+        Some(self.guard(permit))
+    }
+
+    /// Waits for a permit. The guard gives it back, at the latest when this coroutine ends.
+    ///
+    /// A coroutine fails if it holds every permit itself and waits for nothing else. The groups of
+    /// [`wait`](crate::wait) count as something else; another crate's `join` may not.
+    pub fn acquire(&self) -> impl Future<Output = Guard> + use<> {
+        let lock = self.clone();
+        async move {
+            let mut place = Place::new(&lock.0, |state| &mut state.line, Waiting::Lock);
+            let mut suspect = None;
+            let permit = poll_fn(|cx| {
+                let poll = place.poll(cx, State::take);
+                if poll.is_pending() {
+                    lock.look_for_deadlock(cx, &mut suspect);
+                }
+                poll
+            });
+            lock.guard(permit.await)
+        }
+    }
+
+    fn guard(&self, permit: usize) -> Guard {
+        let shared = self.0.clone();
+        let guard = on_scope_exit(move || _ = shared.update(|state| state.held.remove(permit)));
+        let holder = guard.task().as_deref().map(Holder::of);
+        self.0.update(|state| state.held[permit] = holder);
+        guard
+    }
+
+    /// It takes two polls by one task: an embedder may make the first on behalf of a function that
+    /// turns out not to be that task's.
+    fn look_for_deadlock(&self, cx: &Context<'_>, suspect: &mut Option<Holder>) {
+        let waits_alone = |task: &Task| {
+            !task.has(Flag::RACING | Flag::PAIRING) && task.foreign(cx.waker()).is_none()
+        };
+        let Some(task) = context::running().filter(|task| waits_alone(task)) else {
+            return;
+        };
+        let own = Some(Holder::of(&task));
+        let holds_all = |it: &State| it.free() == 0 && it.held.iter().all(|(_, by)| *by == own);
+        if !self.0.read(holds_all) {
+            return;
+        }
+        if std::mem::replace(suspect, own) == own {
+            let cause = "this coroutine holds every permit already, so it would wait for itself";
+            task.fail(format!("{}.acquire: {cause}", task.core.host.lock_name()));
+        } else {
+            cx.waker().wake_by_ref();
+        }
+    }
+}
+
+/// One permit.
+impl Default for Lock {
+    fn default() -> Self {
+        Self(Shared::new(State {
+            permits: 1,
+            held: Slab::new(),
+            line: Line::default(),
+        }))
+    }
+}
+
+impl fmt::Debug for Lock {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (held, permits) = self.0.read(|state| (state.held.len(), state.permits));
+        write!(f, "Lock({held} of {permits} held)")
+    }
+}
+
+/// Who has the permits of a lock.
+#[derive(Default)]
+pub struct Holders {
+    /// Once for each permit.
+    pub coroutines: Vec<Coroutine>,
+    /// Some permit is held by no coroutine of this thread.
+    pub outside: bool,
+}
+
+/// The embedder's side of a [`Lock`].
+pub trait LockExt {
+    /// Its holders at this moment.
+    fn holders(&self) -> Holders;
+}
+
+impl LockExt for Lock {
+    fn holders(&self) -> Holders {
+        let held: Vec<_> = self.0.read(|it| it.held.iter().map(|it| *it.1).collect());
+        let coroutines: Vec<_> = held.iter().filter_map(|it| (*it)?.coroutine()).collect();
+        Holders {
+            outside: coroutines.len() < held.len(),
+            coroutines,
+        }
+    }
+}
