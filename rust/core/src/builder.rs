@@ -32,6 +32,7 @@ pub(crate) struct Rare {
     pub parent: Option<Rc<Task>>,
     replaces_namesakes: bool,
     on_any_scheduler: bool,
+    enqueued: bool,
     replaces: Option<Rc<Task>>,
     pub factory: Option<Factory>,
     pub started_at: Option<Box<str>>,
@@ -62,6 +63,7 @@ impl Builder {
             speed_scale: Some(old.speed_scale()),
             parent: task.parent(),
             replaces: Some(task.clone()),
+            enqueued: task.takes_turns(),
             ..Rare::default()
         };
         Self {
@@ -101,6 +103,26 @@ impl Builder {
     pub fn replacing_anywhere(mut self, name: impl Into<Rc<str>>) -> Self {
         self.rare().on_any_scheduler = true;
         self.replacing(name)
+    }
+
+    /// Names it, and starts it once its owner's earlier coroutines of that name have ended and
+    /// been cleaned up. Until then it is [`State::Ready`], but is listed and counted like a running
+    /// one. Without an owner, it fails.
+    pub fn enqueued(mut self, name: impl Into<Rc<str>>) -> Self {
+        self.rare().enqueued = true;
+        self.name(name)
+    }
+
+    /// Gives its owner's live coroutine of this name, or else starts `future` under that name.
+    #[track_caller]
+    pub fn spawn_if_idle(
+        self,
+        name: &str,
+        future: impl Future<Output: 'static> + 'static,
+    ) -> Coroutine {
+        // One that is ending has to be cleaned up first.
+        let live = crate::embed::BuilderExt::live_namesake(&self, name);
+        live.unwrap_or_else(|| self.enqueued(name).spawn(future).untyped())
     }
 
     /// Ties it to an owner.
@@ -252,15 +274,20 @@ impl Builder {
             task.extra_mut().started_at = Some(format!("{}:{}", at.file(), at.line()).into());
         }
         let mut predecessors = Vec::new();
-        let mut pending = (None, None);
-        if let Some(rare) = self.rare {
+        let (mut pending, mut enqueued) = ((None, None), false);
+        if let Some(mut rare) = self.rare {
+            enqueued = rare.enqueued && !rare.replaces_namesakes;
+            if enqueued && self.owner.is_none() && rare.replaces.is_none() {
+                let cause = "Builder::enqueued: a queue needs an owner";
+                rare.error.get_or_insert(cause.to_owned());
+            }
             if let (true, Some(owner), Some(name)) =
                 (rare.replaces_namesakes, &self.owner, &rare.name)
             {
                 predecessors = owner.named(name);
                 predecessors.retain(|old| {
                     (rare.on_any_scheduler || Rc::ptr_eq(&old.core, &self.core))
-                        && old.state.get() != State::Ready
+                        && (old.state.get() != State::Ready || old.is_queued())
                 });
             }
             predecessors.extend(rare.replaces);
@@ -282,7 +309,10 @@ impl Builder {
             task.set_parent(parent.as_ref());
         }
         if !task.is_done() && (launch || self.core.closed.get()) {
-            task.launch_after(predecessors);
+            match enqueued {
+                true => task.enqueue(predecessors.pop()),
+                false => task.launch_after(predecessors),
+            }
         }
     }
 }

@@ -81,6 +81,11 @@ impl Guard {
     pub fn release(&self) {
         self.cleanup.run();
     }
+
+    /// The task whose end releases it.
+    pub(crate) fn task(&self) -> Option<Rc<Task>> {
+        self.task.upgrade()
+    }
 }
 
 impl Drop for Guard {

@@ -6,6 +6,7 @@ use std::rc::{Rc, Weak};
 use std::task::{Context, Poll, Waker};
 
 use crate::builder::Builder;
+pub use crate::coordination::embed::*;
 use crate::coroutine::{self, Coroutine, Flag};
 pub use crate::coroutine::{Waiting, check_speed};
 pub use crate::failure::record_panic_locations;
@@ -37,6 +38,11 @@ pub trait Host {
     /// What users call the scheduler and the handle, for messages.
     fn class_names(&self) -> (&'static str, &'static str) {
         ("Scheduler", "Coroutine")
+    }
+
+    /// What they call a lock.
+    fn lock_name(&self) -> &'static str {
+        "Lock"
     }
 }
 
@@ -167,6 +173,8 @@ pub trait BuilderExt {
     fn started_at(self, place: String) -> Self;
     /// Fails it instead of starting it.
     fn failing(self, message: String) -> Self;
+    /// Its owner's first coroutine of this name that is live, and not ending.
+    fn live_namesake(&self, name: &str) -> Option<Coroutine>;
 }
 
 impl BuilderExt for Builder {
@@ -193,6 +201,11 @@ impl BuilderExt for Builder {
     fn failing(mut self, message: String) -> Self {
         self.rare().error = Some(message);
         self
+    }
+
+    fn live_namesake(&self, name: &str) -> Option<Coroutine> {
+        let named = Spawner(self.core.clone()).named(self.owner.as_ref()?, name);
+        named.into_iter().find(|it| !it.is_ending())
     }
 }
 
@@ -257,6 +270,10 @@ pub trait CoroutineExt {
     /// As unique as its id once it has started, and cheaper to read.
     fn start_order(&self) -> u64;
     fn is_hidden(&self) -> bool;
+    /// The coroutine just ahead of it, while it waits for its turn in a queue.
+    fn queued_behind(&self) -> Option<Coroutine>;
+    /// Whether it was enqueued, or has others queued behind it.
+    fn takes_turns(&self) -> bool;
     /// Whether its scheduler has been closed.
     fn is_orphaned(&self) -> bool;
     fn is_frozen(&self) -> bool;
@@ -339,6 +356,14 @@ impl CoroutineExt for Coroutine {
     #[inline]
     fn start_order(&self) -> u64 {
         self.0.order.get()
+    }
+
+    fn queued_behind(&self) -> Option<Coroutine> {
+        self.0.ahead().map(Coroutine)
+    }
+
+    fn takes_turns(&self) -> bool {
+        self.0.takes_turns()
     }
 
     fn is_hidden(&self) -> bool {

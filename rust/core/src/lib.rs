@@ -26,6 +26,7 @@ mod builder;
 mod cleanup;
 mod clock;
 mod context;
+mod coordination;
 mod coroutine;
 #[doc(hidden)]
 #[allow(missing_docs)]
@@ -42,6 +43,7 @@ pub mod wait;
 pub use builder::Builder;
 pub use cleanup::{Guard, on_scope_exit};
 pub use context::{current, on_exit};
+pub use coordination::{Channel, Lock, Overflow, Promise, SendError};
 pub use coroutine::{Coroutine, Info};
 pub use handle::{Handle, Join};
 pub use owner::Owner;

@@ -90,6 +90,11 @@ impl Owner {
     }
 
     pub(crate) fn named(&self, name: &str) -> Vec<Rc<Task>> {
+        self.named_since(name, |_| false)
+    }
+
+    /// May leave out those that are older than the latest which is `enough`.
+    pub(crate) fn named_since(&self, name: &str, enough: impl Fn(&Task) -> bool) -> Vec<Rc<Task>> {
         let members = self.0.members.borrow();
         let mut names = self.0.names.borrow_mut();
         if names.is_none() && members.len() <= FEW {
@@ -106,8 +111,10 @@ impl Owner {
                 .collect()
         });
         let name = Rc::<str>::from(name);
+        let all = index.range((name.clone(), 0)..=(name.clone(), u64::MAX));
+        let since = all.rev().find(|(_, task)| enough(task));
         index
-            .range((name.clone(), 0)..=(name, u64::MAX))
+            .range((name.clone(), since.map_or(0, |(key, _)| key.1))..=(name, u64::MAX))
             .map(|(_, task)| task.clone())
             .collect()
     }

@@ -298,6 +298,9 @@ impl Task {
             self.guard_cleanup(|| attachment.ended(&coroutine));
         }
         successors.into_iter().for_each(super::start::release);
+        if self.has_extra() {
+            self.leave_queue();
+        }
         racers.iter().flatten().for_each(Task::resume_now);
     }
 

@@ -2,6 +2,7 @@
 
 mod end;
 mod pace;
+mod queue;
 mod race;
 pub(crate) mod skip;
 mod start;
@@ -101,7 +102,7 @@ impl Coroutine {
 
     /// Starts a coroutine made by [`Builder::create`]; does nothing to any other.
     pub fn start(&self) {
-        if self.state() == State::Ready {
+        if self.state() == State::Ready && !self.0.is_queued() {
             let id = self.id();
             self.0.extra_mut().id = Some(id);
             self.0.order.set(context::next_id());
@@ -279,7 +280,7 @@ impl Coroutine {
     /// A snapshot for debugging.
     pub fn info(&self) -> Info {
         let mut info = self.undescribed_info();
-        if self.0.state.get() == State::Running {
+        if self.0.state.get() == State::Running || self.0.is_queued() {
             info.waiting_on = self.describe_wait();
         }
         info
@@ -327,6 +328,7 @@ impl Coroutine {
         }
         let text = match task.waiting.get() {
             _ if task.has(Flag::GATED) => "the coroutine that it replaces",
+            _ if task.is_queued() => "its turn in a queue",
             _ if !task.has(Flag::STEPPED) => "its first step",
             Waiting::Timer => return timer::describe(task).unwrap_or("its turn".to_owned()),
             Waiting::Future => "a future",
@@ -335,6 +337,10 @@ impl Coroutine {
             Waiting::Join => "another coroutine",
             Waiting::Signal => "a signal",
             Waiting::Group => "a group of waits",
+            Waiting::Lock => "a lock",
+            Waiting::Promise => "a promise",
+            Waiting::Send => "a channel to send to",
+            Waiting::Receive => "a channel to receive from",
         };
         text.to_owned()
     }

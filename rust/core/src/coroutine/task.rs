@@ -79,6 +79,8 @@ impl Flag {
     pub const IN_RACE: u32 = 1 << 26;
     /// Some race has joined it.
     pub const RACED: u32 = 1 << 27;
+    /// It is polling the two futures of a `both`.
+    pub const PAIRING: u32 = 1 << 31;
 }
 
 /// The last wait that a task began, for inspection.
@@ -98,6 +100,14 @@ pub enum Waiting {
     Signal,
     /// Several things at once.
     Group,
+    /// A permit of a lock.
+    Lock,
+    /// A promise.
+    Promise,
+    /// Room in a channel.
+    Send,
+    /// A value in a channel.
+    Receive,
 }
 
 /// Makes the next run of a coroutine from a builder that holds its settings.
@@ -170,6 +180,7 @@ pub(crate) struct Extra {
     pub children: Vec<Rc<Task>>,
     pub successors: Vec<Rc<Task>>,
     pub predecessors: u32,
+    pub queue: Option<Box<super::queue::Links>>,
     pub joiners: Slab<Joiner>,
     /// The descendants that stand back until it has taken its next step.
     pub blocked: Vec<Weak<Task>>,

@@ -19,7 +19,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// Wake-ups from other threads, which the scheduler collects in its next tick.
 pub(crate) struct Inbox {
-    key: u32,
+    pub key: u32,
     filled: AtomicBool,
     slots: Mutex<BTreeSet<u32>>,
 }
