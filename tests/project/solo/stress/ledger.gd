@@ -12,6 +12,8 @@ class Record:
 	var cleaned_up = false
 	## It was told to stop, so it may finish its current step but never be resumed.
 	var doomed = false
+	## False if its latest wait has ended at once, so that it goes on within the same step.
+	var suspends = true
 	## The handle it is joining, if any.
 	var joining
 	## How many of its object locals are alive.
@@ -78,6 +80,8 @@ func doom(records):
 func on_step(id):
 	steps += 1
 	var record = find(id)
+	if record != null and record.doomed and not record.suspends:
+		return false
 	var allowed = record != null and not (record.doomed or record.cleaned_up)
 	if _require(allowed and not record.handle.is_done(), id, "stepped after a stop"):
 		record.steps += 1

@@ -98,7 +98,8 @@ func next_wait(worker, id):
 	worker.busy -= 1
 	# An `await` of a plain value does not suspend, so nothing could stop the body there.
 	if record.doomed and typeof(wait) != TYPE_SIGNAL:
-		return get_tree().process_frame
+		wait = get_tree().process_frame
+	record.suspends = typeof(wait) == TYPE_SIGNAL
 	return wait
 
 
