@@ -50,6 +50,7 @@ func _reach_peak():
 	for index in PEAK:
 		runner.start(body)
 		sleep(0.05)
+	await _world.change_scene()
 	await frames(10)
 
 
