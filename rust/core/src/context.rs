@@ -9,6 +9,7 @@ use std::task::Waker;
 use crate::cleanup::Cleanup;
 use crate::coroutine::{Coroutine, Flag, Postponed, Task};
 use crate::scheduler::Core;
+use crate::wait::Streak;
 
 /// What a frame wait needs in order to finish and to begin again without touching its task.
 pub(crate) struct Step {
@@ -34,6 +35,8 @@ pub(crate) struct Context {
     /// End-of-frame waits are being resumed, so new ones belong to the next frame. Indexed by
     /// `Callback`, and shared, so that two schedulers cannot keep one frame from ending.
     pub ending_frame: [Cell<bool>; 3],
+    /// That of the hidden tasks, since the latest tick.
+    pub streak: RefCell<Streak>,
     // Nothing here has a destructor: that keeps each access to one instruction's worth of checks,
     // and leaves no code of ours to run after the library has been unloaded.
     stack: ManuallyDrop<RefCell<Vec<Frame>>>,
@@ -57,6 +60,7 @@ thread_local! {
             signal_depth: Cell::new(0),
             end_depth: Cell::new(0),
             ending_frame: [const { Cell::new(false) }; 3],
+            streak: RefCell::new(Streak::NONE),
             stack: ManuallyDrop::new(RefCell::new(Vec::new())),
             postponed: ManuallyDrop::new(RefCell::new(VecDeque::new())),
             schedulers: ManuallyDrop::new(RefCell::new(BTreeMap::new())),

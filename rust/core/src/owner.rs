@@ -26,6 +26,7 @@ struct Inner {
     key: u64,
     /// `None` leaves the decision to the parent or the scheduler.
     held: Cell<Option<bool>>,
+    was_released: Cell<bool>,
     freed: Cell<bool>,
     members: RefCell<Vec<Rc<Task>>>,
     /// Built by the first search among many members, since names can be costly to make.
@@ -43,6 +44,7 @@ impl Owner {
     /// Holds or releases its coroutines. A held coroutine takes no step but its first, and its
     /// game time stands.
     pub fn set_held(&self, held: bool) {
+        self.0.was_released.update(|before| before || !held);
         if self.0.held.replace(Some(held)) != Some(held) {
             coroutine::refresh(self.members());
         }
@@ -74,6 +76,11 @@ impl Owner {
 
     pub(crate) fn held(&self) -> Option<bool> {
         self.0.held.get()
+    }
+
+    /// Whether it has held its coroutines from the beginning.
+    pub(crate) fn has_always_held(&self) -> bool {
+        self.held() == Some(true) && !self.0.was_released.get()
     }
 
     #[inline]

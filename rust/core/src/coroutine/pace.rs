@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Flag, Task};
+use super::{Flag, ProcessMode, Task};
 use crate::clock::Nanos;
 use crate::state::{Callback, State};
 use crate::timer;
@@ -28,15 +28,19 @@ pub(crate) fn refresh(mut tasks: Vec<Rc<Task>>) {
         if task.state.get() != State::Running {
             continue;
         }
+        let new_mode = task.update_mode();
         let (flags, scale) = task.derive();
         let before = task.flags.get();
-        if flags == before & DERIVED && scale == task.scale() {
+        if flags == before & DERIVED && scale == task.scale() && !new_mode {
             continue;
         }
         task.retime(|now| {
             task.apply(flags, scale);
             now
         });
+        if (flags ^ before) & Flag::HELD != 0 {
+            task.note_hold();
+        }
         let entry = task.touch();
         let frozen = task.has(Flag::FROZEN);
         let was_frozen = before & (Flag::SUSPENDED | Flag::HELD) != 0;
@@ -61,20 +65,11 @@ pub(crate) fn refresh(mut tasks: Vec<Rc<Task>>) {
 }
 
 impl Task {
-    #[inline]
-    fn is_held(&self, parent: Option<&Task>) -> bool {
-        let by_owner = || self.with_owner(|owner| owner.held()).flatten();
-        self.callback.get() != Callback::Manual
-            && (self.core.holds_all.get()
-                || parent.is_some_and(|parent| parent.has(Flag::HELD))
-                || by_owner().unwrap_or(parent.is_none() && self.core.holds_unowned.get()))
-    }
-
     fn derive(&self) -> (u32, f64) {
         let extra = self.extra();
         let parent = extra.as_ref().and_then(|extra| extra.parent.as_deref());
         let inherited = |flag| parent.is_some_and(|parent| parent.has(flag));
-        let held = self.is_held(parent);
+        let held = self.is_held(self.holding().mode, parent);
         let suspended = self.has(Flag::PAUSED) || inherited(Flag::SUSPENDED);
         let own_speed = extra
             .as_ref()
@@ -114,10 +109,14 @@ impl Task {
     #[inline]
     pub fn inherit(&self) {
         if !self.has_extra() && !self.has(Flag::PAUSED | Flag::IGNORES_TIME_SCALE) {
-            return self.set(Flag::HELD, self.is_held(None));
+            return self.set(Flag::HELD, self.is_held(ProcessMode::Inherit, None));
         }
+        self.update_mode();
         let (flags, scale) = self.derive();
         self.apply(flags, scale);
+        if self.has(Flag::HELD) && self.parent().is_some_and(|it| it.holding().self_made) {
+            self.extra_mut().holding.self_made = true;
+        }
     }
 
     /// Lets `change` alter how the task's clock runs. It is given the game time, and returns the

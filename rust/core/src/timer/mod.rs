@@ -28,11 +28,23 @@ pub(crate) enum Kind {
     /// Seconds that no skip shortens.
     Timeout,
     RealSeconds,
+    /// Real seconds that no skip shortens.
+    RealTimeout,
     /// Frames of the task's own callback.
     OwnFrames,
     Frames,
     PhysicsFrames,
     EndOfFrame,
+}
+
+impl Kind {
+    pub fn is_real(self) -> bool {
+        matches!(self, Self::RealSeconds | Self::RealTimeout)
+    }
+
+    pub fn is_timeout(self) -> bool {
+        matches!(self, Self::Timeout | Self::RealTimeout)
+    }
 }
 
 /// The clock that a lane's heap runs on.
@@ -139,7 +151,7 @@ fn lane_for(own: Callback, kind: Kind) -> Callback {
 
 fn heap_for(task: &Task, kind: Kind) -> (Callback, Measure) {
     let measure = match kind {
-        Kind::RealSeconds => Measure::Real,
+        Kind::RealSeconds | Kind::RealTimeout => Measure::Real,
         Kind::OwnFrames | Kind::Frames | Kind::PhysicsFrames => Measure::Frames,
         Kind::EndOfFrame => Measure::FrameEnds,
         _ if task.has(Flag::UNSCALED) => Measure::Unscaled,
@@ -392,7 +404,7 @@ pub(crate) fn describe(task: &Task) -> Option<String> {
         Kind::Seconds => seconds("seconds", left),
         Kind::Deadline => seconds("interval", left),
         Kind::Timeout => seconds("timeout", left),
-        Kind::RealSeconds => seconds(
+        Kind::RealSeconds | Kind::RealTimeout => seconds(
             "real seconds",
             left - now(&task.core, (Callback::Idle, Measure::Real)),
         ),

@@ -7,7 +7,7 @@ use super::{
     ExtraTimer, INLINE, Kind, Measure, Status, Timer, arm, heap_for, now, park, queue, read,
     schedule, skipping,
 };
-use crate::clock::{NEVER, Nanos};
+use crate::clock::{self, NEVER, Nanos};
 use crate::context::CONTEXT;
 use crate::coroutine::{Flag, Task};
 use crate::state::Callback;
@@ -22,14 +22,17 @@ impl Running {
     /// `length` is in nanoseconds or frames; `waker` is that of the wait.
     pub fn start(task: Rc<Task>, kind: Kind, length: i64, waker: &Waker) -> Self {
         let at = match kind {
-            Kind::RealSeconds => {
+            Kind::RealSeconds | Kind::RealTimeout => {
                 length.saturating_add(now(&task.core, (Callback::Idle, Measure::Real)))
             }
             _ => length,
         };
+        if task.has(Flag::HELD) {
+            foresee_stall(&task, kind, length);
+        }
         let lane = heap_for(&task, kind).0;
         let early = match kind {
-            Kind::RealSeconds | Kind::Deadline => None,
+            Kind::RealSeconds | Kind::RealTimeout | Kind::Deadline => None,
             Kind::EndOfFrame => {
                 let ending = CONTEXT.with(|context| context.ending_frame[lane as usize].get());
                 ending.then(|| task.core.stamp(lane))
@@ -57,7 +60,7 @@ impl Running {
         } else {
             task.extra_mut().timers.insert(ExtraTimer { timer, waker }) as u32
         };
-        if task.has(Flag::SKIPPING) && timer.kind != Kind::Timeout {
+        if task.has(Flag::SKIPPING) && !timer.kind.is_timeout() {
             skipping::hand_over(&task, index);
         } else if early.is_some() {
             schedule(&task, index, early);
@@ -91,7 +94,7 @@ impl Running {
             let lane = heap_for(&task, timer.kind).0;
             let early = (timer.status == Status::Early).then(|| task.core.stamp(lane));
             let at = match timer.kind {
-                Kind::RealSeconds if timer.at != NEVER => {
+                kind if kind.is_real() && timer.at != NEVER => {
                     let real = (Callback::Idle, Measure::Real);
                     (timer.at - now(&self.task.core, real)).saturating_add(now(&task.core, real))
                 }
@@ -108,6 +111,17 @@ impl Running {
                 waker,
             );
         }
+    }
+}
+
+/// A timer never fires under a hold, so one that holds itself is taken at its word.
+#[cold]
+fn foresee_stall(task: &Rc<Task>, kind: Kind, length: i64) {
+    if task.holding().self_made && !kind.is_real() && length != NEVER {
+        task.note_stall(match kind {
+            Kind::Seconds | Kind::Deadline | Kind::Timeout => clock::to_seconds(length),
+            _ => length as f64 * clock::SKIP_DELTA,
+        });
     }
 }
 

@@ -20,14 +20,14 @@ fn length(task: &Task, timer: Timer) -> Nanos {
             let left = timer.at - now(&task.core, (Callback::Idle, Measure::Real));
             clock::scale(left.max(0), task.scale())
         }
-        Kind::EndOfFrame | Kind::Timeout => 0,
+        Kind::EndOfFrame | Kind::Timeout | Kind::RealTimeout => 0,
     }
 }
 
 /// Hands a timer over to its task's skip, unless it is a timeout.
 pub(super) fn hand_over(task: &Rc<Task>, index: u32) {
     let timer = read(task, index);
-    if timer.kind == Kind::Timeout || timer.status == Status::Fired {
+    if timer.kind.is_timeout() || timer.status == Status::Fired {
         return;
     }
     park(task, index);

@@ -155,8 +155,10 @@ pub(crate) async fn poll_frame(or_skip: bool) {
 }
 
 /// Waits until `predicate` is true. It is checked now, then once a frame, even in a skip.
+///
+/// After 100,000 such waits have ended at once in one step, the next takes a frame, with a warning.
 pub async fn until(mut predicate: impl FnMut() -> bool) {
-    if predicate() {
+    if predicate() && super::streak::goes_on(&context::polling(), "a condition that stays true") {
         return super::yield_point().await;
     }
     // The shortcut would not note when this wait began.

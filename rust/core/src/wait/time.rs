@@ -3,6 +3,7 @@
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
+use super::{Either, streak};
 use crate::clock::{self, NEVER, Nanos, SLACK};
 use crate::context;
 use crate::coroutine::{Task, Waiting};
@@ -24,6 +25,52 @@ pub fn real_seconds(seconds: f64) -> Sleep {
 /// drift. Deadlines that have already passed are left out, so that it does not burst either.
 pub fn interval(period: f64) -> Sleep {
     Sleep::new(Kind::Deadline, period)
+}
+
+/// Like [`interval`], but a deadline that has passed ends at once, so that a loop can outrun the
+/// frame rate. After 100,000 such waits in one step, the next takes a frame, with a warning.
+///
+/// ```
+/// use godot_coroutines_core::{Scheduler, wait};
+///
+/// let scheduler = Scheduler::new();
+/// let typing = scheduler.build().at_once().spawn(async {
+///     for _letter in 0..200 {
+///         wait::interval_catching_up(0.005).await;
+///     }
+/// });
+/// (0..60).for_each(|_| scheduler.tick(1.0 / 60.0));
+/// assert!(typing.is_done());
+/// ```
+pub async fn interval_catching_up(period: f64) {
+    if catch_up(&context::polling(), period) {
+        super::yield_point().await;
+    } else {
+        interval(period).await;
+    }
+}
+
+/// Moves on to the next deadline if that has passed.
+fn catch_up(task: &Task, period: f64) -> bool {
+    let previous = task.extra().and_then(|extra| extra.interval);
+    let passed = previous
+        .filter(|_| period > 0.0)
+        .map(|previous| previous.saturating_add(clock::to_nanos(period).max(1)))
+        .filter(|deadline| deadline.saturating_sub(SLACK) <= task.now());
+    let at_once = passed.is_some() && streak::goes_on(task, "an interval that is catching up");
+    if at_once {
+        task.extra_mut().interval = passed;
+    }
+    at_once
+}
+
+/// Like [`timeout`](super::timeout), in wall-clock time, which counts on while the coroutine is
+/// paused or held. A future that has finished by the coroutine's next step still wins.
+pub async fn real_timeout<F: IntoFuture>(seconds: f64, future: F) -> Option<F::Output> {
+    match super::race(future, Sleep::new(Kind::RealTimeout, seconds)).await {
+        Either::First(value) => Some(value),
+        Either::Second(()) => None,
+    }
 }
 
 /// Waits exactly `count` rendered frames, or one if `count` is 0.
@@ -73,7 +120,7 @@ impl Sleep {
                 (self.kind, (self.length as i64).max(1))
             }
             _ if self.length <= 0.0 => (Kind::OwnFrames, 1),
-            Kind::RealSeconds => (self.kind, clock::to_nanos(self.length).saturating_add(1)),
+            kind if kind.is_real() => (kind, clock::to_nanos(self.length).saturating_add(1)),
             Kind::Deadline => {
                 let period = clock::to_nanos(self.length).max(1);
                 match task.extra().and_then(|extra| extra.interval) {
@@ -106,7 +153,7 @@ impl Future for Sleep {
             return Poll::Ready(());
         }
         let task = context::polling();
-        if self.kind != Kind::Timeout {
+        if !self.kind.is_timeout() {
             task.waiting.set(Waiting::Timer);
         }
         if let Some(timer) = &mut self.timer {
@@ -116,6 +163,7 @@ impl Future for Sleep {
                 Kind::RealSeconds => "real_seconds",
                 Kind::Deadline => "interval",
                 Kind::Timeout => "timeout",
+                Kind::RealTimeout => "real_timeout",
                 _ => "seconds",
             };
             task.fail(format!("wait::{call}: the length is NaN"));

@@ -2,13 +2,17 @@
 
 use std::cmp::Reverse;
 
-use crate::program::{Action, Change, DELTA, Frame, Line, MAX_COROUTINES, Program, Start};
+use godot_coroutines_core::ProcessMode;
+
+use crate::program::{Action, Change, DELTA, Frame, Line, MAX_COROUTINES, OWNERS, Program, Start};
 
 #[derive(Clone, Copy, Default)]
 enum Wait {
     /// Only for its turn.
     #[default]
     Nothing,
+    /// For what has happened already, after a stop or a pause from inside.
+    Yield,
     Frames(u64),
     Seconds(f64),
     Join(usize),
@@ -21,14 +25,26 @@ struct Routine {
     parent: Option<usize>,
     priority: i32,
     speed: f64,
+    owner: usize,
+    mode: ProcessMode,
     wait: Wait,
+    /// The frames that the item of its timeout has left.
+    item: Option<u64>,
+    /// Its game time, and that of its latest interval's deadline.
+    now: f64,
+    deadline: Option<f64>,
+    /// The line that made its guard.
+    guard: Option<usize>,
+    stepped: bool,
     paused: bool,
     /// It or an ancestor is paused.
     suspended: bool,
+    /// It is suspended, or held after its first step.
+    frozen: bool,
     /// It has a turn later in this frame.
     soon: bool,
     next_frame: bool,
-    /// It was suspended when its turn came, and has not stepped since.
+    /// It was frozen when its turn came, and has not stepped since.
     missed: bool,
     on_stack: bool,
     stopping: bool,
@@ -39,6 +55,8 @@ struct Routine {
 struct Model<'a> {
     scripts: &'a [Vec<Line>],
     all: Vec<Routine>,
+    game_paused: bool,
+    held_owners: [bool; OWNERS],
     frame: Frame,
 }
 
@@ -56,10 +74,20 @@ impl Model<'_> {
                     Change::Stop => self.stop(id),
                     Change::Priority(priority) => self.all[id].priority = priority,
                     Change::Speed(speed) => self.all[id].speed = speed,
+                    Change::Mode(mode) => self.all[id].mode = mode,
                 }
-                self.settle();
+            }
+            Action::PauseGame(paused) => self.game_paused = paused,
+            Action::HoldOwner(owner, held) => self.held_owners[owner] = held,
+            Action::StopOwnedBy(owner) => {
+                for id in 0..self.all.len() {
+                    if self.all[id].owner == owner {
+                        self.stop(id);
+                    }
+                }
             }
         }
+        self.settle();
     }
 
     fn start(&mut self, start: Start, current: Option<usize>) {
@@ -72,6 +100,7 @@ impl Model<'_> {
             parent: current.filter(|_| start.child),
             priority: start.priority,
             speed: start.speed,
+            owner: start.owner,
             ..Routine::default()
         });
         self.settle();
@@ -111,6 +140,7 @@ impl Model<'_> {
             {
                 self.all[id].dropped = true;
                 self.frame.drops.push(id);
+                self.replace_guard(id, None);
             }
         }
         for id in 0..self.all.len() {
@@ -120,16 +150,35 @@ impl Model<'_> {
             let inherited = self.all[id]
                 .parent
                 .is_some_and(|parent| self.all[parent].suspended);
-            let released =
-                matches!(self.all[id].wait, Wait::Join(other) if self.all[other].dropped);
+            let released = match self.all[id].wait {
+                Wait::Join(other) => self.all[other].dropped,
+                wait => matches!(wait, Wait::Yield),
+            };
+            let held = self.is_held(id);
             let routine = &mut self.all[id];
-            let suspended = routine.paused || inherited;
-            routine.next_frame |= routine.missed && routine.suspended && !suspended;
-            routine.suspended = suspended;
+            routine.suspended = routine.paused || inherited;
+            let frozen = routine.suspended || (held && routine.stepped);
+            routine.next_frame |= routine.missed && routine.frozen && !frozen;
+            routine.frozen = frozen;
             if released {
                 routine.wake();
             }
         }
+    }
+
+    fn is_held(&self, id: usize) -> bool {
+        let line = || std::iter::successors(Some(&self.all[id]), |it| Some(&self.all[it.parent?]));
+        match (line().map(|it| it.mode)).find(|&mode| mode != ProcessMode::Inherit) {
+            None => line().any(|it| self.held_owners[it.owner]),
+            Some(ProcessMode::Pausable) => self.game_paused,
+            Some(ProcessMode::WhenPaused) => !self.game_paused,
+            Some(mode) => mode == ProcessMode::Disabled,
+        }
+    }
+
+    fn replace_guard(&mut self, id: usize, line: Option<usize>) {
+        let old = std::mem::replace(&mut self.all[id].guard, line);
+        self.frame.releases.extend(old.map(|line| (id, line)));
     }
 
     fn speed(&self, id: usize) -> f64 {
@@ -140,6 +189,10 @@ impl Model<'_> {
         self.frame.polls.push(id);
         let routine = &mut self.all[id];
         (routine.missed, routine.next_frame, routine.on_stack) = (false, false, true);
+        routine.stepped = true;
+        if routine.item.take().is_some_and(|left| left > 0) {
+            self.frame.timeouts.push(id);
+        }
         let waits = self.run_lines(id);
         self.all[id].on_stack = false;
         if !waits || self.all[id].stopping {
@@ -153,6 +206,7 @@ impl Model<'_> {
         while let Some(&line) = self.scripts[self.all[id].script].get(self.all[id].line) {
             self.frame.lines.push((id, self.all[id].line));
             self.all[id].line += 1;
+            let goes_on = !self.all[id].stopping && !self.all[id].suspended;
             match line {
                 Line::Do(action) => {
                     self.act(action, Some(id));
@@ -162,9 +216,25 @@ impl Model<'_> {
                 Line::Frames(count) => self.all[id].wait = Wait::Frames(count.max(1)),
                 Line::Seconds(0.0) => self.all[id].wait = Wait::Frames(1),
                 Line::Seconds(seconds) => self.all[id].wait = Wait::Seconds(seconds),
+                Line::Interval(period) => {
+                    let routine = &mut self.all[id];
+                    let deadline = routine.deadline.unwrap_or(routine.now) + period;
+                    routine.deadline = Some(deadline);
+                    routine.wait = match deadline - routine.now {
+                        left if left > 0.0 => Wait::Seconds(left),
+                        _ if goes_on => continue,
+                        _ => Wait::Yield,
+                    };
+                }
+                Line::Timeout(count, limit) => {
+                    (self.all[id].item, self.all[id].wait) = (Some(count), Wait::Seconds(limit));
+                }
+                Line::Guard => {
+                    self.replace_guard(id, Some(self.all[id].line - 1));
+                    continue;
+                }
                 Line::Join(target) => {
                     let other = target % self.all.len();
-                    let goes_on = !self.all[id].stopping && !self.all[id].suspended;
                     if other == id || (self.all[other].dropped && goes_on) {
                         continue;
                     }
@@ -181,13 +251,18 @@ impl Model<'_> {
             let passed = DELTA * self.speed(id);
             let routine = &mut self.all[id];
             routine.soon |= std::mem::take(&mut routine.next_frame);
+            if routine.frozen || !routine.stepped {
+                continue;
+            }
+            routine.now += passed;
+            routine.item = routine.item.map(|left| left.saturating_sub(1));
             match routine.wait {
-                _ if routine.suspended => {}
+                _ if routine.item == Some(0) => routine.wake(),
                 Wait::Frames(1) => routine.wake(),
                 Wait::Frames(left) => routine.wait = Wait::Frames(left - 1),
                 Wait::Seconds(left) if left <= passed => routine.wake(),
                 Wait::Seconds(left) => routine.wait = Wait::Seconds(left - passed),
-                Wait::Nothing | Wait::Join(_) => {}
+                Wait::Nothing | Wait::Yield | Wait::Join(_) => {}
             }
         }
         while self.all.iter().any(|routine| routine.soon) {
@@ -199,7 +274,7 @@ impl Model<'_> {
             for id in round {
                 match &mut self.all[id] {
                     routine if routine.done => {}
-                    routine if routine.suspended => routine.missed = true,
+                    routine if routine.frozen => routine.missed = true,
                     _ => self.step(id),
                 }
             }
@@ -210,7 +285,7 @@ impl Model<'_> {
 impl Routine {
     fn wake(&mut self) {
         self.wait = Wait::Nothing;
-        if self.suspended {
+        if self.frozen {
             self.missed = true
         } else {
             self.soon = true
@@ -222,12 +297,15 @@ pub fn run(program: &Program) -> Vec<Frame> {
     let mut model = Model {
         scripts: &program.scripts,
         all: Vec::new(),
+        game_paused: false,
+        held_owners: [false; OWNERS],
         frame: Frame::default(),
     };
     let frames = program.frames.iter().map(|actions| {
         actions.iter().for_each(|&action| model.act(action, None));
         model.tick();
         model.frame.drops.sort_unstable();
+        model.frame.releases.sort_unstable();
         model.frame.live = model.all.iter().filter(|routine| !routine.done).count();
         std::mem::take(&mut model.frame)
     });

@@ -3,12 +3,25 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use godot_coroutines_core::{Coroutine, Scheduler, Spawner, current, wait};
+use godot_coroutines_core::embed::{Host, SchedulerExt};
+use godot_coroutines_core::{Coroutine, Owner, Scheduler, current, on_scope_exit, wait};
 
-use crate::program::{Action, Change, DELTA, Frame, Line, MAX_COROUTINES, Program, Start};
+use crate::program::{Action, Change, DELTA, Frame, Line, MAX_COROUTINES, OWNERS, Program, Start};
+
+/// Whether it is paused.
+#[derive(Clone, Default)]
+struct Game(Rc<Cell<bool>>);
+
+impl Host for Game {
+    fn is_paused(&self) -> bool {
+        self.0.get()
+    }
+}
 
 struct World {
-    spawner: Spawner,
+    scheduler: Scheduler,
+    game: Game,
+    owners: [Owner; OWNERS],
     scripts: Vec<Vec<Line>>,
     coroutines: RefCell<Vec<Coroutine>>,
     frame: RefCell<Frame>,
@@ -44,7 +57,16 @@ impl World {
                     Change::Stop => target.stop(),
                     Change::Priority(priority) => target.set_priority(priority),
                     Change::Speed(speed) => target.set_speed_scale(speed),
+                    Change::Mode(mode) => target.set_process_mode(mode),
                 }
+            }
+            Action::PauseGame(paused) => {
+                self.game.0.set(paused);
+                self.scheduler.set_holds(false, false);
+            }
+            Action::HoldOwner(owner, held) => self.owners[owner].set_held(held),
+            Action::StopOwnedBy(owner) => {
+                Coroutine::stop_together(self.scheduler.owned_by(&self.owners[owner]));
             }
         }
     }
@@ -55,8 +77,9 @@ impl World {
             return;
         }
         let mut builder = self
-            .spawner
+            .scheduler
             .build()
+            .owner(self.owners[start.owner].clone())
             .priority(start.priority)
             .speed_scale(start.speed);
         if start.at_once {
@@ -78,6 +101,7 @@ impl World {
     }
 
     async fn body(self: Rc<Self>, id: usize, script: usize) {
+        let mut _guard = None;
         for (number, &line) in self.scripts[script].iter().enumerate() {
             self.frame.borrow_mut().lines.push((id, number));
             match line {
@@ -85,6 +109,17 @@ impl World {
                 Line::NextFrame => _ = wait::next_frame().await,
                 Line::Frames(count) => wait::frames(count).await,
                 Line::Seconds(seconds) => wait::seconds(seconds).await,
+                Line::Interval(period) => wait::interval_catching_up(period).await,
+                Line::Timeout(count, limit) => {
+                    if wait::timeout(limit, wait::frames(count)).await.is_none() {
+                        self.frame.borrow_mut().timeouts.push(id);
+                    }
+                }
+                Line::Guard => {
+                    let world = self.clone();
+                    let release = move || world.frame.borrow_mut().releases.push((id, number));
+                    _guard = Some(on_scope_exit(release));
+                }
                 Line::Join(target) => {
                     if let Some(other) = self
                         .target(target)
@@ -99,24 +134,27 @@ impl World {
 }
 
 pub fn run(program: &Program) -> Vec<Frame> {
-    let scheduler = Scheduler::new();
+    let game = Game::default();
     let world = Rc::new(World {
-        spawner: scheduler.spawner(),
+        scheduler: Scheduler::with_host(Box::new(game.clone())),
+        game,
+        owners: Default::default(),
         scripts: program.scripts.clone(),
         coroutines: RefCell::default(),
         frame: RefCell::default(),
         undropped: Cell::new(0),
     });
-    let mut frames = Vec::new();
+    let (scheduler, mut frames) = (&world.scheduler, Vec::new());
     for actions in &program.frames {
         actions.iter().for_each(|&action| world.act(action));
         scheduler.tick(DELTA);
         let mut frame = world.frame.take();
         frame.drops.sort_unstable();
+        frame.releases.sort_unstable();
         frame.live = scheduler.count();
         frames.push(frame);
     }
-    drop(scheduler);
+    scheduler.close();
     assert_eq!(world.undropped.get(), 0, "futures outlive their scheduler");
     let errors: Vec<_> = world
         .coroutines

@@ -15,9 +15,10 @@ use godot::prelude::*;
 use godot_coroutines_core::embed::{self, CoroutineExt};
 use godot_coroutines_core::{Coroutine, Spawner};
 
-use super::{STATE, State, Wait, stray};
+use super::{STATE, State, Wait, mistakes, stray};
 use crate::engine::listeners::{self, Connection, SetAside};
 use crate::engine::{self, report};
+use crate::handle::Culprit;
 use crate::{raw, vm};
 
 /// A port whose signal someone may still hold rests while this many others take their turn, so
@@ -36,6 +37,8 @@ pub(super) struct Port {
     pub wait: Cell<Option<Wait>>,
     /// The hidden coroutine of a stray.
     pub host: Cell<Option<Coroutine>>,
+    /// Who has made a stray, and has not awaited it.
+    pub unheeded: Cell<Option<Box<Culprit>>>,
     /// Counts its loans.
     loan: Cell<u64>,
 }
@@ -64,6 +67,8 @@ pub(super) struct Pool {
     pending: Vec<Pending>,
     /// The start order of the coroutine whose GDScript is running, or 0.
     step: u64,
+    /// The frame of the latest refusal, which may have left other waits unclaimed.
+    refused: Option<u64>,
 }
 
 impl Pool {
@@ -89,12 +94,13 @@ impl Pool {
     fn add_port(&mut self) -> Rc<Port> {
         let signal = engine::new_signal(&format!("{PREFIX}{}", self.all.len()));
         let as_variant = signal.to_variant();
-        let (wait, host, loan) = Default::default();
+        let (wait, host, unheeded, loan) = Default::default();
         let port = Rc::new(Port {
             signal,
             as_variant,
             wait,
             host,
+            unheeded,
             loan,
         });
         self.all.push(port.clone());
@@ -207,9 +213,34 @@ impl Drop for Step {
                 stray::run(spawner, loan, false);
             } else {
                 loan.port.give_back(true);
+                if !wait.acts_at_once && !follows_refusal() {
+                    mistakes::unawaited_in_step();
+                }
             }
         }
     }
+}
+
+pub(super) fn note_refusal() {
+    STATE.get().pool.borrow_mut().refused = Some(raw::process_frames());
+}
+
+fn follows_refusal() -> bool {
+    STATE.get().pool.borrow().refused == Some(raw::process_frames())
+}
+
+/// Notes who has made a stray, unless that has been awaited once the script has returned. It may
+/// still be, so the warning waits until the stray lapses.
+#[cold]
+fn expect_await(loan: Loan) {
+    let Some(maker) = Culprit::caller().filter(|_| !follows_refusal()) else {
+        return;
+    };
+    engine::later(move || {
+        if !loan.is_over() && !raw::has_connections(&loan.port.signal) && !follows_refusal() {
+            loan.port.unheeded.set(Some(Box::new(maker)));
+        }
+    });
 }
 
 /// Gives what a wait method returns: a Signal to await, or the value of a wait that has ended.
@@ -238,9 +269,14 @@ fn open_on(spawner: Option<&Spawner>, mut wait: Wait) -> Variant {
     let step = state.pool.borrow().step;
     let Some(coroutine) = embed::running().filter(|running| running.start_order() == step) else {
         let may_end_now = wait.checked_now;
+        let only_waits = !wait.worthwhile_unawaited && !wait.acts_at_once;
         let loan = state.pool.borrow_mut().lend(wait);
         let signal = raw::copy(&loan.port.as_variant);
-        return stray::run(spawner.cloned(), loan, may_end_now).unwrap_or(signal);
+        let value = stray::run(spawner.cloned(), loan.clone(), may_end_now);
+        if only_waits && !loan.is_over() && report::is_debug_build() {
+            expect_await(loan);
+        }
+        return value.unwrap_or(signal);
     };
     if wait.checked_now
         && !coroutine.is_ending()

@@ -11,9 +11,9 @@ use godot::prelude::*;
 use godot_coroutines_core::embed::{self, BuilderExt};
 use godot_coroutines_core::{Coroutine, Spawner, wait};
 
-use super::Wait;
 use super::items::StopOnDrop;
 use super::ports::{Loan, passes_await};
+use super::{Wait, mistakes};
 use crate::{engine, host, raw, vm};
 
 /// Ends its loan however the hidden coroutine ends.
@@ -29,6 +29,7 @@ impl Stray {
             };
             let unwanted = !wait.worthwhile_unawaited && !raw::has_connections(&port.signal);
             if unwanted && raw::process_frames() != began {
+                (port.unheeded.take().iter()).for_each(|maker| mistakes::unawaited_stray(maker));
                 return Poll::Ready(None);
             }
             let poll = Pin::new(&mut wait).poll(cx);
@@ -63,6 +64,7 @@ impl Drop for Stray {
 
 /// With `may_end_now`, returns the value of a wait that ended in this call.
 pub(super) fn run(spawner: Option<Spawner>, loan: Loan, may_end_now: bool) -> Option<Variant> {
+    loan.port.unheeded.take();
     let stray = Stray(loan.clone());
     let immediate = Rc::new((Cell::new(may_end_now), Cell::new(None)));
     let caller = immediate.clone();

@@ -1,7 +1,7 @@
 //! Shorthand for the tables of methods and properties that `raw::register` takes.
 
 use godot::prelude::*;
-use godot_coroutines_core::Callback;
+use godot_coroutines_core::{Callback, ProcessMode};
 
 use crate::raw::{self, Args, Call, Exposed, Method, Property, Type};
 
@@ -107,10 +107,23 @@ pub fn callback(number: i64) -> Result<Callback, String> {
     found.ok_or_else(|| format!("{number} is not one of the CALLBACK_ constants"))
 }
 
+pub fn process_mode(number: i64) -> Result<ProcessMode, String> {
+    use ProcessMode::{Always, Disabled, Inherit, Pausable, WhenPaused};
+    let all = [Inherit, Pausable, WhenPaused, Always, Disabled];
+    let found = all.into_iter().find(|&mode| mode as i64 == number);
+    found.ok_or_else(|| format!("{number} is not one of Node's PROCESS_MODE_ constants"))
+}
+
+/// The cause for an argument that is none of the `wanted` types.
+pub fn wrong_type(what: &str, wanted: impl std::fmt::Display, value: &Variant) -> String {
+    let given = raw::type_name(value);
+    format!("the {what} is no {wanted}, but of type {given}")
+}
+
 /// A living object of class `T`, or what is wrong with the argument.
 pub fn object<T: Inherits<Object>>(value: &Variant, what: &str) -> Result<Gd<T>, String> {
     let id = living(value, what)?;
-    Gd::try_from_instance_id(id).map_err(|_| format!("the {what} is no {}", T::class_id()))
+    Gd::try_from_instance_id(id).map_err(|_| wrong_type(what, T::class_id(), value))
 }
 
 pub fn living(value: &Variant, what: &str) -> Result<InstanceId, String> {

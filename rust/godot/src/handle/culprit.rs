@@ -1,0 +1,105 @@
+//! The function that a warning is about.
+
+use std::fmt;
+
+use godot::classes::{Engine, ResourceLoader, Script};
+use godot::prelude::*;
+use godot_coroutines_core::Coroutine;
+
+use super::Record;
+use crate::raw::{FunctionState, Place};
+
+const LAMBDA: &str = "<anonymous lambda>";
+
+pub struct Culprit {
+    place: Place,
+    coroutine: Option<String>,
+}
+
+impl Culprit {
+    /// The function in which a coroutine is suspended, or else the one that it was started with.
+    pub fn innermost(coroutine: &Coroutine) -> Self {
+        let record = Record::of(coroutine);
+        let place = record.and_then(|it| FunctionState::of(it.progress.state.get()?)?.place());
+        Self {
+            place: place.unwrap_or_else(|| start_of(coroutine)),
+            coroutine: Some(coroutine.name().to_string()),
+        }
+    }
+
+    /// The function that a coroutine was started with. A lambda is known only by where it waits.
+    pub fn outermost(coroutine: &Coroutine) -> Self {
+        match start_of(coroutine) {
+            place if place.function == LAMBDA => Self::innermost(coroutine),
+            place => Self {
+                place,
+                coroutine: Some(coroutine.name().to_string()),
+            },
+        }
+    }
+
+    /// The script that is calling us, where the engine keeps a call stack.
+    pub fn caller() -> Option<Self> {
+        let traces = Engine::singleton().capture_script_backtraces();
+        let trace = traces.iter_shared().find(|trace| !trace.is_empty())?;
+        let place = Place {
+            source: trace.get_frame_file(0).to_string(),
+            function: trace.get_frame_function(0).to_string(),
+            line: trace.get_frame_line(0).cast_unsigned(),
+        };
+        Some(Self {
+            place,
+            coroutine: None,
+        })
+    }
+
+    /// Whether its line has an `await`, as far as the source is at hand.
+    pub fn awaits(&self) -> bool {
+        let script = ResourceLoader::singleton().get_cached_ref(&self.place.source);
+        let script = script.and_then(|it| it.try_cast::<Script>().ok());
+        let code = script.map(|it| it.get_source_code()).unwrap_or_default();
+        let index = self.place.line.saturating_sub(1) as usize;
+        (code.to_string().lines().nth(index)).is_some_and(|line| line.contains("await "))
+    }
+
+    /// The same for one mistake of one function. Only its line tells a lambda from the next.
+    pub fn key(&self, mistake: &str) -> String {
+        let place = &self.place;
+        let line = Some(place.line).filter(|_| place.function == LAMBDA);
+        format!("{mistake} {} {} {line:?}", place.source, place.function)
+    }
+}
+
+fn start_of(coroutine: &Coroutine) -> Place {
+    let record = Record::of(coroutine);
+    let callee = record.as_ref().and_then(|record| record.callee.get());
+    let object = callee.and_then(|it| Gd::<Object>::try_from_instance_id(it.object()?).ok());
+    let script = object.and_then(|object| object.get_script());
+    Place {
+        source: script.map_or_else(String::new, |it| it.get_path().to_string()),
+        function: callee.map_or_else(
+            || coroutine.name().to_string(),
+            |it| it.method().to_string(),
+        ),
+        line: 0,
+    }
+}
+
+impl fmt::Display for Culprit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Place {
+            source,
+            function,
+            line,
+        } = &self.place;
+        match &self.coroutine {
+            None => write!(f, "Function \"{function}\" ({source}:{line})"),
+            Some(name) if *line > 0 => write!(
+                f,
+                "Coroutine \"{name}\" (suspended in {function}, {source}:{line})"
+            ),
+            Some(name) if source.is_empty() => write!(f, "Coroutine \"{name}\""),
+            Some(name) => write!(f, "Coroutine \"{name}\" ({source})"),
+        }
+    }
+}
