@@ -139,6 +139,22 @@ func test_runner_wait_signal():
 	check_eq(await _run(it.ask), "silence")
 
 
+func test_runner_wait_action():
+	var it = _example("wait_action")
+	check_eq([await _run(it.parry), now()], ["hit", 15])
+	Input.action_press.call_deferred(&"ui_accept")
+	check_eq(await _run(it.parry), "parried")
+	Input.action_release(&"ui_accept")
+
+
+func test_runner_wait_timeout():
+	var unit = add(Unit.new())
+	var turn = _example("wait_timeout").take_turn.bind(unit)
+	check_eq([await _run(turn), now()], ["too slow", 120])
+	unit.moved.emit.call_deferred()
+	check_eq(await _run(turn), "done")
+
+
 func test_runner_wait_tween():
 	var it = _example("wait_tween")
 	check_eq([await _run(it.grow), it.scale], [true, Vector2(2, 2)])
@@ -220,6 +236,22 @@ func test_handle_skip():
 	get_viewport().push_input(event)
 	await frames(1)
 	check_completed(it.cutscene)
+
+
+func test_handle_is_skipping():
+	var it = _example("is_skipping", "CoroutineHandle")
+	check(not runner.start(it.show_line).is_done())
+	var skipped_line = runner.create(it.show_line)
+	skipped_line.skip()
+	check_completed(skipped_line.start())
+
+
+func test_handle_process_mode():
+	var it = _example("process_mode", "CoroutineHandle")
+	runner.start(it.show_modal)
+	check(get_tree().paused)
+	it.closed.emit()
+	check(not get_tree().paused)
 
 
 func test_handle_join():

@@ -5,7 +5,7 @@ use std::panic::Location;
 use std::rc::Rc;
 
 use crate::context;
-use crate::coroutine::{self, Coroutine, Factory, Flag, Identity, Task};
+use crate::coroutine::{self, Coroutine, Factory, Flag, Identity, ProcessMode, Task};
 use crate::embed::Attachment;
 use crate::handle::Handle;
 use crate::owner::Owner;
@@ -29,6 +29,7 @@ pub(crate) struct Rare {
     name: Option<Rc<str>>,
     tags: Vec<String>,
     speed_scale: Option<f64>,
+    process_mode: ProcessMode,
     pub parent: Option<Rc<Task>>,
     replaces_namesakes: bool,
     on_any_scheduler: bool,
@@ -61,6 +62,7 @@ impl Builder {
             name: Some(old.name()),
             tags: old.tags(),
             speed_scale: Some(old.speed_scale()),
+            process_mode: old.process_mode(),
             parent: task.parent(),
             replaces: Some(task.clone()),
             enqueued: task.takes_turns(),
@@ -161,6 +163,13 @@ impl Builder {
     /// The kind of frame that moves it; by default its parent's, or else the scheduler's.
     pub fn callback(mut self, callback: Callback) -> Self {
         self.callback = Some(callback);
+        self
+    }
+
+    /// Decides when it is held; by default its parent's mode does, or else its owner.
+    pub fn process_mode(mut self, mode: ProcessMode) -> Self {
+        self.core.follow_pause();
+        self.rare().process_mode = mode;
         self
     }
 
@@ -294,6 +303,7 @@ impl Builder {
             let mut extra = task.extra_mut();
             (extra.name, extra.tags) = (rare.name, rare.tags);
             (extra.speed_scale, extra.factory) = (rare.speed_scale, rare.factory);
+            extra.holding.own_mode = rare.process_mode;
             extra.started_at = rare.started_at.or(extra.started_at.take());
             pending = (rare.parent, rare.error);
         }

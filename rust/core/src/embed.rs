@@ -32,6 +32,26 @@ pub trait Host {
         log::error!("{message}");
     }
 
+    /// Logs a warning.
+    fn warn(&self, message: &str) {
+        log::warn!("{message}");
+    }
+
+    /// Whether the game is paused. Runs no user code.
+    fn is_paused(&self) -> bool {
+        false
+    }
+
+    /// Why an owner holds its coroutines, or without one, why the scheduler does.
+    fn describe_hold(&self, owner: Option<&Owner>) -> String {
+        let holder = owner.map_or("scheduler", |_| "owner");
+        format!("the {holder} holds it")
+    }
+
+    /// A coroutine would go on after these seconds, but for a hold that it has made itself, or
+    /// whose owner has never released it. Runs no user code.
+    fn stalled(&self, _coroutine: &Coroutine, _seconds: f64) {}
+
     /// A coroutine has failed and been cleaned up.
     fn failed(&self, _coroutine: &Coroutine) {}
 
@@ -105,6 +125,7 @@ impl SchedulerExt for Scheduler {
 
     fn set_holds(&self, all: bool, unowned: bool) {
         let core = &self.0.0;
+        core.follow_pause();
         if (
             core.holds_all.replace(all),
             core.holds_unowned.replace(unowned),
@@ -138,6 +159,7 @@ pub trait OwnerExt {
     fn object_key(&self) -> u64;
     fn owns_nothing(&self) -> bool;
     fn has_been_freed(&self) -> bool;
+    fn never_released(&self) -> bool;
     /// Ends its coroutines without running user code; the closure runs their cleanups.
     fn free_later(&self) -> Box<dyn FnOnce()>;
 }
@@ -157,6 +179,10 @@ impl OwnerExt for Owner {
 
     fn has_been_freed(&self) -> bool {
         self.is_freed()
+    }
+
+    fn never_released(&self) -> bool {
+        self.has_always_held()
     }
 
     fn free_later(&self) -> Box<dyn FnOnce()> {
@@ -265,7 +291,15 @@ pub trait CoroutineExt {
     fn recycle(self);
     /// Queues a step in this frame.
     fn wake(&self);
-    /// Its info without `waiting_on`, which is the slow part.
+    /// [`Info::held_by`](crate::Info::held_by) alone.
+    fn held_by(&self) -> String;
+    /// Whether its hold began in its own step.
+    fn held_itself(&self) -> bool;
+    /// Its own process mode, or else the one that it inherits.
+    fn effective_mode(&self) -> crate::ProcessMode;
+    /// What it awaits has happened, and it is frozen.
+    fn note_stall(&self);
+    /// Its info without `waiting_on` and `held_by`, which are the slow parts.
     fn brief_info(&self) -> crate::Info;
     /// As unique as its id once it has started, and cheaper to read.
     fn start_order(&self) -> u64;
@@ -343,6 +377,22 @@ impl CoroutineExt for Coroutine {
 
     fn wake(&self) {
         self.0.wake();
+    }
+
+    fn held_by(&self) -> String {
+        self.0.held_by()
+    }
+
+    fn held_itself(&self) -> bool {
+        self.0.holding().self_made
+    }
+
+    fn effective_mode(&self) -> crate::ProcessMode {
+        self.0.holding().mode
+    }
+
+    fn note_stall(&self) {
+        self.0.note_stall(0.0);
     }
 
     fn brief_info(&self) -> crate::Info {

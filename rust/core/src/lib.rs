@@ -44,7 +44,7 @@ pub use builder::Builder;
 pub use cleanup::{Guard, on_scope_exit};
 pub use context::{current, on_exit};
 pub use coordination::{Channel, Lock, Overflow, Promise, SendError};
-pub use coroutine::{Coroutine, Info};
+pub use coroutine::{Coroutine, Info, ProcessMode};
 pub use handle::{Handle, Join};
 pub use owner::Owner;
 pub use scheduler::{Scheduler, Spawner};

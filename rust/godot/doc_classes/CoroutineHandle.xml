@@ -28,6 +28,7 @@
 			<description>
 				Returns every property of this handle under its name, and also:
 				- [code]held[/code]: whether its owner, its runner or a paused parent keeps it from stepping;
+				- [code]held_by[/code]: the cause of that in words, with the name of the node; else empty;
 				- [code]waiting_on[/code]: its wait, in words;
 				- [code]wait_time[/code]: the game seconds spent in that wait;
 				- [code]steps[/code]: how many steps it has taken;
@@ -40,6 +41,19 @@
 			<return type="bool" />
 			<description>
 				Returns [code]true[/code] if the coroutine has completed, been stopped or failed.
+			</description>
+		</method>
+		<method name="is_skipping">
+			<return type="bool" />
+			<description>
+				Returns [code]true[/code] from a [method skip] of this coroutine or an ancestor until its end. Use it to leave out sounds, and waits that a skip does not shorten.
+				[codeblock]
+				func show_line():
+					show()
+					if not runner.get_current().is_skipping():
+						await runner.wait_action(&amp;"ui_accept")
+					hide()
+				[/codeblock]
 			</description>
 		</method>
 		<method name="join">
@@ -122,6 +136,18 @@
 		</member>
 		<member name="process_callback" type="int" setter="set_process_callback" getter="get_process_callback" enum="CoroutineRunner.ProcessCallback">
 			The kind of frame that moves this coroutine. By default, its parent's, or else the runner's [member CoroutineRunner.process_callback]. A change applies to the current wait too.
+		</member>
+		<member name="process_mode" type="int" setter="set_process_mode" getter="get_process_mode" enum="Node.ProcessMode">
+			When this coroutine is held. With [constant Node.PROCESS_MODE_INHERIT], the default, it takes its parent's mode, and without one it is held with its [member owner]. The other modes decide alone, wherever the owner is: [constant Node.PROCESS_MODE_ALWAYS] is never held, though [method pause] still pauses it. A [Tween] keeps its own pause mode.
+			[codeblock]
+			signal closed
+
+			func show_modal():
+				runner.get_current().process_mode = Node.PROCESS_MODE_ALWAYS
+				runner.on_exit(get_tree().set_pause.bind(false))
+				get_tree().paused = true
+				await closed
+			[/codeblock]
 		</member>
 		<member name="result" type="Variant" setter="" getter="get_result">
 			The function's return value once it has completed, and else [code]null[/code]. Read-only.

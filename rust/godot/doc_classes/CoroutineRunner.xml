@@ -221,6 +221,25 @@
 				Stops this runner's coroutines that have this [param owner] and [param name], and returns how many.
 			</description>
 		</method>
+		<method name="stop_owned_by">
+			<return type="int" />
+			<param index="0" name="object" type="Object" />
+			<description>
+				Stops this runner's coroutines whose owner is [param object], and returns how many. Call it as a node goes back into a pool: outside the tree, its coroutines would only be held.
+			</description>
+		</method>
+		<method name="wait_action">
+			<return type="Variant" />
+			<param index="0" name="action" type="StringName" />
+			<param index="1" name="timeout" type="float" default="inf" />
+			<description>
+				Waits for a press of the input [param action] that begins after this call. Gives [code]true[/code], or [code]false[/code] if [param timeout] game seconds pass first. No press counts twice for one coroutine, and one that is made while it is paused or held does not count. Like [Input], it also sees the presses that a [Control] has handled.
+				[codeblock]
+				func parry():
+					return "parried" if await runner.wait_action(&amp;"ui_accept", 0.25) else "hit"
+				[/codeblock]
+			</description>
+		</method>
 		<method name="wait_all">
 			<return type="Variant" />
 			<param index="0" name="items" type="Array" />
@@ -293,8 +312,9 @@
 		<method name="wait_interval">
 			<return type="Variant" />
 			<param index="0" name="period" type="float" />
+			<param index="1" name="catch_up" type="bool" default="false" />
 			<description>
-				Waits until [param period] game seconds after this coroutine's previous interval was due. A loop on it does not drift, and does not catch up in a burst after a stall.
+				Waits until [param period] game seconds after this coroutine's previous interval was due. A loop on it does not drift. Deadlines that have passed are left out, unless [param catch_up] is [code]true[/code]: then each ends at once, so that a loop can outrun the frame rate. That goes for those that passed during another wait too, so give each such loop a coroutine of its own.
 				[codeblock]
 				var health = 0
 
@@ -395,6 +415,20 @@
 				[/codeblock]
 			</description>
 		</method>
+		<method name="wait_timeout">
+			<return type="Variant" />
+			<param index="0" name="item" type="Variant" />
+			<param index="1" name="seconds" type="float" />
+			<param index="2" name="real_time" type="bool" default="false" />
+			<description>
+				Waits for one item of the kinds that [method wait_all] takes, for at most [param seconds] of game time, or of wall-clock time with [param real_time]. Gives a [CoroutineResult] with the item's value, or one that has [member CoroutineResult.timed_out]. A [Callable] or a wait that times out is stopped; a handle runs on. A skip does not shorten the limit.
+				[codeblock]
+				func take_turn(player):
+					var turn: CoroutineResult = await runner.wait_timeout(player.take_turn, 2.0)
+					return "too slow" if turn.timed_out else "done"
+				[/codeblock]
+			</description>
+		</method>
 		<method name="wait_tween">
 			<return type="Variant" />
 			<param index="0" name="tween" type="Tween" />
@@ -414,7 +448,7 @@
 			<param index="0" name="predicate" type="Callable" />
 			<param index="1" name="timeout" type="float" default="inf" />
 			<description>
-				Calls [param predicate] now and then once a frame, until it returns [code]true[/code]. Gives [code]true[/code], or [code]false[/code] if [param timeout] game seconds pass first.
+				Calls [param predicate] now and then once a frame, until it returns [code]true[/code]. Gives [code]true[/code], or [code]false[/code] if [param timeout] game seconds pass first. After 100,000 such waits have ended at once in one step, the next takes a frame, with a warning.
 				[codeblock]
 				var keys = 0
 

@@ -51,8 +51,8 @@ mod vm;
 mod waits;
 
 pub use godot_coroutines_core::{
-    Callback, Coroutine, Ended, Guard, Info, Join, State, StopReason, current, on_exit,
-    on_scope_exit,
+    Callback, Coroutine, Ended, Guard, Info, Join, ProcessMode, State, StopReason, current,
+    on_exit, on_scope_exit,
 };
 
 pub use self::api::{Builder, CoroutineRunner, RunnerExt, wait};

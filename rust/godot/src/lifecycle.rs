@@ -69,6 +69,7 @@ pub fn on_stage_deinit(stage: InitStage) {
 
 fn begin_frame(frame: FrameSignal) {
     owner::verify();
+    waits::action::read_all();
     if frame == FrameSignal::Process {
         waits::reap_abandoned();
         host::tick_detached();

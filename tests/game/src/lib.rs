@@ -9,6 +9,7 @@ mod enemy;
 mod failures;
 mod foreign;
 mod groups;
+mod holds;
 mod manual;
 mod options;
 mod waits;

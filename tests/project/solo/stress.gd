@@ -26,6 +26,7 @@ func test_random_operations_keep_every_invariant():
 	print("stress: %d operations, seed %d" % [total, random.seed])
 	frame_limit = total + 1000
 	allow_errors('" stopped')
+	allow_errors("a hold that it made itself")
 
 	_ledger = add(Ledger.new(self))
 	_world = add(World.new(runner, random))
@@ -70,6 +71,7 @@ func _audit_joiners():
 	get_tree().paused = false
 	for record in _ledger.live():
 		record.handle.resume()
+		record.handle.process_mode = PROCESS_MODE_INHERIT
 	var due = _ledger.due_joiners()
 	await frames(3)
 	_ledger.check_moved_on(due)

@@ -1,6 +1,7 @@
 //! One coroutine: its record, its life, and the untyped handle to it.
 
 mod end;
+mod hold;
 mod pace;
 mod queue;
 mod race;
@@ -13,6 +14,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 pub(crate) use self::end::{Postponed, finalize_all, mark_all, stop_all};
+pub use self::hold::ProcessMode;
 pub use self::pace::check_speed;
 pub(crate) use self::pace::refresh;
 pub use self::task::Waiting;
@@ -41,6 +43,8 @@ pub struct Info {
     pub wait_time: f64,
     /// Whether its owner, its scheduler or a paused ancestor keeps it from stepping.
     pub held: bool,
+    /// The cause of that in words, or empty.
+    pub held_by: String,
     /// How often it has been polled.
     pub steps: u32,
     /// Time spent in its steps while profiling was on.
@@ -279,9 +283,11 @@ impl Coroutine {
 
     /// A snapshot for debugging.
     pub fn info(&self) -> Info {
+        self.0.core.follow_pause();
         let mut info = self.undescribed_info();
         if self.0.state.get() == State::Running || self.0.is_queued() {
             info.waiting_on = self.describe_wait();
+            info.held_by = self.0.held_by();
         }
         info
     }
@@ -303,6 +309,7 @@ impl Coroutine {
                 0.0
             },
             held: running && task.has(Flag::HELD | Flag::SUSPENDED) && !task.has(Flag::PAUSED),
+            held_by: String::new(),
             steps: match task.has(Flag::FINISHED) {
                 true => task.index_or_steps.get(),
                 false => task

@@ -9,6 +9,7 @@ use std::time::Duration;
 use slab::Slab;
 
 use super::Coroutine;
+use super::hold::Holding;
 use super::skip::SkipRun;
 use crate::builder::Builder;
 use crate::cleanup::Cleanup;
@@ -18,6 +19,7 @@ use crate::owner::Owner;
 use crate::scheduler::{Core, Lane};
 use crate::state::{Callback, State, StopReason};
 use crate::timer::{ExtraTimer, Timer};
+use crate::wait::Streak;
 
 /// The bits of [`Task::flags`].
 pub(crate) struct Flag;
@@ -169,6 +171,8 @@ pub(crate) struct Extra {
     pub scaled_since: Nanos,
     /// The game time of the previous interval's deadline.
     pub interval: Option<Nanos>,
+    pub streak: Streak,
+    pub holding: Holding,
     pub timers: Slab<ExtraTimer>,
     /// Wakers other than its own that wait for its next frame.
     pub frame_wakers: Vec<Waker>,

@@ -50,6 +50,8 @@ pub(crate) struct Core {
     pub holds_all: Cell<bool>,
     /// Holds the coroutines whose owner has no say.
     pub holds_unowned: Cell<bool>,
+    /// Whether the game is paused, from the first time that a process mode asks.
+    pub paused: Cell<Option<bool>>,
     pub closed: Cell<bool>,
 
     pub live: Cell<usize>,
@@ -143,6 +145,7 @@ impl Scheduler {
             profiling: Cell::new(false),
             holds_all: Cell::new(false),
             holds_unowned: Cell::new(false),
+            paused: Cell::new(None),
             closed: Cell::new(false),
             live: Cell::new(0),
             steps: Cell::new(0),

@@ -196,6 +196,9 @@ impl Task {
         });
         let waits = frozen || (self.has(Flag::IN_RACE) && self.stands_back());
         if waits {
+            if frozen && !self.has(Flag::KEPT) {
+                self.note_stall(0.0);
+            }
             self.set(Flag::KEPT, true);
             self.set(Flag::WOKEN, false);
         }
@@ -222,6 +225,7 @@ impl Task {
 
     /// Steps it on the spot if that is possible, and queues the step if not.
     pub fn resume_now(self: &Rc<Self>) {
+        self.core.follow_pause();
         if !self.may_step() {
             return;
         }

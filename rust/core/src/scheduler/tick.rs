@@ -35,6 +35,7 @@ impl Core {
             self.misuse(call, "it was called from a coroutine that it is stepping");
             return false;
         }
+        self.follow_pause();
         let stamp = self
             .host
             .frame(callback)
@@ -214,6 +215,7 @@ impl Core {
 
     /// Serves the wake-ups that came after the ticks, then the end-of-frame waits.
     pub(crate) fn flush(self: &Rc<Self>) {
+        self.follow_pause();
         self.inbox.drain(|slot| self.wake_slot(slot));
         self.drain_automatic();
         self.end_frame(Callback::Idle);

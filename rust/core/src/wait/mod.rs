@@ -9,6 +9,7 @@
 
 mod frame;
 mod group;
+mod streak;
 mod time;
 
 use std::task::{Context, Poll};
@@ -16,8 +17,10 @@ use std::task::{Context, Poll};
 pub(crate) use self::frame::poll_frame;
 pub use self::frame::{NextFrame, checkpoint, each_frame, next_frame, until, while_};
 pub use self::group::{Either, all, any, both, race, timeout};
+pub(crate) use self::streak::Streak;
 pub use self::time::{
-    Sleep, end_of_frame, frames, interval, physics_frames, real_seconds, seconds,
+    Sleep, end_of_frame, frames, interval, interval_catching_up, physics_frames, real_seconds,
+    real_timeout, seconds,
 };
 use crate::context;
 use crate::coroutine::Task;

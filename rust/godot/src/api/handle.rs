@@ -15,6 +15,7 @@ type Row = Method<CoroutineHandle>;
 
 const STATE: Type = Type::Enum("CoroutineHandle.State");
 const REASON: Type = Type::Enum("CoroutineHandle.StopReason");
+const MODE: Type = Type::Enum("Node.ProcessMode");
 const TAGS: Type = Type::ArrayOf("StringName");
 
 impl Exposed for CoroutineHandle {
@@ -77,6 +78,7 @@ const PROPERTIES: &[Property] = &[
         "is_ignoring_time_scale",
         "set_ignore_time_scale",
     ),
+    property("process_mode", MODE, "get_process_mode", "set_process_mode"),
     property(
         "process_callback",
         CALLBACK,
@@ -94,6 +96,9 @@ const METHODS: &[Row] = &[
         handle::variant(&restart(&this))
     }),
     Row::action("skip", &[], |this, _| this.skip()),
+    Row::new("is_skipping", &[], BOOL, |this, _| {
+        this.is_skipping().to_variant()
+    }),
     Row::new("is_done", &[], BOOL, |this, _| this.is_done().to_variant()),
     Row::new("join", &[], Type::Any, |this, _| join(this)),
     Row::new(
@@ -156,6 +161,13 @@ const METHODS: &[Row] = &[
         &[("ignore", BOOL)],
         |this, args| this.set_ignore_time_scale(args.to(0)),
     ),
+    Row::new("get_process_mode", &[], MODE, |this, _| {
+        (this.process_mode() as i64).to_variant()
+    }),
+    Row::action("set_process_mode", &[("mode", MODE)], |this, args| {
+        let mode = table::process_mode(args.to(0));
+        log("process_mode", mode.map(|mode| this.set_process_mode(mode)))
+    }),
     Row::new("get_process_callback", &[], CALLBACK, |this, _| {
         (this.callback() as i64).to_variant()
     }),
@@ -244,7 +256,10 @@ fn set_tags(this: &Coroutine, args: Args<'_>) {
         .into_iter()
         .map(|tag| match tag.get_type() {
             VariantType::STRING | VariantType::STRING_NAME => Ok(tag.stringify().to_string()),
-            _ => Err("every tag must be a StringName".to_owned()),
+            _ => Err(format!(
+                "every tag must be a StringName, not {}",
+                raw::type_name(&tag)
+            )),
         });
     log(
         "tags",
@@ -278,7 +293,9 @@ fn info(this: &Coroutine) -> VarDictionary {
         ("speed_scale", this.speed_scale().to_variant()),
         ("ignore_time_scale", this.ignores_time_scale().to_variant()),
         ("process_callback", (this.callback() as i64).to_variant()),
+        ("process_mode", (this.process_mode() as i64).to_variant()),
         ("held", info.held.to_variant()),
+        ("held_by", info.held_by.to_variant()),
         ("waiting_on", info.waiting_on.to_variant()),
         ("wait_time", info.wait_time.to_variant()),
         (

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use godot::classes::Camera2D;
 use godot::prelude::*;
 use godot_coroutines_core::embed::{BuilderExt, Template};
-use godot_coroutines_core::{self as core, Callback, Coroutine, Owner, Spawner};
+use godot_coroutines_core::{self as core, Callback, Coroutine, Owner, ProcessMode, Spawner};
 
 use super::{CoroutineRunner, STATE, runner};
 use crate::driver::Start;
@@ -96,6 +96,11 @@ pub trait RunnerExt: sealed::Sealed {
 
     /// Its live coroutines that have this tag, in start order.
     fn tagged(&self, tag: &str) -> Vec<Coroutine>;
+
+    /// Stops its coroutines of one owner, and returns how many.
+    fn stop_owned_by<O: Inherits<Object>>(&self, owner: &Gd<O>) -> usize {
+        Coroutine::stop_together(self.owned_by(owner))
+    }
 
     /// Stops all its coroutines, and returns how many.
     fn stop_all(&self) -> usize {
@@ -267,6 +272,11 @@ impl Builder {
     /// The kind of frame that moves it; by default its parent's, or else the runner's.
     pub fn callback(self, callback: Callback) -> Self {
         Self(self.0.callback(callback))
+    }
+
+    /// Decides when it is held; by default its parent's mode does, or else its owner.
+    pub fn process_mode(self, mode: ProcessMode) -> Self {
+        Self(self.0.process_mode(mode))
     }
 
     /// Makes it a child of the current coroutine: paused, scaled and skipped with it, and stopped

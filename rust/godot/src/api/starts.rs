@@ -22,6 +22,7 @@ type Row = Method<CoroutineRunner>;
 
 const HANDLES: Type = Type::ArrayOf("CoroutineHandle");
 const OF_CALLABLE: Params = &[("callable", CALLABLE)];
+const OF_OBJECT: Params = &[("object", Type::Object)];
 const OF_NAME: Params = &[("owner", Type::Object), ("name", NAME)];
 
 pub const METHODS: &[Row] = &[
@@ -86,6 +87,9 @@ pub const METHODS: &[Row] = &[
     Row::new("stop_named", OF_NAME, INT, |runner, args| {
         stop(named(&runner, "stop_named", args))
     }),
+    Row::new("stop_owned_by", OF_OBJECT, INT, |runner, args| {
+        stop(owned(&runner, "stop_owned_by", args))
+    }),
     Row::new("stop_all", &[], INT, |runner, _| {
         stop(runner.scheduler.coroutines())
     }),
@@ -102,17 +106,9 @@ pub const METHODS: &[Row] = &[
     Row::new("get_coroutines", &[], HANDLES, |runner, _| {
         handles(runner.scheduler.coroutines())
     }),
-    Row::new(
-        "get_owned_by",
-        &[("object", Type::Object)],
-        HANDLES,
-        |runner, args| {
-            let owner = table::living(args.get(0), "object").map(owner::known);
-            let owned =
-                or_log("get_owned_by", owner).map(|owner| runner.scheduler.owned_by(&owner));
-            handles(owned.unwrap_or_default())
-        },
-    ),
+    Row::new("get_owned_by", OF_OBJECT, HANDLES, |runner, args| {
+        handles(owned(&runner, "get_owned_by", args))
+    }),
     Row::new("get_tagged", &[("tag", NAME)], HANDLES, |runner, args| {
         handles(runner.scheduler.tagged(&text(args, 0)))
     }),
@@ -159,6 +155,11 @@ fn handles(coroutines: Vec<Coroutine>) -> Variant {
 
 fn stop(coroutines: Vec<Coroutine>) -> Variant {
     (Coroutine::stop_together(coroutines) as i64).to_variant()
+}
+
+fn owned(runner: &Runner, call: &str, args: Args<'_>) -> Vec<Coroutine> {
+    let owner = or_log(call, table::living(args.get(0), "object").map(owner::known));
+    (owner.map(|owner| runner.scheduler.owned_by(&owner))).unwrap_or_default()
 }
 
 fn named(runner: &Runner, call: &str, args: Args<'_>) -> Vec<Coroutine> {

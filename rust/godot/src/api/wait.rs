@@ -9,7 +9,8 @@
 use godot::prelude::*;
 pub use godot_coroutines_core::wait::{
     Either, NextFrame, Sleep, all, any, both, checkpoint, each_frame, end_of_frame, fail, frames,
-    interval, next_frame, physics_frames, race, real_seconds, seconds, timeout, until, while_,
+    interval, interval_catching_up, next_frame, physics_frames, race, real_seconds, real_timeout,
+    seconds, timeout, until, while_,
 };
 use godot_coroutines_core::{Ended, embed};
 
@@ -18,6 +19,7 @@ use crate::driver::items::StopOnDrop;
 use crate::handle::{self, CoroutineHandle, HandleExt};
 use crate::owner::Caller;
 use crate::raw::Callee;
+pub use crate::waits::action::action;
 pub use crate::waits::animation::animation;
 pub use crate::waits::move_to::move_to;
 pub use crate::waits::resource::resource;

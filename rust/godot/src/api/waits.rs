@@ -5,12 +5,12 @@ use godot::prelude::*;
 
 use super::{CoroutineRunner, wait};
 use crate::driver::{self, Wait, items, ports};
-use crate::engine::table::{self, CALLABLE, FLOAT, INT, NAME, Params, STRING};
+use crate::engine::table::{self, BOOL, CALLABLE, FLOAT, INT, NAME, Params, STRING};
 use crate::handle::{CoroutineResult, What};
 use crate::host::Runner;
 use crate::raw::{self, Args, Method, Type};
 use crate::waits::move_to::Movement;
-use crate::waits::{animation, resource};
+use crate::waits::{action, animation, resource};
 
 type Row = Method<CoroutineRunner>;
 
@@ -18,6 +18,7 @@ const SECONDS: Params = &[("seconds", FLOAT)];
 const COUNT: Params = &[("count", INT)];
 const PREDICATE: Params = &[("predicate", CALLABLE), ("timeout", FLOAT)];
 const ITEMS: Params = &[("items", Type::Builtin(VariantType::ARRAY))];
+const OFF: &[fn() -> Variant] = &[|| false.to_variant()];
 const NO_TIMEOUT: &[fn() -> Variant] = &[|| raw::float(f64::INFINITY)];
 
 /// A wait gives a Signal to await, or its value if it has ended at once.
@@ -52,10 +53,30 @@ pub const METHODS: &[Row] = &[
         args,
         wait::real_seconds
     )),
-    wait!("wait_interval", &[("period", FLOAT)], |_, args| timed(
-        args,
-        wait::interval
-    )),
+    Row::with_defaults(
+        wait!(
+            "wait_interval",
+            &[("period", FLOAT), ("catch_up", BOOL)],
+            |_, args| interval(args)
+        ),
+        OFF,
+    ),
+    Row::with_defaults(
+        wait!(
+            "wait_timeout",
+            &[("item", Type::Any), ("seconds", FLOAT), ("real_time", BOOL)],
+            |runner, args| driver::timeout(runner, args.get(0), args.float(1), args.to(2))
+        ),
+        OFF,
+    ),
+    Row::with_defaults(
+        wait!(
+            "wait_action",
+            &[("action", NAME), ("timeout", FLOAT)],
+            |_, args| press(args)
+        ),
+        NO_TIMEOUT,
+    ),
     Row::with_defaults(
         wait!("wait_until", PREDICATE, |_, args| predicate(args, true)),
         NO_TIMEOUT,
@@ -120,11 +141,15 @@ pub const METHODS: &[Row] = &[
     wait!("wait_resource", &[("path", STRING)], |_, args| {
         let path = table::text(args, 0);
         let load = resource::load("CoroutineRunner.wait_resource", path.as_str().into());
-        Ok(Wait::future(What::Named("resource", path), load).checked_now())
+        Ok(Wait::future(What::Named("resource", path), load)
+            .checked_now()
+            .acts_at_once())
     }),
     wait!("wait_thread", &[("callable", CALLABLE)], |_, args| {
         let work = driver::call_on_worker(args.get(0))?;
-        Ok(Wait::future(What::Text("a thread"), work).checked_now())
+        Ok(Wait::future(What::Text("a thread"), work)
+            .checked_now()
+            .acts_at_once())
     }),
     wait!("checkpoint", &[], |_, _| {
         Ok(Wait::future(What::Text("the next frame's budget"), wait::checkpoint()).checked_now())
@@ -138,6 +163,24 @@ fn count(args: Args<'_>) -> u64 {
 #[inline]
 fn timed(args: Args<'_>, wait: fn(f64) -> wait::Sleep) -> Result<Wait, String> {
     Ok(Wait::sleep(wait(table::number(args.float(0), "length")?)))
+}
+
+fn interval(args: Args<'_>) -> Result<Wait, String> {
+    if !args.to::<bool>(1) {
+        return timed(args, wait::interval);
+    }
+    let interval = wait::interval_catching_up(table::number(args.float(0), "length")?);
+    Ok(Wait::future(What::Core, interval).checked_now())
+}
+
+fn press(args: Args<'_>) -> Result<Wait, String> {
+    let name: StringName = args.to(0);
+    action::check(&name)?;
+    let timeout = table::number(args.float(1), "timeout")?;
+    let press = wait::action(&name.to_string());
+    let what = What::Named("action", name.to_string());
+    let wait = async move { wait::timeout(timeout, press).await.is_some() };
+    Ok(Wait::future(what, wait).checked_now())
 }
 
 fn predicate(args: Args<'_>, wanted: bool) -> Result<Wait, String> {

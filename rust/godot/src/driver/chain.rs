@@ -180,6 +180,7 @@ impl Driver {
         loop {
             let call = self.innermost.as_mut().expect("a call has suspended");
             let id = function.id();
+            self.record.progress.state.set(Some(id));
             let mut capture = |signal: &Signal| call.capture(&function, signal);
             if let Some(claim) = step.claim_last(&mut capture) {
                 return self.suspend_on_claim(this, id, claim);

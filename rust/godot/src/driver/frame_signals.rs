@@ -72,6 +72,7 @@ fn resume(frame: FrameSignal, signal: &Rc<Signal>, record: Rc<Record>) {
         drop(record);
         coroutine.recycle();
     } else if !coroutine.is_done() {
+        coroutine.note_stall();
         wait_when_thawed(frame, signal.clone(), &coroutine, &record);
     }
 }

@@ -50,7 +50,7 @@ impl Source {
     }
 }
 
-enum Item {
+pub(super) enum Item {
     /// With what keeps its object alive until it starts.
     Callable(Callee, Option<Variant>),
     Observed(Coroutine),
@@ -59,7 +59,8 @@ enum Item {
 }
 
 impl Item {
-    fn new(value: Variant) -> Result<Self, String> {
+    pub fn new(value: Variant) -> Result<Self, String> {
+        super::mistakes::check_item(&value);
         Ok(match raw::type_of(&value) {
             VariantType::CALLABLE => {
                 let callee = Callee::new(&value)?;
@@ -72,7 +73,7 @@ impl Item {
     }
 
     /// Starts a Callable as a child. Gives `None` if the item ends without completing.
-    async fn value(self, runner: &Runner, origin: &'static str) -> Option<Variant> {
+    pub async fn value(self, runner: &Runner, origin: &'static str) -> Option<Variant> {
         match self {
             Self::Callable(callee, keep_alive) => {
                 let start = Start::on(runner, origin).child_of(&embed::polling());

@@ -5,11 +5,13 @@ mod chain;
 mod frame_signals;
 pub mod items;
 mod links;
+mod mistakes;
 pub mod ports;
 mod source;
 mod start;
 mod stray;
 mod suspension;
+mod timeout;
 mod wait;
 
 use std::cell::RefCell;
@@ -17,6 +19,7 @@ use std::rc::Rc;
 
 pub use self::callbacks::{Predicate, call_on_worker, on_exit, on_scope_exit};
 pub use self::start::Start;
+pub use self::timeout::timeout;
 pub use self::wait::Wait;
 use crate::raw::layer;
 

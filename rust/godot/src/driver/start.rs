@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use godot::prelude::*;
 use godot_coroutines_core::embed::{BuilderExt, CoroutineExt};
-use godot_coroutines_core::{Builder, Coroutine, Owner};
+use godot_coroutines_core::{Builder, Coroutine, Owner, ProcessMode};
 
 use super::chain::Driver;
 use crate::engine::report;
@@ -171,6 +171,9 @@ fn hand_over(
         }
         if stand_in.speed_scale() != 1.0 {
             adopted.set_speed_scale(stand_in.speed_scale());
+        }
+        if stand_in.process_mode() != ProcessMode::Inherit {
+            adopted.set_process_mode(stand_in.process_mode());
         }
         if stand_in.ignores_time_scale() {
             adopted.set_ignore_time_scale(true);

@@ -28,6 +28,8 @@ pub struct Wait {
     pub checked_now: bool,
     /// It does something, and so runs even if nobody awaits it.
     pub worthwhile_unawaited: bool,
+    /// It has done its work by the end of its call, so not awaiting it is no mistake.
+    pub acts_at_once: bool,
 }
 
 impl Wait {
@@ -38,6 +40,7 @@ impl Wait {
             what,
             checked_now: false,
             worthwhile_unawaited: false,
+            acts_at_once: false,
         }
     }
 
@@ -64,12 +67,14 @@ impl Wait {
             embed::yield_point().await;
             value
         })
+        .acts_at_once()
     }
 
     /// Logs a bad argument now, where the engine can show the caller's line. The wait fails the
     /// coroutine that suspends on it.
     pub fn refused(call: &str, cause: &str) -> Self {
         let message = format!("{call}: {cause}");
+        super::ports::note_refusal();
         report::error(&match godot_coroutines_core::current() {
             Some(coroutine) => format!("{message} (in coroutine \"{}\")", coroutine.name()),
             None => message.clone(),
@@ -87,6 +92,13 @@ impl Wait {
     pub fn worthwhile_unawaited(self) -> Self {
         Self {
             worthwhile_unawaited: true,
+            ..self
+        }
+    }
+
+    pub fn acts_at_once(self) -> Self {
+        Self {
+            acts_at_once: true,
             ..self
         }
     }

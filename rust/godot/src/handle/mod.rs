@@ -1,5 +1,6 @@
 //! A coroutine's record, and the objects through which scripts see it.
 
+mod culprit;
 mod guard;
 mod progress;
 mod record;
@@ -14,6 +15,7 @@ use std::sync::OnceLock;
 use godot::prelude::*;
 use godot_coroutines_core::{Coroutine, Ended};
 
+pub use self::culprit::Culprit;
 pub use self::guard::CoroutineGuard;
 pub use self::progress::{Progress, What};
 pub use self::record::Record;

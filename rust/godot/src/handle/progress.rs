@@ -28,6 +28,8 @@ pub struct Progress {
     pub coroutine: RefCell<Option<Coroutine>>,
     /// The state that a link's emission is to resume.
     pub listening: Cell<Option<InstanceId>>,
+    /// The state of its innermost call, as of its latest `await`.
+    pub state: Cell<Option<InstanceId>>,
     /// Calls and resumptions.
     pub resumed: Cell<u32>,
     /// Some function of the chain can never be resumed.

@@ -1,6 +1,7 @@
 //! A runner's scheduler, and how the engine's frames reach it.
 
 pub mod failures;
+mod holds;
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
@@ -8,8 +9,8 @@ use std::rc::{Rc, Weak};
 use std::time::{Duration, Instant};
 
 use godot::prelude::*;
-use godot_coroutines_core::embed::{CoroutineExt, Host, SchedulerExt};
-use godot_coroutines_core::{Callback, Coroutine, Scheduler};
+use godot_coroutines_core::embed::{CoroutineExt, Host, OwnerExt, SchedulerExt};
+use godot_coroutines_core::{Callback, Coroutine, Owner, Scheduler};
 
 use crate::engine::{self, IdMap, frame, report, time};
 use crate::raw::{self, layer};
@@ -192,6 +193,27 @@ impl Host for Engine {
 
     fn report(&self, message: &str) {
         report::error(message);
+    }
+
+    fn warn(&self, message: &str) {
+        report::warn(message);
+    }
+
+    fn is_paused(&self) -> bool {
+        holds::is_paused()
+    }
+
+    fn describe_hold(&self, owner: Option<&Owner>) -> String {
+        match owner.map(|owner| owner.object_key().cast_signed()) {
+            Some(id) => holds::describe("owner", InstanceId::try_from_i64(id)),
+            None => holds::describe("runner", self.0.upgrade().map(|runner| runner.node)),
+        }
+    }
+
+    fn stalled(&self, coroutine: &Coroutine, seconds: f64) {
+        if let Some(runner) = self.0.upgrade() {
+            holds::watch(runner, coroutine.clone(), seconds);
+        }
     }
 
     fn failed(&self, coroutine: &Coroutine) {

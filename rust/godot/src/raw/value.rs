@@ -174,15 +174,48 @@ pub(super) unsafe fn call_unchecked(
                 error.expected
             )
         }
-        sys::GDEXTENSION_CALL_ERROR_INVALID_ARGUMENT => {
-            format!(
-                "argument {} of the Callable has the wrong type",
-                error.argument + 1
-            )
-        }
+        sys::GDEXTENSION_CALL_ERROR_INVALID_ARGUMENT => wrong_argument(target, args, &error),
         sys::GDEXTENSION_CALL_ERROR_INVALID_METHOD => NO_SUCH_METHOD.to_owned(),
         _ => "the Callable is invalid, or refused the call".to_owned(),
     })
+}
+
+/// A value's type as scripts call it; for an object, its class.
+pub fn type_name(value: &Variant) -> String {
+    match object_id(value).map(Gd::<Object>::try_from_instance_id) {
+        Some(Ok(object)) => object.get_class().to_string(),
+        _ => godot::global::type_string(type_of(value).ord.into()).to_string(),
+    }
+}
+
+/// `target` has just refused a call with `args`, so it is safe to ask.
+#[cold]
+fn wrong_argument(
+    target: &Variant,
+    args: &[&Variant],
+    error: &sys::GDExtensionCallError,
+) -> String {
+    let index = error.argument.max(0) as usize;
+    let cause = format!("argument {} of the Callable has the wrong type", index + 1);
+    if !super::on_main_thread() {
+        return cause;
+    }
+    let bound = || {
+        as_callable(target)?
+            .get_bound_arguments()
+            .get(index - args.len())
+    };
+    let Some(given) = args.get(index).map(|it| copy(it)).or_else(bound) else {
+        return cause;
+    };
+    let wanted = godot::global::type_string(error.expected.into());
+    match type_of(&given).ord == error.expected {
+        true => format!(
+            "{cause}: it takes another {wanted} than this {}",
+            type_name(&given)
+        ),
+        false => format!("{cause}: it takes {wanted}, not {}", type_name(&given)),
+    }
 }
 
 /// A Variant that is cloned and dropped without gdext's costly check of the thread.

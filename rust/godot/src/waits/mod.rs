@@ -1,5 +1,6 @@
 //! The waits that need the engine, as plain futures.
 
+pub mod action;
 pub mod animation;
 pub mod move_to;
 pub mod resource;
@@ -16,6 +17,7 @@ use crate::raw::layer;
 /// The engine keeps a load or a task until it has been fetched, even if nobody wants it.
 #[derive(Default)]
 struct State {
+    actions: action::Actions,
     unfetched: RefCell<Vec<resource::Unfetched>>,
     abandoned: RefCell<Vec<Rc<thread::Task>>>,
 }

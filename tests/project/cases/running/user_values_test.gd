@@ -102,6 +102,7 @@ func test_a_signal_named_completed_is_an_ordinary_signal():
 
 
 func test_a_signal_named_like_a_wait_is_an_ordinary_signal():
+	allow_errors("never awaited")
 	var emitter = RefCounted.new()
 	var body = func():
 		var wait = runner.wait_frames(1)

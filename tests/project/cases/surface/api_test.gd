@@ -14,6 +14,7 @@ const RUNNER_METHODS = {
 	"get_current": [0, 0],
 	"stop": [1, 0],
 	"stop_named": [2, 0],
+	"stop_owned_by": [1, 0],
 	"stop_all": [0, 0],
 	"find": [2, 0],
 	"get_coroutines": [0, 0],
@@ -28,7 +29,9 @@ const RUNNER_METHODS = {
 	"wait_end_of_frame": [0, 0],
 	"wait_seconds": [1, 0],
 	"wait_real_seconds": [1, 0],
-	"wait_interval": [1, 0],
+	"wait_interval": [1, 1],
+	"wait_timeout": [2, 1],
+	"wait_action": [1, 1],
 	"wait_until": [1, 1],
 	"wait_while": [1, 1],
 	"wait_signal": [1, 1],
@@ -42,7 +45,16 @@ const RUNNER_METHODS = {
 	"checkpoint": [0, 0],
 }
 const HANDLE_METHODS = [
-	"start", "pause", "resume", "stop", "restart", "skip", "is_done", "join", "get_info"
+	"start",
+	"pause",
+	"resume",
+	"stop",
+	"restart",
+	"skip",
+	"is_skipping",
+	"is_done",
+	"join",
+	"get_info"
 ]
 
 

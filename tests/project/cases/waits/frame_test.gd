@@ -133,6 +133,7 @@ func test_plain_frame_signals_step_once_a_frame():
 
 
 func test_a_wait_that_is_never_awaited_wakes_nothing():
+	allow_errors("never awaited")
 	var body = func():
 		runner.wait_frames(1)
 		return await sleep(0.1)

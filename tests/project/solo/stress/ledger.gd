@@ -49,7 +49,7 @@ func open(handle, worker, runner, race):
 	if race != null and not race.is_set_up:
 		record.race = race
 		race.items.append(handle.id)
-	_require(not _records.has(handle.id), handle.id, "began twice")
+	require(not _records.has(handle.id), handle.id, "began twice")
 	_records[handle.id] = record
 	started += 1
 
@@ -83,7 +83,7 @@ func on_step(id):
 	if record != null and record.doomed and not record.suspends:
 		return false
 	var allowed = record != null and not (record.doomed or record.cleaned_up)
-	if _require(allowed and not record.handle.is_done(), id, "stepped after a stop"):
+	if require(allowed and not record.handle.is_done(), id, "stepped after a stop"):
 		record.steps += 1
 		record.joining = null
 		return true
@@ -91,30 +91,30 @@ func on_step(id):
 
 
 func on_poll(id):
-	_require(find(id) != null, id, "was polled after its end")
+	require(find(id) != null, id, "was polled after its end")
 
 
 func on_cleanup(id):
 	var record = find(id)
-	if _require(record != null and not record.cleaned_up, id, "was cleaned up twice or late"):
+	if require(record != null and not record.cleaned_up, id, "was cleaned up twice or late"):
 		record.cleaned_up = true
-		_require(record.locals == 0, id, "still has locals in its cleanup")
+		require(record.locals == 0, id, "still has locals in its cleanup")
 		if record.returned and record.race != null and record.race.is_set_up:
 			doom(record.race.items.map(find).filter(func(item): return item != null))
 
 
 func on_local_freed(id):
 	var record = find(id)
-	if _require(record != null, id, "kept a local after its end"):
+	if require(record != null, id, "kept a local after its end"):
 		record.locals -= 1
 
 
 func on_ended(id):
 	var record = find(id)
-	if _require(record != null, id, "ended twice"):
-		_require(record.cleaned_up, id, "ended before its cleanup")
-		_require(record.handle.is_done(), id, "is not done in its ended handler")
-		_require(record.handle.state != CoroutineHandle.STATE_FAILED, id, record.handle.error)
+	if require(record != null, id, "ended twice"):
+		require(record.cleaned_up, id, "ended before its cleanup")
+		require(record.handle.is_done(), id, "is not done in its ended handler")
+		require(record.handle.state != CoroutineHandle.STATE_FAILED, id, record.handle.error)
 		_records.erase(id)
 
 
@@ -122,7 +122,7 @@ func on_ended(id):
 func join_plainly(handle):
 	_plain_joiners += 1
 	await handle.join()
-	_require(handle.is_done(), handle.id, "released a joiner early")
+	require(handle.is_done(), handle.id, "released a joiner early")
 	_plain_joiners -= 1
 
 
@@ -137,7 +137,7 @@ func due_joiners():
 
 func check_moved_on(due):
 	for id in due:
-		_require(find(id) == null or find(id).steps > due[id], id, "hangs in a join")
+		require(find(id) == null or find(id).steps > due[id], id, "hangs in a join")
 
 
 func check_empty():
@@ -145,7 +145,7 @@ func check_empty():
 	_case.check_eq(_plain_joiners, 0, "hung joiners")
 
 
-func _require(condition, id, why):
+func require(condition, id, why):
 	if not condition:
 		_case.check(false, "frame %d: coroutine %d %s" % [_case.now(), id, why])
 	return condition

@@ -2,6 +2,7 @@ extends Node
 ## The random operations of the stress run, and the callbacks from which they nest.
 
 const Witness = preload("res://support/witness.gd")
+const Steering = preload("res://solo/stress/control.gd")
 const Ledger = preload("res://solo/stress/ledger.gd")
 const Successor = preload("res://solo/stress/successor.gd")
 
@@ -20,6 +21,9 @@ const WEIGHTS = {
 	&"_emit": 150,
 	&"_join": 40,
 	&"_retune": 40,
+	&"_set_mode": 30,
+	&"_toggle_action": 20,
+	&"_stop_owned_by": 10,
 	&"_free_worker": 20,
 	&"_set_script": 10,
 	&"_free_source": 3,
@@ -35,6 +39,7 @@ var count = 0
 var _world
 var _ledger
 var _random
+var _control
 var _depth = 0
 var _methods = WEIGHTS.keys()
 var _weights = PackedFloat32Array(WEIGHTS.values())
@@ -44,6 +49,7 @@ func _init(world, ledger, random):
 	_world = world
 	_ledger = ledger
 	_random = random
+	_control = Steering.new(ledger, random)
 
 
 func perform():
@@ -78,6 +84,12 @@ func local(worker, id):
 	return Witness.new(_on_local_freed.bind(worker.get_instance_id(), id))
 
 
+## A guard for a body to keep in a local.
+func guard(worker, id):
+	var runner = instance_from_id(_ledger.find(id).runner_id)
+	return _control.guard(runner, id, _perform_beside.bind(worker.get_instance_id()))
+
+
 ## Returns whether the body should wait again.
 func step(worker, id):
 	if not _ledger.on_step(id):
@@ -105,7 +117,7 @@ func next_wait(worker, id):
 
 func _random_wait(worker, record, runner):
 	var wait
-	match _random.randi_range(0, 11):
+	match _random.randi_range(0, 14):
 		0:
 			wait = runner.wait_next_frame()
 		1:
@@ -136,7 +148,13 @@ func _random_wait(worker, record, runner):
 				wait = runner.wait_thread(worker.work(_chance(0.5)))
 			else:
 				wait = get_tree().create_timer(0.02).timeout
+		_:
+			wait = _control.wait(runner, _random_item.bind(record, runner))
 	return wait
+
+
+func _random_item(record, runner):
+	return _body(record.runner_id) if _has_room() and _chance(0.5) else runner.wait_frames(2)
 
 
 func _random_combinator(record, runner):
@@ -176,6 +194,10 @@ func _on_cleanup(id):
 
 func _on_local_freed(worker_id, id):
 	_ledger.on_local_freed(id)
+	_perform_beside(worker_id)
+
+
+func _perform_beside(worker_id):
 	# The function that held it may still be on the call stack.
 	if enabled and _world.is_usable(instance_from_id(worker_id)):
 		var worker = instance_from_id(worker_id)
@@ -185,6 +207,7 @@ func _on_local_freed(worker_id, id):
 
 
 func _on_ended(id):
+	_control.check_released(id)
 	_ledger.on_ended(id)
 	_maybe_perform(0.2)
 
@@ -256,6 +279,20 @@ func _retune():
 		record.handle.priority = _random.randi_range(-2, 2)
 		record.handle.speed_scale = _random.randf_range(0.5, 3.0)
 		record.handle.process_callback = _random.randi_range(0, 1)
+
+
+func _set_mode():
+	var record = _pick()
+	if record != null:
+		_control.set_mode(record.handle)
+
+
+func _toggle_action():
+	_control.toggle_action()
+
+
+func _stop_owned_by():
+	_control.stop_owned_by(_world.pick_runner(), _world.pick_worker())
 
 
 func _free_worker():

@@ -44,6 +44,7 @@ func live(operations, runner_id, race):
 
 func _nested(operations, id, outer_local):
 	var locals = [outer_local, operations.local(self, id)]
+	var _guard = operations.guard(self, id)
 	var wait = func():
 		touches += locals.size()
 		await operations.next_wait(self, id)
