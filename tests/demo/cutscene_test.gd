@@ -14,6 +14,18 @@ func test_watching_it_shows_each_line_and_gives_the_gem():
 	_check_ending(1)
 
 
+func test_one_press_finishes_a_line_and_the_next_dismisses_it():
+	await open(example_path("cutscene"))
+	await frames(130)
+	check(part("Dialogue").visible and part("Line").visible_ratio < 0.5)
+	for is_shown in [true, false]:
+		hold(KEY_ENTER, true)
+		await frames(3)
+		hold(KEY_ENTER, false)
+		await frames(1)
+		check_eq([part("Line").visible_ratio, part("Dialogue").visible], [1.0, is_shown])
+
+
 func test_skipping_at_any_point_ends_the_same_way():
 	# In the walk, the typing, the pause after it, the animation and the last walk.
 	for delay in [10, 140, 210, 280, 560]:

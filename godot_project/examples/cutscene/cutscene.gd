@@ -2,6 +2,8 @@ extends Node2D
 ## A cutscene in one function. Skipping runs all of it at once, so the world ends up the same.
 
 const SECONDS_PER_LETTER := 0.03
+## Enter.
+const HURRY := &"ui_text_submit"
 
 var gems := 0
 var cutscene: CoroutineHandle
@@ -39,13 +41,18 @@ func play() -> void:
 
 func say(text: String) -> void:
 	line.text = text
-	line.visible_ratio = 0.0
 	dialogue.show()
-	var typing := create_tween()
-	typing.tween_property(line, ^"visible_ratio", 1.0, text.length() * SECONDS_PER_LETTER)
-	await runner.wait_tween(typing)
-	await runner.wait_seconds(1.2)
-	dialogue.hide()
+	var _guard := runner.on_scope_exit(dialogue.hide)
+	# One press finishes the line, and only the next one dismisses it.
+	await runner.wait_any([_type, runner.wait_action(HURRY)])
+	line.visible_ratio = 1.0
+	await runner.wait_any([runner.wait_seconds(1.2), runner.wait_action(HURRY)])
+
+
+func _type() -> void:
+	for count: int in line.text.length():
+		line.visible_characters = count
+		await runner.wait_interval(SECONDS_PER_LETTER, true)
 
 
 func _set_stage() -> void:

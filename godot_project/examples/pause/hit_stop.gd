@@ -1,7 +1,5 @@
 extends Node
 ## Freezes game time for a moment, to give a blow its weight.
-##
-## Its process mode is Always, so that a pause cannot leave time frozen.
 
 @export var runner: CoroutineRunner
 
@@ -12,6 +10,8 @@ func freeze(seconds: float) -> void:
 
 
 func _freeze(seconds: float) -> void:
+	# A pause must not hold it, and leave time frozen.
+	runner.get_current().process_mode = PROCESS_MODE_ALWAYS
 	runner.on_exit(Engine.set_time_scale.bind(Engine.time_scale))
 	Engine.time_scale = 0.0
 	await runner.wait_real_seconds(seconds)

@@ -1,8 +1,8 @@
 extends Control
 ## Pauses the game, and counts down before it goes on.
 ##
-## A coroutine follows the process mode of its owner. This node's is Always, so its coroutine runs
-## while the others on the same runner are held.
+## A coroutine without a process mode of its own follows its owner's. This node's is Always, for its
+## button, so its coroutine runs while the others on the same runner are held.
 
 @export var runner: CoroutineRunner
 

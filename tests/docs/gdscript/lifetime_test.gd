@@ -11,6 +11,17 @@ class Unit:
 		await moved
 
 
+func test_process_mode():
+	var menu = start(example().pause_menu)
+	await frames(5)
+	check(get_tree().paused)
+	Input.action_press(&"ui_cancel")
+	await frames(1)
+	Input.action_release(&"ui_cancel")
+	check_completed(menu)
+	check(not get_tree().paused)
+
+
 func test_cleanup():
 	var node = example()
 	node.hit_stop()
@@ -21,6 +32,18 @@ func test_cleanup():
 	node.hit_stop()
 	node.free()
 	check_eq(Engine.time_scale, 1.0)
+
+
+func test_scopes():
+	var node = example()
+	var patrolling = start(node.patrol)
+	check_eq(node.modulate, Color.RED)
+	await frames(6)
+	check_eq(node.modulate, Color.WHITE)
+	await frames(60)
+	check_eq(node.modulate, Color.RED)
+	patrolling.stop()
+	check_eq(node.modulate, Color.WHITE)
 
 
 func test_children():

@@ -31,6 +31,29 @@ func test_conditions():
 	check_eq(printed(), ["Giving up", "Walking in"])
 
 
+func test_input():
+	var node = example()
+	var label = add(Label.new())
+	var saying = start(node.say.bind(label, "a".repeat(200)))
+	await frames(59)
+	check(label.visible_ratio < 1.0)
+	await frames(1)
+	check_eq(label.visible_ratio, 1.0)
+	saying.stop()
+	check(not label.visible)
+	saying = start(node.say.bind(label, "a".repeat(200)))
+	for is_shown in [true, false]:
+		await frames(5)
+		Input.action_press(&"ui_accept")
+		await frames(2)
+		Input.action_release(&"ui_accept")
+		check_eq([label.visible_ratio, label.visible], [1.0, is_shown])
+	check_completed(saying)
+	saying = start(node.say.bind(label, "Skipped"))
+	saying.skip()
+	check_completed(saying)
+
+
 func test_signals():
 	var node = example()
 	var asking = start(node.ask)
@@ -61,6 +84,13 @@ func test_several_at_once():
 	check_near(node.position, Vector2(0, -10))
 	check_eq([await start(node.cast).join(), now()], ["fireball", 105])
 	check_eq(node.position, Vector2(0, -20))
+
+
+func test_timeouts():
+	var node = example()
+	check_eq([await start(node.take_turn).join(), now()], ["pass", 180])
+	node.moved.emit.call_deferred()
+	check_eq(await start(node.take_turn).join(), "attack")
 
 
 func test_loading_and_threads():

@@ -1,0 +1,67 @@
+extends "res://example_case.gd"
+
+const EMPTY = "res://support/empty.tscn"
+
+
+func test_a_fade_across_a_scene_change():
+	var fader = example()
+	get_tree().scene_changed.connect(func(): note(fader.curtain.color), CONNECT_ONE_SHOT)
+	get_tree().paused = true
+	fader.change_to(EMPTY)
+	await frames(5)
+	var shade = fader.curtain.color.a
+	var changing = fader.change_to(EMPTY)
+	await frames(1)
+	check(fader.curtain.visible and fader.curtain.color.a > shade)
+	await eventually(changing.is_done)
+	check_completed(changing)
+	check_eq([trace, get_tree().current_scene.scene_file_path], [[Color.BLACK], EMPTY])
+	check_eq([fader.curtain.visible, fader.curtain.color.a], [false, 0.0])
+
+	var scene = get_tree().current_scene
+	expect_error("res://missing.tscn")
+	await eventually(fader.change_to("res://missing.tscn").is_done)
+	check_eq([fader.curtain.visible, get_tree().current_scene], [false, scene])
+
+
+func test_a_pooled_node():
+	var bullet = example()
+	remove_child(bullet)
+	bullet.retired.connect(func(): note(now()))
+	bullet.launch(self, Vector2.ZERO)
+	await frames(30)
+	bullet.retire()
+	bullet.launch(self, Vector2(0, 50))
+	await frames(70)
+	check_eq([trace, bullet.position], [[30, 90], Vector2(600, 50)])
+	check_eq(bullet.runner.get_owned_by(bullet), [])
+	bullet.free()
+
+
+func test_a_modal_that_pauses_the_game():
+	var node = example()
+	var endings = [
+		[true, func(dialog): dialog.get_ok_button().pressed.emit()],
+		[false, func(dialog): dialog.get_cancel_button().pressed.emit()],
+		[false, func(dialog): dialog.free()],
+		[null, func(_dialog): node.free()],
+	]
+	for ending in endings:
+		var asking = start(node.confirm.bind("Quit?"))
+		await frames(5)
+		check(get_tree().paused and node.get_child(0).visible and asking.get_info().held)
+		ending[1].call(node.get_child(0))
+		await frames(3)
+		check_eq([get_tree().paused, asking.is_done(), asking.result], [false, true, ending[0]])
+
+
+func test_retry_with_backoff():
+	var attempt = func():
+		note(now())
+		if trace.size() == 2:
+			await CoroutineRunner.get_global().wait_seconds(9.0)
+		return "connected" if trace.size() == 3 else null
+	var node = example()
+	check_eq(await start(node.retry.bind(attempt, 4)).join(), "connected")
+	check_eq(trace, [0, 30, 210])
+	check_eq([await start(node.retry.bind(attempt, 2)).join(), now()], [null, 240])
