@@ -50,7 +50,8 @@ pub(crate) fn skip(root: &Rc<Task>) {
     drain(&run);
 }
 
-fn tree(root: &Rc<Task>) -> Vec<Rc<Task>> {
+/// A task and its descendants, as far as they have not ended, in the order of their steps.
+pub(super) fn tree(root: &Rc<Task>) -> Vec<Rc<Task>> {
     let mut tasks = vec![root.clone()];
     let mut next = 0;
     while let Some(task) = tasks.get(next).cloned() {
@@ -72,6 +73,7 @@ fn enlist(root: &Rc<Task>, run: &Rc<SkipRun>) {
         skipping::hand_over_all(&task);
         task.set(Flag::WOKEN, false);
         task.wake();
+        task.call_freeze_hooks();
     }
 }
 

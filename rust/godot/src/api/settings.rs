@@ -6,7 +6,7 @@ use std::time::Duration;
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
 use godot_coroutines_core::Callback;
-use godot_coroutines_core::embed::check_speed;
+use godot_coroutines_core::embed::{SchedulerExt, check_speed};
 
 use super::CoroutineRunner;
 use crate::engine::report;
@@ -18,6 +18,7 @@ use crate::raw::{self, Method, Property};
 pub struct Settings {
     callback: Callback,
     speed_scale: f64,
+    drives_sources: bool,
     frame_budget_usec: i64,
     max_steps_per_frame: i64,
     pub(super) profiling: bool,
@@ -28,6 +29,7 @@ impl Default for Settings {
         Self {
             callback: Callback::Idle,
             speed_scale: 1.0,
+            drives_sources: false,
             frame_budget_usec: 0,
             max_steps_per_frame: 0,
             profiling: false,
@@ -41,6 +43,7 @@ impl Settings {
         let budget = Duration::from_micros(self.frame_budget_usec.cast_unsigned());
         scheduler.set_callback(self.callback);
         scheduler.set_speed_scale(self.speed_scale);
+        scheduler.set_drives_sources(self.drives_sources);
         scheduler.set_frame_budget(Some(budget).filter(|budget| !budget.is_zero()));
         scheduler.set_max_steps_per_frame(self.max_steps_per_frame.try_into().unwrap_or(u32::MAX));
         scheduler.set_profiling(self.profiling);
@@ -91,6 +94,19 @@ impl CoroutineRunner {
         self.change("speed_scale", |settings| {
             check_speed(speed_scale)?;
             settings.speed_scale = speed_scale;
+            Ok(())
+        });
+    }
+
+    /// The [`drives_sources`](crate::Coroutine::drives_sources) of new coroutines.
+    pub fn drives_sources(&self) -> bool {
+        self.settings().drives_sources
+    }
+
+    /// Sets [`Self::drives_sources`].
+    pub fn set_drives_sources(&self, on: bool) {
+        self.change("drives_sources", |settings| {
+            settings.drives_sources = on;
             Ok(())
         });
     }
@@ -159,6 +175,12 @@ pub const METHODS: &[Row] = &[
     Row::setter("set_speed_scale", &[("speed_scale", FLOAT)], |r, args| {
         r.set_speed_scale(args.float(0))
     }),
+    Row::getter("is_driving_sources", BOOL, |r| {
+        r.drives_sources().to_variant()
+    }),
+    Row::setter("set_drives_sources", &[("enabled", BOOL)], |r, args| {
+        r.set_drives_sources(args.to(0))
+    }),
     Row::getter("get_frame_budget_usec", INT, |r| {
         r.frame_budget_usec().to_variant()
     }),
@@ -199,6 +221,16 @@ pub const PROPERTIES: &[Property] = &[
         property("speed_scale", FLOAT, "get_speed_scale", "set_speed_scale"),
         PropertyHint::RANGE,
         "0,4,0.001,or_greater",
+    ),
+    exported(
+        property(
+            "drives_sources",
+            BOOL,
+            "is_driving_sources",
+            "set_drives_sources",
+        ),
+        PropertyHint::NONE,
+        "",
     ),
     exported(
         property(

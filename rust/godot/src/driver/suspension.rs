@@ -6,7 +6,7 @@ use std::task::{Context, Poll};
 
 use godot::classes::Tween;
 use godot::prelude::*;
-use godot_coroutines_core::embed;
+use godot_coroutines_core::{Coroutine, embed};
 
 use super::links::{guard, resume_by};
 use super::source::{Kind, Source};
@@ -78,19 +78,35 @@ impl Suspension {
         if progress.lost.get() {
             return Poll::Ready(None);
         }
-        let emitted = |link: &Link| {
-            let emission = link.take()?;
-            progress.kept.take();
-            Some(Poll::Ready(Some(emission.into_value())))
-        };
         match self {
             Self::Wait { wait, .. } => Pin::new(wait).poll(cx).map(Some),
             Self::Frame { .. } if progress.emitted.take() => Poll::Ready(Some(raw::nil())),
             Self::Nothing | Self::Frame { .. } => Poll::Pending,
-            Self::Signal(link) => emitted(link).unwrap_or(Poll::Pending),
-            Self::Tween(link, death) => {
-                emitted(link).unwrap_or_else(|| death.as_mut().poll(cx).map(|()| None))
-            }
+            Self::Signal(link) => poll_link(link, progress, cx).map(Some),
+            Self::Tween(link, death) => match poll_link(link, progress, cx) {
+                Poll::Pending => death.as_mut().poll(cx).map(|()| None),
+                emitted => emitted.map(Some),
+            },
+        }
+    }
+}
+
+#[inline]
+fn poll_link(link: &Link, progress: &Progress, cx: &mut Context<'_>) -> Poll<Variant> {
+    loop {
+        if let Some(emission) = link.take() {
+            drop((progress.kept.take(), progress.tie.take()));
+            return Poll::Ready(emission.into_value());
+        }
+        // A skip that may not drive the source has to warn of it.
+        let minds_source = |this: &Coroutine| this.drives_sources() || this.is_skipping();
+        let minds_source = progress
+            .coroutine
+            .borrow()
+            .as_ref()
+            .is_some_and(minds_source);
+        if !(minds_source && progress.tie_source().is_some_and(|tie| tie.poll(cx))) {
+            return Poll::Pending;
         }
     }
 }

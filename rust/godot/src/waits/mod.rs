@@ -2,24 +2,33 @@
 
 pub mod action;
 pub mod animation;
+pub mod audio;
 pub mod move_to;
+pub mod playback;
 pub mod resource;
 pub mod shake;
 pub mod signal;
+mod subject;
 pub mod thread;
 pub mod tween;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use crate::raw::layer;
+use crate::engine::frame::FrameSignal;
+use crate::raw::{TweenerLayout, layer};
 
-/// The engine keeps a load or a task until it has been fetched, even if nobody wants it.
 #[derive(Default)]
 struct State {
     actions: action::Actions,
+    /// The engine keeps a load or a task until it has been fetched, even if nobody wants it.
     unfetched: RefCell<Vec<resource::Unfetched>>,
     abandoned: RefCell<Vec<Rc<thread::Task>>>,
+    ties: playback::Ties,
+    end_signals: playback::EndSignals,
+    /// Found when it is first needed.
+    tweeners: OnceCell<Option<TweenerLayout>>,
+    rigs: shake::Rigs,
 }
 
 layer!(STATE: State);
@@ -32,10 +41,16 @@ pub fn close() {
     STATE.close();
 }
 
-/// Once a frame: lets the engine release the loads and tasks whose waits are over.
-pub fn reap_abandoned() {
-    resource::reap(false);
-    thread::reap(false);
+/// As each physics tick and each `_process` phase begins.
+pub fn begin_frame(frame: FrameSignal) {
+    if frame == FrameSignal::Process {
+        // Lets the engine release the loads and tasks whose waits are over.
+        resource::reap(false);
+        thread::reap(false);
+    }
+    let state = STATE.get();
+    state.rigs.begin_frame(frame);
+    state.ties.begin_frame(frame);
 }
 
 /// No worker may still be in our code when the library is unloaded.

@@ -1,6 +1,8 @@
 //! Moving a node in a straight line.
 
-use godot::classes::Control;
+use godot::classes::tween::{EaseType, TransitionType};
+use godot::classes::{Control, Tween};
+use godot::obj::EngineEnum;
 use godot::prelude::*;
 use godot_coroutines_core::{current, wait};
 
@@ -10,14 +12,46 @@ enum Mover {
     Spatial(Gd<Node3D>, Vector3),
 }
 
+/// One of Tween's curves.
+#[derive(Clone, Copy)]
+pub struct Curve(TransitionType, EaseType);
+
+impl Curve {
+    pub fn new(transition: i64, ease: i64) -> Result<Self, String> {
+        fn find<T: EngineEnum + 'static>(number: i64, prefix: &str) -> Result<T, String> {
+            let found = T::values().iter().find(|it| i64::from(it.ord()) == number);
+            (found.copied())
+                .ok_or_else(|| format!("{number} is not one of Tween's {prefix} constants"))
+        }
+        Ok(Self(find(transition, "TRANS_")?, find(ease, "EASE_")?))
+    }
+
+    /// The share of the way after this share of the time.
+    #[inline]
+    fn at(self, time: f64) -> f64 {
+        let Self(transition, ease) = self;
+        if transition == TransitionType::LINEAR {
+            return time;
+        }
+        let [from, by] = [0.0, 1.0].map(|number| number.to_variant());
+        Tween::interpolate_value(&from, &by, time, 1.0, transition, ease).to()
+    }
+}
+
 /// A `move_to` whose arguments have been checked.
 pub struct Movement {
     mover: Mover,
     duration: f64,
+    curve: Curve,
 }
 
 impl Movement {
-    pub fn new(node: Gd<Node>, target: &Variant, duration: f64) -> Result<Self, String> {
+    pub fn new(
+        node: Gd<Node>,
+        target: &Variant,
+        duration: f64,
+        curve: Curve,
+    ) -> Result<Self, String> {
         if duration.is_nan() {
             return Err("the duration is NaN".to_owned());
         }
@@ -32,17 +66,25 @@ impl Movement {
             Mover::Flat(node, flat()?)
         } else if let Ok(node) = node.clone().try_cast() {
             Mover::Control(node, flat()?)
-        } else {
-            let node = node
-                .try_cast()
-                .map_err(|_| "the node is no Node2D, Node3D or Control")?;
+        } else if node.is_class("Node3D") {
+            // A cast alone would upset an engine that was built without 3D.
+            let node = node.cast();
             let target = target
                 .try_to_relaxed::<Vector3>()
                 .ok()
                 .filter(|to| to.is_finite());
             Mover::Spatial(node, target.ok_or("the target must be a finite Vector3")?)
+        } else {
+            let class = node.get_class();
+            return Err(format!(
+                "the node is no Node2D, Node3D or Control, but a {class}"
+            ));
         };
-        Ok(Self { mover, duration })
+        Ok(Self {
+            mover,
+            duration,
+            curve,
+        })
     }
 
     pub async fn run(self) -> bool {
@@ -52,7 +94,7 @@ impl Movement {
                     return false;
                 }
                 let from = $node.get_position();
-                glide(self.duration, |share| {
+                glide(self.duration, self.curve, |share| {
                     let alive = $node.is_instance_valid();
                     if alive {
                         $node.set_position(share.map_or($to, |share| from.lerp($to, share)));
@@ -71,7 +113,7 @@ impl Movement {
 }
 
 /// Gives `place` the share of the way, or `None` for the exact end, until it returns false.
-async fn glide(duration: f64, mut place: impl FnMut(Option<real>) -> bool) -> bool {
+async fn glide(duration: f64, curve: Curve, mut place: impl FnMut(Option<real>) -> bool) -> bool {
     let mut elapsed = 0.0;
     loop {
         elapsed += wait::next_frame().await;
@@ -79,7 +121,7 @@ async fn glide(duration: f64, mut place: impl FnMut(Option<real>) -> bool) -> bo
         if elapsed + 1e-6 >= duration || current().is_some_and(|this| this.is_skipping()) {
             return place(None);
         }
-        if !place(Some((elapsed / duration) as real)) {
+        if !place(Some(curve.at(elapsed / duration) as real)) {
             return false;
         }
     }
@@ -94,8 +136,27 @@ pub fn move_to<N: Inherits<Node>, T: ToGodot>(
     target: T,
     duration: f64,
 ) -> impl Future<Output = bool> + use<N, T> {
-    let movement = (node.is_instance_valid())
-        .then(|| Movement::new(node.clone().upcast(), &target.to_variant(), duration));
+    move_to_eased(
+        node,
+        target,
+        duration,
+        TransitionType::LINEAR,
+        EaseType::IN_OUT,
+    )
+}
+
+/// Like [`move_to`], at the changing speed of one of Tween's curves.
+pub fn move_to_eased<N: Inherits<Node>, T: ToGodot>(
+    node: &Gd<N>,
+    target: T,
+    duration: f64,
+    transition: TransitionType,
+    ease: EaseType,
+) -> impl Future<Output = bool> + use<N, T> {
+    let movement = node.is_instance_valid().then(|| {
+        let curve = Curve::new(transition.ord().into(), ease.ord().into())?;
+        Movement::new(node.clone().upcast(), &target.to_variant(), duration, curve)
+    });
     async move {
         match movement {
             Some(Ok(movement)) => movement.run().await,

@@ -90,5 +90,25 @@ func test_moves_run_side_by_side_in_wait_all():
 	check_eq(handle.result[1], 30)
 
 
+func test_each_curve_is_that_of_a_tween():
+	for transition in Tween.TRANS_SPRING + 1:
+		var easing = transition % 4
+		_node.position = Vector2.ZERO
+		runner.move_to(_node, TARGET, 0.5, transition, easing)
+		await frames(10)
+		var expected = Tween.interpolate_value(Vector2.ZERO, TARGET, 1.0, 3.0, transition, easing)
+		check_near(_node.position, expected, 0.001)
+		await frames(20)
+		check_eq(_node.position, TARGET)
+
+
+func test_an_unknown_curve_fails_the_coroutine():
+	for curve in [
+		[12, 0, "12 is not one of Tween's TRANS_"], [0, -1, "-1 is not one of Tween's EASE_"]
+	]:
+		expect_error("CoroutineRunner.move_to: " + curve[2])
+		check_failed(watch(runner.move_to.bind(_node, TARGET, 0.5, curve[0], curve[1])), curve[2])
+
+
 func _move(duration):
 	return watch(runner.move_to.bind(_node, TARGET, duration))

@@ -127,6 +127,45 @@ func test_it_is_adopted_as_a_child():
 	_check_at_rest()
 
 
+func test_a_gunshot_leaves_a_quake_on_another_layer_running():
+	var quake = runner.shake(_camera, 5.0, 4.0, 8.0, &"quake")
+	await frames(30)
+	var first = runner.shake(_camera, 0.1, 100.0, 30.0, &"gun")
+	var shot = runner.shake(_camera, 0.1, 100.0, 30.0, &"gun")
+	check_stopped(first, CoroutineHandle.REASON_REPLACED)
+	check(_peak(await _record(6)) > 4.0)
+	check_completed(shot)
+	var peak = _peak(await _record(60))
+	check(peak > 1.0 and peak <= 4.0, "peak of %s" % peak)
+	await quake.join()
+	check_eq(now(), 300)
+	_check_at_rest()
+
+
+func test_layers_add_up():
+	var layers = [&"", &"other"].map(func(it): return runner.shake(_camera, INF, 9.0, 0.0, it))
+	var sum = (await _record(2)).back()
+	layers[0].pause()
+	layers[1].stop()
+	var one = (await _record(2)).back()
+	check(one != Vector2.ZERO and one != sum and (sum - one).length() <= 9.0)
+	layers[0].stop()
+	_check_at_rest()
+
+
+func test_the_offset_shows_the_noise_while_a_script_adds_to_it():
+	runner.shake(_camera, 1.0, MAGNITUDE)
+	for index in 20:
+		_camera.offset.x += 0.5
+		await frames(1)
+		check(_camera.offset.y != REST.y)
+
+
+func test_another_kind_of_node_is_refused():
+	expect_error("CoroutineRunner.shake: the camera is a Node2D, and no Camera2D or Camera3D")
+	check_failed(runner.shake(_target, 1.0, MAGNITUDE), "Node2D")
+
+
 ## What the shake has added in each of the next frames.
 func _record(frame_count):
 	var added = []

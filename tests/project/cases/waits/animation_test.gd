@@ -95,6 +95,30 @@ func test_a_finish_during_a_pause_is_kept():
 	check_completed(handle, [true, 41])
 
 
+func test_a_skip_goes_through_the_queue_up_to_the_awaited_one():
+	_player.play(&"slide")
+	_player.queue(&"other")
+	_player.queue(&"loop")
+	var handle = watch(runner.wait_animation.bind(_player, &"other"))
+	handle.skip()
+	check_completed(handle, [true, 0])
+	check_eq(_player.current_animation, "loop")
+
+
+func test_only_with_drives_sources_it_is_paused_and_scaled():
+	for drives in [false, true]:
+		runner.drives_sources = drives
+		var began = now()
+		var handle = _play(&"slide")
+		handle.speed_scale = 2.0
+		handle.pause()
+		await frames(10)
+		handle.resume()
+		await handle.join()
+		check_near(now() - began, 25 if drives else 30, 1)
+		check_eq(_player.speed_scale, 1.0)
+
+
 func _play(animation):
 	_player.play(animation)
 	return watch(runner.wait_animation.bind(_player, animation))

@@ -113,6 +113,55 @@ func test_the_tween_is_killed_when_it_loses_a_race():
 	await _check_stands_still()
 
 
+func test_it_follows_the_speed_on_top_of_its_own():
+	for speeds in [[4.0, 1.0], [0.25, 1.0], [4.0, 0.125]]:
+		await frames(1)
+		var began = now()
+		var tween = create_tween().set_speed_scale(speeds[1])
+		tween.tween_interval(1.0)
+		await watch(runner.wait_tween.bind(tween), {"speed_scale": speeds[0]}).join()
+		check_near(now() - began, 60.0 / speeds[0] / speeds[1], 1)
+
+
+func test_a_speed_that_the_game_gives_the_tween_meanwhile_counts():
+	var handle = _watch_tween()
+	handle.speed_scale = 0.5
+	await frames(20)
+	_tween.set_speed_scale(4.0)
+	await handle.join()
+	check_near(now(), 29, 1)
+
+
+func test_at_speed_zero_it_stands_before_its_first_step():
+	var handle = watch(runner.wait_tween.bind(_tween), {"speed_scale": 0.0})
+	await frames(40)
+	check_eq([handle.is_done(), _node.position.x], [false, 0.0])
+	handle.speed_scale = 1.0
+	await frames(32)
+	check_eq(handle.result[0], true)
+
+
+func test_a_scaled_tween_starts_from_the_value_at_its_first_step():
+	watch(runner.wait_tween.bind(_tween), {"speed_scale": 2.0})
+	_node.position.x = 50.0
+	await frames(3)
+	check_near(_node.position.x, 60.0, 0.01)
+
+
+func test_a_skip_of_an_endless_loop_of_tweens_meets_the_limit():
+	expect_error("has not ended after")
+	var body = func():
+		while true:
+			var tween = create_tween()
+			tween.tween_interval(1.0)
+			await runner.wait_tween(tween)
+	var handle = runner.start(body)
+	handle.skip()
+	check_eq(handle.state, CoroutineHandle.STATE_RUNNING)
+	handle.stop()
+	await frames(2)
+
+
 func _watch_tween():
 	return watch(runner.wait_tween.bind(_tween))
 

@@ -1,0 +1,65 @@
+//! The two kinds of camera, as far as a shake needs them.
+
+use godot::classes::Viewport;
+use godot::prelude::*;
+
+use crate::waits::subject::Subject;
+
+#[derive(Clone, Copy)]
+pub struct Camera {
+    node: Subject,
+    is_flat: bool,
+}
+
+impl Camera {
+    pub fn new(node: InstanceId) -> Result<Self, String> {
+        let node = Subject(node);
+        node.object().ok_or("the camera has been freed")?;
+        let is_flat = node.is_a(&["Camera2D"]);
+        match is_flat || node.is_a(&["Camera3D"]) {
+            true => Ok(Self { node, is_flat }),
+            false => Err(format!(
+                "the camera is a {}, and no Camera2D or Camera3D",
+                node.class()
+            )),
+        }
+    }
+
+    pub fn id(self) -> InstanceId {
+        self.node.0
+    }
+
+    pub fn is_flat(self) -> bool {
+        self.is_flat
+    }
+
+    pub fn is_interpolated(self) -> bool {
+        self.node.is("is_physics_interpolated_and_enabled")
+    }
+
+    /// `None` if it has been freed.
+    pub fn offset(self) -> Option<Vector2> {
+        if self.is_flat {
+            return self.node.get("get_offset");
+        }
+        let (x, y) = (self.node.get("get_h_offset"), self.node.get("get_v_offset"));
+        Some(Vector2::new(x?, y?))
+    }
+
+    pub fn set_offset(self, offset: Vector2) {
+        if self.is_flat {
+            self.node.set("set_offset", offset);
+        } else {
+            self.node.set("set_h_offset", offset.x);
+            self.node.set("set_v_offset", offset.y);
+        }
+    }
+
+    /// The viewport whose canvas a Camera2D is moving, if it is.
+    pub fn canvas(self) -> Option<Gd<Viewport>> {
+        if !(self.is_flat && self.node.is("is_inside_tree") && self.node.is("is_current")) {
+            return None;
+        }
+        (self.node.get("get_custom_viewport")).or_else(|| self.node.get("get_viewport"))
+    }
+}
