@@ -66,6 +66,21 @@ func test_the_frequency_slider_sets_how_fast():
 	check(distances[1] > distances[0] * 3.0, str(distances))
 
 
+func test_a_gunshot_leaves_the_quake_running():
+	await open(MAIN)
+	tap(KEY_Q)
+	check(_peak(await _offsets(30)) <= 12.0)
+	var shots = []
+	for index in 3:
+		click("Gunshot")
+		shots += await _offsets(10)
+	check(_peak(shots) > 16.0)
+	var rest = await _offsets(260)
+	check_near(rest.size(), 240, 2)
+	check(_peak(rest) <= 12.0)
+	check_eq(part("Camera2D").offset, Vector2.ZERO)
+
+
 func test_the_scripted_run_sees_a_shake_that_comes_to_rest():
 	await open(MAIN)
 	var report = runner.start(scene.get_node("ScriptedRun").report_shake)

@@ -1,5 +1,24 @@
 extends "res://example_case.gd"
 
+const Animations = preload("res://support/animations.gd")
+
+
+func test_keep_the_awaits():
+	var node = example()
+	var sprite = add(Animations.sprite())
+	sprite.sprite_frames.rename_animation(&"long", &"strike")
+	var attack = node.begin_attack(sprite)
+	attack.pause()
+	await seconds(1.0)
+	check_eq(node.position.x, 0.0)
+	attack.resume()
+	attack.skip()
+	check_eq([attack.is_done(), node.position.x, sprite.frame], [true, 100.0, 9])
+	attack = node.begin_attack(sprite)
+	attack.speed_scale = 2.0
+	await attack.join()
+	check_near(now(), 60 + 90, 3)
+
 
 func test_a_token_against_overlapping_calls():
 	await _check_messages(example())
