@@ -43,6 +43,7 @@ pub fn close() {
 
 /// As each physics tick and each `_process` phase begins.
 pub fn begin_frame(frame: FrameSignal) {
+    action::read_all();
     if frame == FrameSignal::Process {
         // Lets the engine release the loads and tasks whose waits are over.
         resource::reap(false);
