@@ -170,6 +170,15 @@ func test_runner_wait_animation():
 	check_near(now(), 60, 2)
 
 
+func test_runner_wait_audio():
+	var sounds = load("res://support/sounds.gd")
+	var voice = add(sounds.player(0.05))
+	var saying = runner.start(_example("wait_audio").say.bind(voice))
+	await eventually(saying.is_done)
+	check_completed(saying, true)
+	await sounds.dispose(self, voice)
+
+
 func test_runner_move_to():
 	var it = _example("move_to")
 	runner.start(it.hop)

@@ -30,6 +30,7 @@ pub(crate) struct Rare {
     tags: Vec<String>,
     speed_scale: Option<f64>,
     process_mode: ProcessMode,
+    pub drives_sources: Option<bool>,
     pub parent: Option<Rc<Task>>,
     replaces_namesakes: bool,
     on_any_scheduler: bool,
@@ -45,11 +46,11 @@ impl Builder {
     #[inline]
     pub(crate) fn new(core: Rc<Core>) -> Self {
         Self {
+            flags: core.flags.get(),
             core,
             owner: None,
             priority: 0,
             callback: None,
-            flags: 0,
             attachment: None,
             rare: None,
         }
@@ -63,6 +64,7 @@ impl Builder {
             tags: old.tags(),
             speed_scale: Some(old.speed_scale()),
             process_mode: old.process_mode(),
+            drives_sources: Some(old.drives_sources()),
             parent: task.parent(),
             replaces: Some(task.clone()),
             enqueued: task.takes_turns(),
@@ -300,6 +302,10 @@ impl Builder {
                 });
             }
             predecessors.extend(rare.replaces);
+            let inherited = || Some(rare.parent.as_ref()?.has(Flag::DRIVES_SOURCES));
+            if let Some(on) = rare.drives_sources.or_else(inherited) {
+                task.set(Flag::DRIVES_SOURCES, on);
+            }
             let mut extra = task.extra_mut();
             (extra.name, extra.tags) = (rare.name, rare.tags);
             (extra.speed_scale, extra.factory) = (rare.speed_scale, rare.factory);

@@ -7,6 +7,7 @@ use std::task::{Context, Poll, Waker};
 
 use crate::builder::Builder;
 pub use crate::coordination::embed::*;
+pub use crate::coroutine::sources::speed;
 use crate::coroutine::{self, Coroutine, Flag};
 pub use crate::coroutine::{Waiting, check_speed};
 pub use crate::failure::record_panic_locations;
@@ -84,6 +85,9 @@ pub trait Attachment: Any {
     /// What [`SchedulerExt::keyed`] finds it by. Once it has one, that stays the same.
     fn key(&self) -> Option<u64>;
 
+    /// [`Coroutine::drives_sources`] has been switched while it waits. Runs no user code.
+    fn drives_sources_changed(&self) {}
+
     /// It has ended and been cleaned up.
     fn ended(&self, coroutine: &Coroutine);
 }
@@ -98,6 +102,8 @@ pub trait SchedulerExt {
     fn flush(&self);
     /// Holds all but manual coroutines, or just those whose owner has no say.
     fn set_holds(&self, all: bool, unowned: bool);
+    /// The [`Coroutine::drives_sources`] of new coroutines.
+    fn set_drives_sources(&self, on: bool);
     /// Stops everything, now and from now on.
     fn close(&self);
     fn is_closed(&self) -> bool;
@@ -133,6 +139,13 @@ impl SchedulerExt for Scheduler {
         {
             coroutine::refresh(core.arena.tasks());
         }
+    }
+
+    fn set_drives_sources(&self, on: bool) {
+        self.0
+            .0
+            .flags
+            .set(if on { Flag::DRIVES_SOURCES } else { 0 });
     }
 
     fn close(&self) {
@@ -196,6 +209,7 @@ pub trait BuilderExt {
     /// Keeps it out of lists, counts and [`crate::current`].
     fn hidden(self) -> Self;
     fn child_of(self, parent: &Coroutine) -> Self;
+    fn drives_sources(self, on: bool) -> Self;
     fn started_at(self, place: String) -> Self;
     /// Fails it instead of starting it.
     fn failing(self, message: String) -> Self;
@@ -216,6 +230,11 @@ impl BuilderExt for Builder {
 
     fn child_of(mut self, parent: &Coroutine) -> Self {
         self.rare().parent = Some(parent.0.clone());
+        self
+    }
+
+    fn drives_sources(mut self, on: bool) -> Self {
+        self.rare().drives_sources = Some(on);
         self
     }
 
@@ -254,7 +273,8 @@ impl Template {
     }
 }
 
-/// Calls a closure whenever a coroutine freezes (`true`) or thaws, until it is dropped.
+/// Calls a closure whenever a coroutine freezes (`true`) or thaws, until it is dropped. It is also
+/// called, with no change, when a skip begins and when `drives_sources` is switched.
 pub struct FreezeHook(Coroutine, usize);
 
 impl FreezeHook {

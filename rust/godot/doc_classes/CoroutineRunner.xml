@@ -122,8 +122,11 @@
 			<param index="0" name="node" type="Node" />
 			<param index="1" name="target" type="Variant" />
 			<param index="2" name="duration" type="float" />
+			<param index="3" name="transition" type="int" enum="Tween.TransitionType" default="0" />
+			<param index="4" name="ease" type="int" enum="Tween.EaseType" default="2" />
 			<description>
-				Moves the position of [param node] to [param target] at a constant speed, in [param duration] game seconds: a [Node2D] or [Control] to a [Vector2], or a [Node3D] to a [Vector3]. Gives [code]true[/code] once it is exactly there, or [code]false[/code] if it is freed. The node moves even if this is not awaited.
+				Moves the position of [param node] to [param target] in [param duration] game seconds: a [Node2D] or [Control] to a [Vector2], or a [Node3D] to a [Vector3]. Gives [code]true[/code] once it is exactly there, or [code]false[/code] if it is freed. The node moves even if this is not awaited.
+				[param transition] and [param ease] choose one of [Tween]'s curves. The default is a constant speed.
 				[codeblock]
 				func hop():
 					await runner.move_to($Sprite2D, Vector2(0, -40), 0.25)
@@ -168,13 +171,14 @@
 		</method>
 		<method name="shake">
 			<return type="CoroutineHandle" />
-			<param index="0" name="camera" type="Camera2D" />
+			<param index="0" name="camera" type="Node" />
 			<param index="1" name="duration" type="float" />
 			<param index="2" name="magnitude" type="float" />
 			<param index="3" name="frequency" type="float" default="30.0" />
+			<param index="4" name="layer" type="StringName" default="&amp;&quot;&quot;" />
 			<description>
-				Shakes the [Camera2D] [param camera] for [param duration] seconds, with smooth noise that decays from [param magnitude] pixels and swings about [param frequency] times a second. The camera owns the coroutine, and a new shake replaces its old one.
-				The noise is added to [member Camera2D.offset] and is taken back however the shake ends, so the camera can go on following. It ignores [member Engine.time_scale].
+				Shakes a [Camera2D] or [Camera3D] for [param duration] seconds, with smooth noise that decays from [param magnitude] and swings about [param frequency] times a second. [param camera] owns the coroutine. A new shake replaces its old one on the same [param layer], and layers add up. It ignores [member Engine.time_scale].
+				The noise is added to [member Camera2D.offset] in pixels, or to [member Camera3D.h_offset] and [member Camera3D.v_offset] in 3D units, and is taken back however the shake ends. Scripts, tweens and animations may go on writing those: the view shakes around their value. Only a single assignment in mid-shake, of a new value that is no multiple of 0.05, is mistaken for an addition.
 				[codeblock]
 				func explode():
 					runner.shake($Camera2D, 0.5, 12.0)
@@ -256,10 +260,11 @@
 		</method>
 		<method name="wait_animation">
 			<return type="Variant" />
-			<param index="0" name="player" type="AnimationPlayer" />
+			<param index="0" name="player" type="Node" />
 			<param index="1" name="name" type="StringName" />
 			<description>
-				Waits until the animation [param name] of the [AnimationPlayer] [param player] has finished, is stopped or replaced, or the player is freed. Gives [code]true[/code] only if it finished, now or earlier. It does not play the animation.
+				Waits until the animation [param name] has finished, is stopped or replaced, or [param player] is freed. Gives [code]true[/code] only if it finished, now or earlier. It does not play the animation.
+				[param player] is an [AnimationPlayer], an [AnimatedSprite2D] or [AnimatedSprite3D], an [AnimationTree], or the player that a tree drives. A skip plays the animation to its end, unless it loops. With [member CoroutineHandle.drives_sources], it is also paused and scaled with the coroutine.
 				[codeblock]
 				func vanish():
 					$AnimationPlayer.play(&amp;"vanish")
@@ -281,6 +286,19 @@
 					var first: CoroutineResult = await runner.wait_any([dismissed, runner.wait_seconds(3.0)])
 					hide()
 					return first.index == 0
+				[/codeblock]
+			</description>
+		</method>
+		<method name="wait_audio">
+			<return type="Variant" />
+			<param index="0" name="player" type="Node" />
+			<description>
+				Waits for the sound that an [AudioStreamPlayer], [AudioStreamPlayer2D] or [AudioStreamPlayer3D] is playing. Gives [code]true[/code] at its end, and [code]false[/code] if [param player] is silent, stopped or freed.
+				A skip stops the sound, which counts as its end. With [member CoroutineHandle.drives_sources], it is also paused and scaled with the coroutine.
+				[codeblock]
+				func say(voice):
+					voice.play()
+					return await runner.wait_audio(voice)
 				[/codeblock]
 			</description>
 		</method>
@@ -434,7 +452,7 @@
 			<param index="0" name="tween" type="Tween" />
 			<description>
 				Waits until [param tween] has finished, or is killed or stopped. Gives [code]true[/code] only if it finished, now or earlier.
-				The tween is paused and skipped with the coroutine. It is killed if the coroutine is stopped, or if this wait loses in [method wait_any].
+				The tween is paused, scaled and skipped with the coroutine. It is killed if the coroutine is stopped, or if this wait loses in [method wait_any].
 				[codeblock]
 				func grow():
 					var tween = create_tween()
@@ -474,6 +492,9 @@
 		</method>
 	</methods>
 	<members>
+		<member name="drives_sources" type="bool" setter="set_drives_sources" getter="is_driving_sources" default="false">
+			The [member CoroutineHandle.drives_sources] of new coroutines that have no parent.
+		</member>
 		<member name="frame_budget_usec" type="int" setter="set_frame_budget_usec" getter="get_frame_budget_usec" default="0">
 			The microseconds that steps may take in a frame; [code]0[/code] is unlimited. Steps that do not fit go first in the next frame. Each [enum ProcessCallback] has this budget to itself. A step is never interrupted, so divide long work with [method checkpoint]. First steps, and those that a signal resumes, are not put off.
 		</member>

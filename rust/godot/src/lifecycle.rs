@@ -69,9 +69,8 @@ pub fn on_stage_deinit(stage: InitStage) {
 
 fn begin_frame(frame: FrameSignal) {
     owner::verify();
-    waits::action::read_all();
+    waits::begin_frame(frame);
     if frame == FrameSignal::Process {
-        waits::reap_abandoned();
         host::tick_detached();
     }
     api::check_tickers(frame);

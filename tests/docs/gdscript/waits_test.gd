@@ -1,7 +1,5 @@
 extends "res://example_case.gd"
 
-const Animations = preload("res://support/animations.gd")
-
 
 func test_frames():
 	var node = example()
@@ -60,18 +58,6 @@ func test_signals():
 	node.answered.emit("yes")
 	check_completed(asking, "yes")
 	check_eq([await start(node.ask).join(), now()], ["silence", 300])
-
-
-func test_tweens_animations_and_movement():
-	var node = example()
-	var player = Animations.player_for(node)
-	player.get_animation_library(&"").rename_animation(&"slide", &"wave")
-	start(node.leave.bind(player))
-	await seconds(1.75)
-	check_eq([node.position, node.visible], [Vector2(300, 0), true])
-	await seconds(0.5)
-	check_near(node.scale, Vector2(0.1, 0.1))
-	check_eq(node.visible, false)
 
 
 func test_several_at_once():

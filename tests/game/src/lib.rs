@@ -12,6 +12,7 @@ mod groups;
 mod holds;
 mod manual;
 mod options;
+mod sources;
 mod waits;
 
 use godot::prelude::*;

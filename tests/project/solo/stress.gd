@@ -27,6 +27,7 @@ func test_random_operations_keep_every_invariant():
 	frame_limit = total + 1000
 	allow_errors('" stopped')
 	allow_errors("a hold that it made itself")
+	allow_errors("A skip has to wait")
 
 	_ledger = add(Ledger.new(self))
 	_world = add(World.new(runner, random))
@@ -86,6 +87,7 @@ func _drain_and_measure(label):
 	OS.delay_msec(100)
 	await frames(10)
 	_ledger.check_empty()
+	_world.playing.check_put_back(self)
 	check_eq(runner.get_count(), 0, "coroutines left")
 	var usage = Usage.measure()
 	print("stress: %s, after %d operations: %s" % [label, _operations.count, usage])

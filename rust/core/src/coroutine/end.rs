@@ -357,6 +357,7 @@ impl Task {
         if self.state.get() != State::Ready {
             super::refresh(vec![self.clone()]);
             if let Some(parent) = parent {
+                super::sources::adopt(self, parent);
                 super::skip::adopt(self, parent);
             }
         }

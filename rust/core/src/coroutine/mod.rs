@@ -6,6 +6,7 @@ mod pace;
 mod queue;
 mod race;
 pub(crate) mod skip;
+pub(crate) mod sources;
 mod start;
 mod task;
 

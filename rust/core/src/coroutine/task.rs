@@ -83,6 +83,9 @@ impl Flag {
     pub const RACED: u32 = 1 << 27;
     /// It is polling the two futures of a `both`.
     pub const PAIRING: u32 = 1 << 31;
+
+    /// Its `drives_sources`.
+    pub const DRIVES_SOURCES: u32 = 1 << 30;
 }
 
 /// The last wait that a task began, for inspection.

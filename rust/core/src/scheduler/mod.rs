@@ -43,6 +43,8 @@ pub(crate) struct Core {
     pub epoch: Instant,
 
     pub callback: Cell<Callback>,
+    /// The flags of new coroutines.
+    pub flags: Cell<u32>,
     speed_scale: Cell<f64>,
     pub limits: Cell<budget::Limits>,
     pub profiling: Cell<bool>,
@@ -140,6 +142,7 @@ impl Scheduler {
             spare: Cell::default(),
             epoch: Instant::now(),
             callback: Cell::default(),
+            flags: Cell::new(0),
             speed_scale: Cell::new(1.0),
             limits: Cell::default(),
             profiling: Cell::new(false),

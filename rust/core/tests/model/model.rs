@@ -27,6 +27,7 @@ struct Routine {
     speed: f64,
     owner: usize,
     mode: ProcessMode,
+    drives_sources: bool,
     wait: Wait,
     /// The frames that the item of its timeout has left.
     item: Option<u64>,
@@ -75,6 +76,7 @@ impl Model<'_> {
                     Change::Priority(priority) => self.all[id].priority = priority,
                     Change::Speed(speed) => self.all[id].speed = speed,
                     Change::Mode(mode) => self.all[id].mode = mode,
+                    Change::DrivesSources(on) => self.set_drives_sources(id, on),
                 }
             }
             Action::PauseGame(paused) => self.game_paused = paused,
@@ -101,6 +103,7 @@ impl Model<'_> {
             priority: start.priority,
             speed: start.speed,
             owner: start.owner,
+            drives_sources: start.child && current.is_some_and(|it| self.all[it].drives_sources),
             ..Routine::default()
         });
         self.settle();
@@ -115,6 +118,13 @@ impl Model<'_> {
         (id..self.all.len())
             .filter(|&other| self.all[other].parent == Some(id))
             .collect()
+    }
+
+    fn set_drives_sources(&mut self, id: usize, on: bool) {
+        self.all[id].drives_sources = on;
+        for child in self.children(id) {
+            self.set_drives_sources(child, on);
+        }
     }
 
     fn stop(&mut self, id: usize) {
@@ -307,6 +317,8 @@ pub fn run(program: &Program) -> Vec<Frame> {
         model.frame.drops.sort_unstable();
         model.frame.releases.sort_unstable();
         model.frame.live = model.all.iter().filter(|routine| !routine.done).count();
+        let live = model.all.iter().filter(|routine| !routine.done);
+        model.frame.driving = live.map(|routine| routine.drives_sources).collect();
         std::mem::take(&mut model.frame)
     });
     frames.collect()

@@ -37,6 +37,7 @@ pub enum Change {
     Priority(i32),
     Speed(f64),
     Mode(ProcessMode),
+    DrivesSources(bool),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -85,6 +86,8 @@ pub struct Frame {
     /// The coroutines whose timeouts came first, in order.
     pub timeouts: Vec<usize>,
     pub live: usize,
+    /// Whether each live coroutine drives its sources.
+    pub driving: Vec<bool>,
 }
 
 fn action() -> impl Strategy<Value = Action> {
@@ -109,6 +112,7 @@ fn action() -> impl Strategy<Value = Action> {
         1 => (-1..2).prop_map(Change::Priority),
         1 => speed().prop_map(Change::Speed),
         2 => mode.prop_map(Change::Mode),
+        1 => prop::bool::ANY.prop_map(Change::DrivesSources),
     ];
     prop_oneof![
         8 => start.prop_map(Action::Start),

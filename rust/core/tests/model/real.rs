@@ -58,6 +58,7 @@ impl World {
                     Change::Priority(priority) => target.set_priority(priority),
                     Change::Speed(speed) => target.set_speed_scale(speed),
                     Change::Mode(mode) => target.set_process_mode(mode),
+                    Change::DrivesSources(on) => target.set_drives_sources(on),
                 }
             }
             Action::PauseGame(paused) => {
@@ -152,6 +153,11 @@ pub fn run(program: &Program) -> Vec<Frame> {
         frame.drops.sort_unstable();
         frame.releases.sort_unstable();
         frame.live = scheduler.count();
+        frame.driving = scheduler
+            .coroutines()
+            .iter()
+            .map(Coroutine::drives_sources)
+            .collect();
         frames.push(frame);
     }
     scheduler.close();

@@ -85,6 +85,12 @@ const PROPERTIES: &[Property] = &[
         "get_process_callback",
         "set_process_callback",
     ),
+    property(
+        "drives_sources",
+        BOOL,
+        "is_driving_sources",
+        "set_drives_sources",
+    ),
 ];
 
 const METHODS: &[Row] = &[
@@ -167,6 +173,12 @@ const METHODS: &[Row] = &[
     Row::action("set_process_mode", &[("mode", MODE)], |this, args| {
         let mode = table::process_mode(args.to(0));
         log("process_mode", mode.map(|mode| this.set_process_mode(mode)))
+    }),
+    Row::new("is_driving_sources", &[], BOOL, |this, _| {
+        this.drives_sources().to_variant()
+    }),
+    Row::action("set_drives_sources", &[("enabled", BOOL)], |this, args| {
+        this.set_drives_sources(args.to(0))
     }),
     Row::new("get_process_callback", &[], CALLBACK, |this, _| {
         (this.callback() as i64).to_variant()

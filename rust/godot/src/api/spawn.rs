@@ -12,7 +12,7 @@ use crate::driver::Start;
 use crate::handle::{self, CoroutineHandle, Handle, refusal};
 use crate::host::Runner;
 use crate::owner::{self, Caller};
-use crate::waits::shake::{self, Shake};
+use crate::waits::shake::{self, Camera, Shake};
 
 mod sealed {
     pub trait Sealed {}
@@ -63,16 +63,29 @@ pub trait RunnerExt: sealed::Sealed {
         magnitude: f64,
         frequency: f64,
     ) -> Handle<()> {
-        let (builder, settings) = (
-            self.build(camera),
-            Shake {
-                duration,
-                magnitude,
-                frequency,
-            },
-        );
-        match settings.check() {
-            Ok(()) => builder.shake(camera.instance_id_unchecked(), settings),
+        self.shake_layer(camera, duration, magnitude, frequency, "")
+    }
+
+    /// Like [`Self::shake`], but it replaces only the previous shake of this `layer`, and layers
+    /// add up. A `Camera3D` is shaken too: through `h_offset` and `v_offset`, in its own units.
+    fn shake_layer<C: Inherits<Object>>(
+        &self,
+        camera: &Gd<C>,
+        duration: f64,
+        magnitude: f64,
+        frequency: f64,
+        layer: &str,
+    ) -> Handle<()> {
+        let builder = self.build(camera).name("shake");
+        let settings = Shake {
+            duration,
+            magnitude,
+            frequency,
+        };
+        match settings.check(camera.instance_id_unchecked()) {
+            Ok(camera) => builder.shake(camera, settings, layer),
+            // The builder has noticed.
+            Err(_) if !camera.is_instance_valid() => builder.spawn(async {}),
             Err(cause) => builder
                 .map(|b| b.failing(format!("RunnerExt::shake: {cause}")))
                 .spawn(async {}),
@@ -225,9 +238,9 @@ impl Builder {
     }
 
     /// The builder has the camera as its owner.
-    pub(crate) fn shake(self, camera: InstanceId, shake: Shake) -> Handle<()> {
-        // A camera has one shake, whichever runner it is on. No game would use this name.
-        self.replacing_on_any_runner("CoroutineRunner.shake")
+    pub(crate) fn shake(self, camera: Camera, shake: Shake, layer: &str) -> Handle<()> {
+        // A camera has one shake in each layer, whichever runner it is on.
+        self.replacing_on_any_runner(&shake::name(layer))
             .ignore_time_scale()
             .at_once()
             .spawn_restartable(move || shake::run(camera, shake))
@@ -267,6 +280,11 @@ impl Builder {
     /// Leaves `Engine.time_scale` out of its game time.
     pub fn ignore_time_scale(self) -> Self {
         Self(self.0.ignore_time_scale())
+    }
+
+    /// Sets [`Coroutine::drives_sources`]; by default it is its parent's, or else the runner's.
+    pub fn drives_sources(self, on: bool) -> Self {
+        Self(self.0.drives_sources(on))
     }
 
     /// The kind of frame that moves it; by default its parent's, or else the runner's.

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use godot::classes::Camera2D;
 use godot::prelude::*;
 use godot_coroutines_core::Coroutine;
 use godot_coroutines_core::embed::{BuilderExt, CoroutineExt, SchedulerExt};
@@ -126,11 +125,12 @@ pub const METHODS: &[Row] = &[
                 ("duration", FLOAT),
                 ("magnitude", FLOAT),
                 ("frequency", FLOAT),
+                ("layer", NAME),
             ],
             HANDLE,
             shake,
         ),
-        &[|| raw::float(30.0)],
+        &[|| raw::float(30.0), || StringName::default().to_variant()],
     ),
 ];
 
@@ -185,14 +185,14 @@ fn shake(runner: Rc<Runner>, args: Args<'_>) -> Variant {
         magnitude: args.float(2),
         frequency: args.float(3),
     };
-    let camera = table::object::<Camera2D>(args.get(0), "camera");
-    let coroutine = match camera.and_then(|camera| settings.check().map(|()| camera)) {
+    let camera = table::living(args.get(0), "camera");
+    let coroutine = match camera.and_then(|camera| settings.check(camera)) {
         Ok(camera) => {
-            let mut builder = Builder::new(&runner, Some(camera.instance_id()), Caller::Script);
+            let mut builder = Builder::new(&runner, Some(camera.id()), Caller::Script);
             if let Some(place) = runner.profiling.get().then(errors::call_site).flatten() {
                 builder = builder.map(|builder| builder.started_at(place));
             }
-            builder.shake(camera.instance_id(), settings).untyped()
+            builder.shake(camera, settings, &text(args, 4)).untyped()
         }
         Err(cause) => start.refuse(&cause),
     };

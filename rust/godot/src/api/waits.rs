@@ -1,6 +1,7 @@
 //! The runner's waits. Each checks its arguments and opens a port on the Rust wait of its name.
 
-use godot::classes::{AnimationPlayer, Tween};
+use godot::classes::Tween;
+use godot::classes::tween::{EaseType, TransitionType};
 use godot::prelude::*;
 
 use super::{CoroutineRunner, wait};
@@ -9,8 +10,8 @@ use crate::engine::table::{self, BOOL, CALLABLE, FLOAT, INT, NAME, Params, STRIN
 use crate::handle::{CoroutineResult, What};
 use crate::host::Runner;
 use crate::raw::{self, Args, Method, Type};
-use crate::waits::move_to::Movement;
-use crate::waits::{action, animation, resource};
+use crate::waits::move_to::{Curve, Movement};
+use crate::waits::{action, animation, audio, resource};
 
 type Row = Method<CoroutineRunner>;
 
@@ -110,25 +111,38 @@ pub const METHODS: &[Row] = &[
         "wait_animation",
         &[("player", Type::Object), ("name", NAME)],
         |_, args| {
-            let player = table::object::<AnimationPlayer>(args.get(0), "player")?;
+            let player = table::living(args.get(0), "player")?;
             let name: StringName = args.to(1);
-            animation::check_animation(&player, &name)?;
+            animation::check_animation(player, &name)?;
             let what = What::Named("animation", name.to_string());
-            Ok(Wait::future(what, wait::animation(&player, name)).checked_now())
+            Ok(Wait::future(what, animation::of(player, name)).checked_now())
         }
     ),
-    wait!(
-        "move_to",
+    wait!("wait_audio", &[("player", Type::Object)], |_, args| {
+        let sound = audio::of(table::living(args.get(0), "player")?)?;
+        Ok(Wait::future(What::Text("a sound"), sound).checked_now())
+    }),
+    Row::with_defaults(
+        wait!(
+            "move_to",
+            &[
+                ("node", Type::Object),
+                ("target", Type::Any),
+                ("duration", FLOAT),
+                ("transition", Type::Enum("Tween.TransitionType")),
+                ("ease", Type::Enum("Tween.EaseType"))
+            ],
+            |_, args| {
+                let node = table::object::<Node>(args.get(0), "node")?;
+                let curve = Curve::new(args.to(3), args.to(4))?;
+                let movement = Movement::new(node, args.get(1), args.float(2), curve)?;
+                Ok(Wait::future(What::Text("move_to"), movement.run()).worthwhile_unawaited())
+            }
+        ),
         &[
-            ("node", Type::Object),
-            ("target", Type::Any),
-            ("duration", FLOAT)
+            || TransitionType::LINEAR.to_variant(),
+            || EaseType::IN_OUT.to_variant(),
         ],
-        |_, args| {
-            let node = table::object::<Node>(args.get(0), "node")?;
-            let movement = Movement::new(node, args.get(1), args.float(2))?;
-            Ok(Wait::future(What::Text("move_to"), movement.run()).worthwhile_unawaited())
-        }
     ),
     wait!("wait_all", ITEMS, |runner, args| items::all(
         runner,

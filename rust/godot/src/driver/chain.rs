@@ -280,6 +280,7 @@ impl Drop for Driver {
         let progress = &self.record.progress;
         let _this = progress.coroutine.take();
         drop((progress.kept.take(), progress.thaw.take()));
+        progress.tie.take();
         progress.begin_wait(What::Core, false);
         self.abandon();
     }

@@ -13,6 +13,7 @@ use super::{Start, Wait};
 use crate::handle::{self, CoroutineResult, What};
 use crate::host::Runner;
 use crate::raw::{self, Callee};
+use crate::waits::playback;
 use crate::waits::signal::SignalWait;
 
 /// Stops a coroutine along with the wait that started it.
@@ -54,7 +55,7 @@ pub(super) enum Item {
     /// With what keeps its object alive until it starts.
     Callable(Callee, Option<Variant>),
     Observed(Coroutine),
-    Source(Source),
+    Source(Source, Signal),
     Value(Variant),
 }
 
@@ -67,7 +68,7 @@ impl Item {
                 let keep_alive = callee.keep_alive();
                 Self::Callable(callee, keep_alive)
             }
-            VariantType::SIGNAL => Self::Source(Source::new(&value.to())?),
+            VariantType::SIGNAL => Self::Source(Source::new(&value.to())?, value.to()),
             _ => handle::coroutine_in(&value).map_or(Self::Value(value), Self::Observed),
         })
     }
@@ -91,7 +92,7 @@ impl Item {
                 .await
             }
             Self::Observed(coroutine) => handle::join(coroutine).await.ok(),
-            Self::Source(source) => source.value().await,
+            Self::Source(source, signal) => playback::driven(&signal, source.value()).await,
             Self::Value(value) => Some(value),
         }
     }

@@ -9,6 +9,7 @@ use godot_coroutines_core::embed::FreezeHook;
 
 use crate::engine::{self, Link};
 use crate::raw;
+use crate::waits::playback::{self, Tie};
 
 /// What a function is waiting on.
 #[derive(Default)]
@@ -45,6 +46,8 @@ pub struct Progress {
     /// Guards the function while an emission waits to be delivered.
     pub kept: Cell<Option<Link>>,
     pub thaw: Cell<Option<FreezeHook>>,
+    /// See [`Self::tie_source`].
+    pub tie: Cell<Option<Rc<Tie>>>,
 }
 
 impl Progress {
@@ -59,6 +62,18 @@ impl Progress {
         self.what.replace(what);
         self.began
             .set(polled.then(|| self.coroutine().map_or(0.0, |this| this.elapsed())));
+    }
+
+    /// Makes what the function awaits plainly follow it, if that is a timer, a tween or the like.
+    #[cold]
+    pub fn tie_source(&self) -> Option<Rc<Tie>> {
+        let tie = self.tie.take().or_else(|| match &*self.what.borrow() {
+            What::Signal(signal) => playback::tie_plainly(signal, Some(self.listening.get()?)),
+            _ => None,
+        })?;
+        self.tie.set(Some(tie.clone()));
+        tie.bind(&self.coroutine()?);
+        Some(tie)
     }
 
     pub fn wait_began(&self) -> Option<f64> {

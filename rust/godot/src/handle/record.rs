@@ -153,6 +153,10 @@ impl Attachment for Record {
         self.progress.wait_began()
     }
 
+    fn drives_sources_changed(&self) {
+        self.progress.tie_source();
+    }
+
     fn key(&self) -> Option<u64> {
         self.callee.get().map(Callee::key)
     }

@@ -22,6 +22,7 @@ mod registry;
 mod signal;
 mod table;
 mod thread;
+mod tweener;
 mod value;
 
 use std::ffi::CString;
@@ -45,6 +46,7 @@ pub use self::registry::register;
 pub use self::signal::*;
 use self::table::table;
 pub use self::thread::{MainOnly, Portable, deliver_mail, mail_is_empty, on_main_thread, post};
+pub use self::tweener::TweenerLayout;
 pub use self::value::*;
 
 const _: () = assert!(size_of::<Callable>() == 16 && size_of::<Signal>() == 16);

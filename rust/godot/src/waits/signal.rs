@@ -95,7 +95,8 @@ pub fn untyped_signal(signal: &Signal) -> impl Future<Output = Option<Variant>> 
 }
 
 fn emission(signal: &Signal) -> impl Future<Output = Option<Emission>> + use<> {
-    let wait = raw::emitter(signal).map(|_| SignalWait::new(signal, None));
+    let wait = raw::emitter(signal)
+        .map(|_| SignalWait::new(signal, None).map(|wait| super::playback::driven(signal, wait)));
     async move {
         match wait? {
             Ok(wait) => wait.await,

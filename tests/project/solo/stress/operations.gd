@@ -116,6 +116,8 @@ func next_wait(worker, id):
 
 
 func _random_wait(worker, record, runner):
+	if _chance(0.15):
+		return _world.playing.random_wait(runner)
 	var wait
 	match _random.randi_range(0, 14):
 		0:
@@ -278,6 +280,7 @@ func _retune():
 	if record != null:
 		record.handle.priority = _random.randi_range(-2, 2)
 		record.handle.speed_scale = _random.randf_range(0.5, 3.0)
+		record.handle.drives_sources = _chance(0.7)
 		record.handle.process_callback = _random.randi_range(0, 1)
 
 

@@ -2,6 +2,7 @@ extends Node
 ## The runners, owners and signal sources of the stress run. Freed ones are replaced on demand.
 
 const Worker = preload("res://solo/stress/worker.gd")
+const Sources = preload("res://solo/stress/sources.gd")
 
 const RUNNERS = 3
 const WORKERS = 24
@@ -19,6 +20,7 @@ class Source:
 
 ## Never freed, like the lasting runner.
 var lasting_worker = Worker.new()
+var playing
 
 var _random
 var _lasting_runner
@@ -37,6 +39,8 @@ func _init(lasting_runner, random):
 	lasting_worker.is_threaded = true
 	add_child(lasting_worker)
 	add_child(_stage)
+	playing = Sources.new(random)
+	add_child(playing)
 
 
 func runners():
@@ -49,6 +53,7 @@ func pick_runner():
 		return _lasting_runner
 	if not _runners.has(slot):
 		_runners[slot] = CoroutineRunner.new()
+		_runners[slot].drives_sources = slot != 1
 		if slot == 0:
 			_runners[slot].process_callback = CoroutineRunner.CALLBACK_PHYSICS
 		_stage.add_child(_runners[slot])
