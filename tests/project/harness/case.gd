@@ -135,6 +135,14 @@ func skip_in_release():
 	return not OS.is_debug_build()
 
 
+## Use as `if skip_without_threads(): return`, in a test that starts a thread, waits on a Semaphore
+## or expects work to overlap with frames. A web game may have no threads.
+func skip_without_threads():
+	if OS.has_feature("nothreads"):
+		skip("needs threads")
+	return OS.has_feature("nothreads")
+
+
 func _same(a, b):
 	if a is Array and b is Array:
 		return a.size() == b.size() and range(a.size()).all(func(i): return _same(a[i], b[i]))

@@ -8,6 +8,7 @@ use godot_coroutines_core::embed;
 
 use super::STATE;
 use crate::engine::report;
+use crate::raw::{self, Callee};
 
 const IN_PROGRESS: i64 = 1;
 const LOADED: i64 = 3;
@@ -32,6 +33,15 @@ fn status(path: &GString) -> i64 {
     status.try_to().unwrap_or_default()
 }
 
+/// How far a load has come, unless it is over.
+fn progress(path: &GString) -> Option<f64> {
+    let out = VarArray::new();
+    let args = [path.to_variant(), out.to_variant()];
+    let status = ResourceLoader::singleton().call("load_threaded_get_status", &args);
+    let part = out.front().and_then(|part| part.try_to().ok());
+    (status == IN_PROGRESS.to_variant()).then(|| part.unwrap_or_default())
+}
+
 fn request(path: &GString) -> bool {
     loader("load_threaded_request", path) == 0.to_variant()
 }
@@ -48,11 +58,46 @@ impl Drop for Request {
 }
 
 /// Loads a resource on other threads. If that fails, it logs an error and gives `None`.
+///
+/// In a web game without threads, it blocks until the resource is loaded.
 pub fn resource<P: Into<GString>>(path: P) -> impl Future<Output = Option<Gd<Resource>>> + use<P> {
-    load("wait::resource", path.into())
+    load("wait::resource", path.into(), |_| {})
 }
 
-pub async fn load(origin: &'static str, path: GString) -> Option<Gd<Resource>> {
+/// Like [`resource`], and calls `on_progress` on the main thread: with 0 as the load begins, with a
+/// higher number in each frame in which it has advanced, and with 1 only once it has succeeded.
+pub fn resource_with_progress<P: Into<GString>, F: FnMut(f64)>(
+    path: P,
+    on_progress: F,
+) -> impl Future<Output = Option<Gd<Resource>>> + use<P, F> {
+    load("wait::resource_with_progress", path.into(), on_progress)
+}
+
+/// The load of `wait_resource`. A progress bar that is freed or faulty does not spoil it.
+pub fn load_for_script(
+    path: GString,
+    on_progress: &Variant,
+) -> Result<impl Future<Output = Option<Gd<Resource>>> + use<>, String> {
+    const ORIGIN: &str = "CoroutineRunner.wait_resource";
+    let is_given = !on_progress.try_to().is_ok_and(|it: Callable| it.is_null());
+    let callee = is_given.then(|| Callee::new(on_progress)).transpose()?;
+    let mut listener = callee.map(|callee| (callee.keep_alive(), callee));
+    Ok(load(ORIGIN, path, move |part| {
+        if let Some((_, callee)) = &listener
+            && callee.verify().is_ok()
+            && let Err(cause) = callee.call(&[&raw::float(part)])
+        {
+            report::error(&format!("{ORIGIN}: on_progress: {cause}"));
+            listener = None;
+        }
+    }))
+}
+
+async fn load(
+    origin: &'static str,
+    path: GString,
+    mut on_progress: impl FnMut(f64),
+) -> Option<Gd<Resource>> {
     let failed = |cause| {
         report::error(&format!("{origin}: \"{path}\" {cause}"));
         None
@@ -64,17 +109,27 @@ pub async fn load(origin: &'static str, path: GString) -> Option<Gd<Resource>> {
         return failed("could not be requested");
     }
     let mut first = Request(Some(path.clone()));
-    while status(&path) == IN_PROGRESS {
+    let mut told = 0.0;
+    on_progress(told);
+    embed::yield_point().await;
+    while let Some(part) = progress(&path) {
+        if told < part && part < 1.0 {
+            told = part;
+            on_progress(part);
+        }
         embed::poll_frame(false).await;
     }
     // A failure is not kept, or a retry would get it again.
     if !(status(&path) == LOADED && request(&path)) {
         first.0 = None;
     }
-    loader("load_threaded_get", &path)
-        .try_to()
-        .ok()
-        .or_else(|| failed("could not be loaded"))
+    let Ok(resource) = loader("load_threaded_get", &path).try_to() else {
+        return failed("could not be loaded");
+    };
+    on_progress(1.0);
+    // The callback may have stopped or paused its coroutine.
+    embed::yield_point().await;
+    Some(resource)
 }
 
 /// Fetches and drops the loads that have been done for long enough, or with `all` waits for each.

@@ -49,6 +49,8 @@ struct Shared<T> {
 
 /// Runs `work` on the `WorkerThreadPool`, and gives its result on the main thread. A stop lets the
 /// work finish and discards the result; a panic in it fails the coroutine.
+///
+/// In a web game without threads, the work runs on the main thread and blocks it.
 pub async fn thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     thread_of(None, work).await
 }
