@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use godot::prelude::*;
 use godot::sys::{self, GDExtensionConstTypePtr as Arg, GDExtensionTypePtr as Place};
 
-use super::{api, to_const, to_mut};
+use super::{api, to_const, to_mut, trimmed};
 
 pub type Builtin = unsafe extern "C" fn(Place, *const Arg, Place, i32);
 pub type Constructor = unsafe extern "C" fn(sys::GDExtensionUninitializedTypePtr, *const Arg);
@@ -54,7 +54,7 @@ pub fn method_bind(class: &str, name: &str, hash: i64) -> Option<sys::GDExtensio
     // SAFETY: a lookup takes any arguments.
     let method =
         unsafe { (api().classdb_get_method_bind)(to_const(&class), to_const(&name), hash) };
-    (!method.is_null()).then_some(method)
+    (!method.is_null() && !trimmed::is_placeholder(method)).then_some(method)
 }
 
 /// # Safety
