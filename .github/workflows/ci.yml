@@ -18,37 +18,43 @@ defaults:
   run:
     shell: bash
 
+env:
+  GODOT_VERSION: 4.7.2
+
 jobs:
   test:
     strategy:
       fail-fast: false
       matrix:
         os: [ubuntu-24.04, windows-latest, macos-latest]
+        godot: [4.5.2, 4.6.3, 4.7.2]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 90
+    timeout-minutes: 120
+    env:
+      GODOT_VERSION: ${{ matrix.godot }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup update --no-self-update stable && rustup default stable
       - uses: Swatinem/rust-cache@v2
       - name: Keep the Godot that xtask downloads
-        uses: actions/cache@v4
+        uses: actions/cache@v5
         with:
           path: |
             ~/.cache/godot-official
             ~/Library/Caches/godot-official
             ~/AppData/Local/godot-official
-          key: godot-${{ runner.os }}-${{ hashFiles('rust/xtask/src/godot/official/mod.rs') }}
+          key: godot-${{ runner.os }}-${{ matrix.godot }}
       - name: Install a virtual screen for the editor
         if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install --yes libgl1-mesa-dri xdotool xvfb
       - run: cargo xtask test
-      - if: runner.os == 'Linux'
+      - if: runner.os == 'Linux' && matrix.godot == '4.7.2'
         run: cargo xtask test --only consumer
       - name: Keep the logs of failed runs
         if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
-          name: logs-${{ matrix.os }}
+          name: logs-${{ matrix.os }}-${{ matrix.godot }}
           path: target/staged/**/*.log
           if-no-files-found: ignore
 
@@ -56,7 +62,7 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup update --no-self-update stable && rustup default stable
       - uses: Swatinem/rust-cache@v2
       - name: Install the linters
@@ -66,78 +72,136 @@ jobs:
           echo "$(go env GOPATH)/bin" >>"$GITHUB_PATH"
       - run: cargo xtask lint
 
+  # What only the system's own tools can link.
   build:
-    name: build (${{ matrix.name }})
+    name: build (${{ matrix.target }})
     strategy:
       fail-fast: false
       matrix:
         include:
-          # An older Ubuntu, because the library needs a glibc at least as new as the builder's.
-          - name: linux-x86_64
-            os: ubuntu-22.04
-            targets: x86_64-unknown-linux-gnu
-          - name: linux-arm64
-            os: ubuntu-22.04-arm
-            targets: aarch64-unknown-linux-gnu
-          - name: windows
-            os: windows-latest
-            targets: x86_64-pc-windows-msvc
-          - name: macos
-            os: macos-latest
-            targets: aarch64-apple-darwin x86_64-apple-darwin
-          - name: android
-            os: ubuntu-24.04
-            targets: aarch64-linux-android armv7-linux-androideabi x86_64-linux-android
+          - { os: windows-latest, target: aarch64-pc-windows-msvc }
+          - { os: macos-latest, target: aarch64-apple-ios }
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 90
+    timeout-minutes: 60
     env:
-      TARGETS: ${{ matrix.targets }}
+      TARGET: ${{ matrix.target }}
       # Players need not have the Visual C++ runtime.
-      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
-      # Android 15 and later may use 16 KiB pages.
-      CARGO_TARGET_AARCH64_LINUX_ANDROID_RUSTFLAGS: -C link-arg=-Wl,-z,max-page-size=16384
-      CARGO_TARGET_X86_64_LINUX_ANDROID_RUSTFLAGS: -C link-arg=-Wl,-z,max-page-size=16384
+      CARGO_TARGET_AARCH64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
+      IPHONEOS_DEPLOYMENT_TARGET: "14.0"
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup update --no-self-update stable && rustup default stable
       - uses: Swatinem/rust-cache@v2
         with:
-          key: ${{ matrix.name }}
-      - name: Use the NDK's linkers
-        if: matrix.name == 'android'
-        run: |
-          bin=$ANDROID_NDK_LATEST_HOME/toolchains/llvm/prebuilt/linux-x86_64/bin
-          {
-            echo "CARGO_TARGET_AARCH64_LINUX_ANDROID_LINKER=$bin/aarch64-linux-android24-clang"
-            echo "CARGO_TARGET_ARMV7_LINUX_ANDROIDEABI_LINKER=$bin/armv7a-linux-androideabi24-clang"
-            echo "CARGO_TARGET_X86_64_LINUX_ANDROID_LINKER=$bin/x86_64-linux-android24-clang"
-          } >>"$GITHUB_ENV"
-      - name: Build
-        run: |
-          read -ra targets <<<"$TARGETS"
-          rustup target add "${targets[@]}"
-          cargo xtask build "${targets[@]/#/--target=}"
-      - uses: actions/upload-artifact@v4
+          key: ${{ matrix.target }}
+      - run: rustup target add "$TARGET" && cargo xtask build --target "$TARGET"
+      - uses: actions/upload-artifact@v7
         with:
-          name: library-${{ matrix.name }}
+          name: library-${{ matrix.target }}
           path: addons/coroutines/bin/
           if-no-files-found: error
 
   package:
-    needs: [test, lint, build]
+    needs: build
     runs-on: ubuntu-24.04
-    timeout-minutes: 15
+    timeout-minutes: 120
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup update --no-self-update stable && rustup default stable
-      - uses: actions/download-artifact@v4
+      - uses: mamba-org/setup-micromamba@v3
+      - uses: actions/download-artifact@v7
         with:
           pattern: library-*
           merge-multiple: true
           path: addons/coroutines/bin
-      - run: cargo xtask package --no-build
-      - uses: actions/upload-artifact@v4
+      # The runner's image sets ANDROID_NDK_HOME, so this builds Android's three libraries too.
+      - name: Build the other libraries, and require that none is left out
+        run: |
+          cargo xtask package --all | tee "$RUNNER_TEMP/package.log"
+          if grep "has no library" "$RUNNER_TEMP/package.log"; then exit 1; fi
+      - uses: actions/upload-artifact@v7
         with:
           name: godot-coroutines
-          path: target/package/*.zip
+          path: target/package/
           if-no-files-found: error
+
+  shipped:
+    name: the zip on ${{ matrix.platform }} (${{ matrix.os }})
+    needs: package
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: ubuntu-24.04, platform: linux }
+          - { os: ubuntu-24.04-arm, platform: linux-arm64 }
+          - { os: windows-latest, platform: windows }
+          - { os: windows-11-arm, platform: windows-arm64 }
+          - { os: macos-latest, platform: macos }
+          - { os: macos-15-intel, platform: macos }
+          - { os: ubuntu-24.04, platform: web }
+          - { os: ubuntu-24.04, platform: web-threads }
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+      - run: rustup update --no-self-update stable && rustup default stable
+      - uses: actions/download-artifact@v7
+        with:
+          name: godot-coroutines
+          path: target/package
+      - run: cargo xtask test --on ${{ matrix.platform }}
+      - name: Keep the logs of failed runs
+        if: failure()
+        uses: actions/upload-artifact@v7
+        with:
+          name: logs-zip-${{ matrix.os }}-${{ matrix.platform }}
+          path: target/staged/**/*.log
+          if-no-files-found: ignore
+
+  manual:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+      - run: rustup update --no-self-update stable && rustup default stable
+      - uses: Swatinem/rust-cache@v2
+      - run: cargo install --locked mdbook
+      - run: cargo xtask docs
+      - uses: actions/upload-pages-artifact@v5
+        with:
+          path: target/site
+
+  release:
+    if: startsWith(github.ref, 'refs/tags/v')
+    needs: [test, lint, shipped, manual]
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v7
+        with:
+          name: godot-coroutines
+      # The zip is named after the crates' version, so a tag that disagrees with that fails here.
+      - name: Publish the zip and its checksum
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+        run: |
+          zip=godot-coroutines-${GITHUB_REF_NAME#v}.zip
+          sha256sum --check "$zip.sha256"
+          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes "$zip" "$zip.sha256"
+
+  pages:
+    needs: release
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - id: deploy
+        uses: actions/deploy-pages@v5

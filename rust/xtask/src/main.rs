@@ -3,6 +3,8 @@
 mod addon;
 mod archive;
 mod bench;
+mod cache;
+mod cross;
 mod demo;
 mod files;
 mod godot;
@@ -15,6 +17,7 @@ mod process;
 mod project;
 mod scratch;
 mod test;
+mod web;
 mod workspace;
 
 use std::process::ExitCode;
@@ -25,6 +28,7 @@ use clap::Parser;
 /// Builds, tests and packages godot-coroutines.
 ///
 /// Godot is taken from GODOT4_BIN, else from PATH, else installed into your cache folder.
+/// GODOT_VERSION chooses the version to install.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
@@ -39,7 +43,10 @@ enum Task {
     /// Measure speed and size against the peers, in an exported release game
     Bench(bench::Args),
     /// Zip the addon into target/package
-    Package(library::Freshness),
+    Package(package::Args),
+    /// Play a web export in headless Chromium, as `test --on web` does
+    #[command(hide = true)]
+    PlayWeb(web::Args),
 }
 
 fn run(task: Task) -> Result<ExitCode> {
@@ -50,7 +57,8 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::Test(args) => return Ok(test::run(&args)),
         Task::Lint(args) => lint::run(&args)?,
         Task::Bench(args) => return bench::run(&args),
-        Task::Package(freshness) => package::run(freshness)?,
+        Task::Package(args) => package::run(&args)?,
+        Task::PlayWeb(args) => return web::play(&args),
     }
     Ok(ExitCode::SUCCESS)
 }

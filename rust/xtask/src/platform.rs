@@ -10,6 +10,11 @@ pub enum Os {
     Windows,
     Mac,
     Android,
+    Ios,
+    /// Godot has one engine with threads and one without, and each needs a library of its own.
+    Web {
+        threads: bool,
+    },
 }
 
 /// One Rust target, as Godot names it.
@@ -24,15 +29,23 @@ const fn platform(triple: &'static str, os: Os, arch: &'static str) -> Platform 
     Platform { triple, os, arch }
 }
 
-pub static PLATFORMS: [Platform; 8] = [
+const WASM: &str = "wasm32-unknown-emscripten";
+
+/// Of two targets with the same tags, the first is the one that such a machine builds by itself.
+pub static PLATFORMS: [Platform; 13] = [
     platform("x86_64-unknown-linux-gnu", Os::Linux, "x86_64"),
     platform("aarch64-unknown-linux-gnu", Os::Linux, "arm64"),
     platform("x86_64-pc-windows-msvc", Os::Windows, "x86_64"),
+    platform("x86_64-pc-windows-gnu", Os::Windows, "x86_64"),
+    platform("aarch64-pc-windows-msvc", Os::Windows, "arm64"),
     platform("aarch64-apple-darwin", Os::Mac, "arm64"),
     platform("x86_64-apple-darwin", Os::Mac, "x86_64"),
     platform("aarch64-linux-android", Os::Android, "arm64"),
     platform("armv7-linux-androideabi", Os::Android, "arm32"),
     platform("x86_64-linux-android", Os::Android, "x86_64"),
+    platform("aarch64-apple-ios", Os::Ios, "arm64"),
+    platform(WASM, Os::Web { threads: false }, "wasm32"),
+    platform(WASM, Os::Web { threads: true }, "wasm32"),
 ];
 
 impl Platform {
@@ -49,12 +62,20 @@ impl Platform {
             .iter()
             .find(|platform| platform.triple == triple)
             .with_context(|| {
-                let known: Vec<_> = PLATFORMS.iter().map(|platform| platform.triple).collect();
+                let mut known: Vec<_> = PLATFORMS.iter().map(|platform| platform.triple).collect();
+                known.dedup();
                 format!(
                     "the addon has no library for {triple}; use one of {}",
                     known.join(", ")
                 )
             })
+    }
+
+    pub fn from_tags(tags: &str) -> Result<&'static Self> {
+        PLATFORMS
+            .iter()
+            .find(|platform| platform.tags() == tags)
+            .with_context(|| format!("the addon has no library for {tags}"))
     }
 
     /// The feature tags that select this platform in a `.gdextension` file.
@@ -63,6 +84,8 @@ impl Platform {
     pub fn tags(&self) -> String {
         match self.os {
             Os::Mac => self.os_name().to_owned(),
+            Os::Web { threads: true } => "web.threads".to_owned(),
+            Os::Web { threads: false } => "web.nothreads".to_owned(),
             _ => format!("{}.{}", self.os_name(), self.arch),
         }
     }
@@ -72,7 +95,8 @@ impl Platform {
         match self.os {
             Os::Linux | Os::Android => format!("lib{name}.so"),
             Os::Windows => format!("{name}.dll"),
-            Os::Mac => format!("lib{name}.dylib"),
+            Os::Mac | Os::Ios => format!("lib{name}.dylib"),
+            Os::Web { .. } => format!("{name}.wasm"),
         }
     }
 
@@ -84,12 +108,19 @@ impl Platform {
         )
     }
 
+    /// Whether only Apple's or Microsoft's own tools can link it.
+    pub fn needs_its_own_system(&self) -> bool {
+        self.os == Os::Ios || self.triple.ends_with("-msvc")
+    }
+
     fn os_name(&self) -> &'static str {
         match self.os {
             Os::Linux => "linux",
             Os::Windows => "windows",
             Os::Mac => "macos",
             Os::Android => "android",
+            Os::Ios => "ios",
+            Os::Web { .. } => "web",
         }
     }
 }
@@ -112,23 +143,27 @@ mod tests {
             .collect();
         let built = PLATFORMS
             .iter()
-            .map(|it| format!("{} = \"{}\"", it.tags(), it.addon_library()));
+            .map(|it| format!("{}.single = \"{}\"", it.tags(), it.addon_library()));
         assert_eq!(listed, built.collect());
     }
 
     #[test]
     fn the_workflow_builds_every_platform() {
         let workflow = files::read(&workspace::path(".github/workflows/ci.yml")).unwrap();
+        assert!(workflow.contains("cargo xtask package --all"));
+        let by_all = Vec::from_iter(PLATFORMS.iter().filter(|it| !it.needs_its_own_system()));
         for platform in &PLATFORMS {
-            assert!(workflow.contains(platform.triple), "{}", platform.triple);
+            let is_in_all = by_all.iter().any(|it| it.tags() == platform.tags());
+            let triple = platform.triple;
+            assert!(is_in_all || workflow.contains(triple), "{triple}");
         }
     }
 
     #[test]
     fn an_unknown_target_lists_the_known_ones() {
-        let error = Platform::from_triple("aarch64-apple-ios")
+        let error = Platform::from_triple("aarch64-apple-tvos")
             .unwrap_err()
             .to_string();
-        assert!(error.contains("aarch64-apple-ios") && error.contains("aarch64-apple-darwin"));
+        assert!(error.contains("aarch64-apple-tvos") && error.contains("aarch64-apple-darwin"));
     }
 }

@@ -28,35 +28,55 @@ pub fn is_host() -> bool {
 pub fn editor(cache: &Path) -> Result<PathBuf> {
     let prefix = cache.join("godot-debian");
     let editor = prefix.join("usr/bin/godot");
-    // Written last, so that an interrupted installation is made again.
-    let ready = prefix.join("ready");
-    if !ready.exists() {
-        println!(
-            "Installing Godot from Debian {SUITE} into {}",
-            prefix.display()
-        );
-        let work = Scratch::outside_checkout("apt")?;
-        let packages = download(work.path())?;
-        if prefix.exists() {
-            fs::remove_dir_all(&prefix)?;
-        }
-        for package in packages {
-            process::run(
-                Command::new("dpkg-deb")
-                    .arg("--extract")
-                    .arg(package)
-                    .arg(&prefix),
-            )?;
-        }
+    let packages = [&["patchelf"], &PROGRAMS[..]].concat();
+    install(&prefix, None, &packages, || {
         use_private_libraries(&prefix)?;
-        process::stdout(Command::new(&editor).args(["--headless", "--version"]))?;
-        files::write(&ready, "")?;
-    }
+        process::stdout(Command::new(&editor).args(["--headless", "--version"])).map(drop)
+    })?;
     Ok(editor)
 }
 
+/// A root folder for qemu, with the arm64 editor as `usr/bin/godot`.
+pub fn arm64_root(cache: &Path) -> Result<PathBuf> {
+    let prefix = cache.join("godot-debian-arm64");
+    install(&prefix, Some("arm64"), &["godot"], || {
+        let mut link = Command::new("ln");
+        process::run(link.args(["-s", "usr/lib"]).arg(prefix.join("lib")))
+    })?;
+    Ok(prefix)
+}
+
+/// Unpacks packages into `prefix` and calls `finish`, unless that has been done.
+fn install(
+    prefix: &Path,
+    arch: Option<&str>,
+    names: &[&str],
+    finish: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    // Written last, so that an interrupted installation is made again.
+    let ready = prefix.join("ready");
+    if ready.exists() {
+        return Ok(());
+    }
+    println!(
+        "Installing Godot from Debian {SUITE} into {}",
+        prefix.display()
+    );
+    let work = Scratch::outside_checkout("apt")?;
+    let packages = download(work.path(), arch, names)?;
+    if prefix.exists() {
+        fs::remove_dir_all(prefix)?;
+    }
+    for package in packages {
+        let mut dpkg = Command::new("dpkg-deb");
+        process::run(dpkg.arg("--extract").arg(package).arg(prefix))?;
+    }
+    finish()?;
+    files::write(&ready, "")
+}
+
 /// Fetches the packages. To an apt that believes nothing is installed, that means all they need.
-fn download(work: &Path) -> Result<Vec<PathBuf>> {
+fn download(work: &Path, arch: Option<&str>, names: &[&str]) -> Result<Vec<PathBuf>> {
     let sources = process::stdout(Command::new("apt-get").args([
         "indextargets",
         "--no-release-info",
@@ -93,6 +113,9 @@ fn download(work: &Path) -> Result<Vec<PathBuf>> {
             setting.push(work.join(path));
             apt.arg("-o").arg(setting);
         }
+        for option in ["APT::Architecture", "APT::Architectures"] {
+            apt.args(arch.map(|arch| format!("-o{option}={arch}")));
+        }
         apt
     };
     process::run(apt().arg("update"))?;
@@ -101,9 +124,8 @@ fn download(work: &Path) -> Result<Vec<PathBuf>> {
         "--download-only",
         "--no-install-recommends",
         "--yes",
-        "patchelf",
     ];
-    process::run(apt().args(download).args(PROGRAMS))?;
+    process::run(apt().args(download).args(names))?;
 
     let archives = work.join("cache/archives");
     let packages = files::list_with_extension(&archives, "deb")?;

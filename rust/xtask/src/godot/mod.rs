@@ -3,10 +3,9 @@
 mod debian;
 pub mod log;
 mod official;
+mod other;
 mod version;
 
-use std::env;
-use std::fs::{self, File};
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
@@ -16,7 +15,8 @@ use anyhow::{Context, Result, ensure};
 
 use self::official::Release;
 use self::version::Version;
-use crate::platform::{Os, Platform};
+use crate::cache::{self, editor_data_dir, with_cache};
+use crate::platform::Platform;
 use crate::process;
 
 const WHAT_TO_INSTALL: &str =
@@ -52,16 +52,23 @@ impl Godot {
 
     /// The release template for this machine, which must be of the editor's own version.
     pub fn release_template(&self) -> Result<PathBuf> {
-        let host = Platform::host()?;
         let packaged = self.editor.with_file_name(debian::RELEASE_TEMPLATE);
-        let installed = editor_data_dir(host)?
+        if packaged.is_file() {
+            return Ok(packaged);
+        }
+        self.official_template(Platform::host()?)
+    }
+
+    /// The one that the user has installed through the editor, else a download.
+    fn official_template(&self, platform: &'static Platform) -> Result<PathBuf> {
+        let installed = editor_data_dir(Platform::host()?)?
             .join("export_templates")
             .join(self.version.to_string())
-            .join(official::template_name(host));
-        if let Some(template) = [packaged, installed].into_iter().find(|it| it.is_file()) {
-            return Ok(template);
+            .join(official::template_name(platform));
+        if installed.is_file() {
+            return Ok(installed);
         }
-        with_cache(|cache| Release::new(self.version.clone(), host).template(cache)).with_context(|| {
+        with_cache(|cache| Release::new(self.version.clone(), platform).template(cache)).with_context(|| {
             format!(
                 "install the export templates of Godot {} (Editor > Manage Export Templates); fetching them failed",
                 self.version
@@ -70,25 +77,30 @@ impl Godot {
     }
 
     fn find() -> Result<Self> {
-        if let Some(chosen) = env::var_os("GODOT4_BIN").filter(|it| !it.is_empty()) {
+        if let Some(chosen) = cache::setting("GODOT4_BIN") {
             let editor = chosen
                 .to_str()
                 .filter(|it| !it.contains(path::is_separator))
                 .and_then(process::find);
-            return Self::at(&editor.unwrap_or_else(|| chosen.into()))
+            return Self::at(&editor.unwrap_or(chosen))
                 .with_context(|| format!("GODOT4_BIN is of no use; {WHAT_TO_INSTALL}"));
         }
+        let wanted = wanted_version()?;
         for editor in ["godot4", "godot"].into_iter().filter_map(process::find) {
             match Self::at(&editor) {
-                Ok(godot) => return Ok(godot),
+                Ok(godot) if wanted.as_ref().is_none_or(|it| *it == godot.version) => {
+                    return Ok(godot);
+                }
+                Ok(godot) => println!("Passing over Godot {} on PATH", godot.version),
                 Err(error) => println!("Passing over a Godot on PATH: {error:#}"),
             }
         }
         let installed = with_cache(|cache| {
-            if debian::is_host() {
+            if wanted.is_none() && debian::is_host() {
                 debian::editor(cache)
             } else {
-                Release::new(official::pinned_version(), Platform::host()?).editor(cache)
+                let version = wanted.unwrap_or_else(official::pinned_version);
+                Release::new(version, Platform::host()?).editor(cache)
             }
         });
         installed
@@ -123,36 +135,16 @@ impl Godot {
     }
 }
 
-/// Calls `install` with the user's cache folder, while no other xtask installs into it.
-fn with_cache(install: impl FnOnce(&Path) -> Result<PathBuf>) -> Result<PathBuf> {
-    let cache = match Platform::host()?.os {
-        Os::Windows => folder_in("LOCALAPPDATA")?,
-        Os::Mac => folder_in("HOME")?.join("Library/Caches"),
-        _ => xdg_folder("XDG_CACHE_HOME", ".cache")?,
+/// The version in `GODOT_VERSION`, if that is set.
+fn wanted_version() -> Result<Option<Version>> {
+    let parse = |text: PathBuf| {
+        let text = text.to_string_lossy();
+        let version = Version::from_tag(&text).filter(Version::is_supported);
+        version.with_context(|| {
+            format!(
+                "GODOT_VERSION is \"{text}\", not a version from 4.5 on such as 4.6.3 or 4.8-beta1"
+            )
+        })
     };
-    let lock = fs::create_dir_all(&cache)
-        .and_then(|()| File::create(cache.join("godot-install.lock")))
-        .with_context(|| format!("cannot write to {}", cache.display()))?;
-    lock.lock()?;
-    install(&cache)
-}
-
-/// Where the editor keeps the templates that a user installs through it.
-fn editor_data_dir(host: &Platform) -> Result<PathBuf> {
-    Ok(match host.os {
-        Os::Windows => folder_in("APPDATA")?.join("Godot"),
-        Os::Mac => folder_in("HOME")?.join("Library/Application Support/Godot"),
-        _ => xdg_folder("XDG_DATA_HOME", ".local/share")?.join("godot"),
-    })
-}
-
-fn xdg_folder(variable: &str, default_in_home: &str) -> Result<PathBuf> {
-    folder_in(variable).or_else(|_| Ok(folder_in("HOME")?.join(default_in_home)))
-}
-
-fn folder_in(variable: &str) -> Result<PathBuf> {
-    env::var_os(variable)
-        .map(PathBuf::from)
-        .filter(|path| path.is_absolute())
-        .with_context(|| format!("{variable} is not set to an absolute path"))
+    cache::setting("GODOT_VERSION").map(parse).transpose()
 }

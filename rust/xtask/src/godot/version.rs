@@ -28,6 +28,13 @@ impl Version {
         })
     }
 
+    /// Reads the name of a release, from which `-stable` may be left out.
+    pub fn from_tag(tag: &str) -> Option<Self> {
+        let (number, status) = tag.split_once('-').unwrap_or((tag, "stable"));
+        let is_plain = !status.is_empty() && status.chars().all(|it| it.is_ascii_alphanumeric());
+        Self::parse(&format!("{number}.{status}")).filter(|it| is_plain && it.status == status)
+    }
+
     pub fn is_supported(&self) -> bool {
         self.major == 4 && self.minor >= 5
     }
@@ -66,6 +73,17 @@ mod tests {
             Version::parse("4.5.rc1.mono.official").unwrap().tag(),
             "4.5-rc1"
         );
+    }
+
+    #[test]
+    fn a_tag_is_stable_unless_it_says_otherwise() {
+        let tag = |text| Version::from_tag(text).map(|it| it.tag());
+        assert_eq!(tag("4.5.2").unwrap(), "4.5.2-stable");
+        assert_eq!(tag("4.7.0").unwrap(), "4.7-stable");
+        assert_eq!(tag("4.8-beta1").unwrap(), "4.8-beta1");
+        for text in ["4", "latest", "4.6.x", "4.6-", "4.6-../a"] {
+            assert_eq!(tag(text), None, "{text}");
+        }
     }
 
     #[test]

@@ -7,15 +7,15 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{Game, Project};
-use crate::files;
 use crate::platform::{Os, Platform};
+use crate::{files, web};
 
 const PRESET: &str = "Release";
 
 /// A release build of a project, for this machine.
 pub struct Exported<'a> {
     project: &'a Project,
-    program: PathBuf,
+    pub program: PathBuf,
 }
 
 impl Project {
@@ -43,23 +43,10 @@ impl Project {
                                codesign/entitlements/disable_library_validation=true";
                 ("macOS", "game.app", options.into())
             }
-            Os::Android => bail!("games are only exported on a desktop"),
+            _ => bail!("games are only exported on a desktop"),
         };
-        let template = files::with_slashes(&self.godot.release_template()?);
-        let preset = format!(
-            "[preset.0]\nname=\"{PRESET}\"\nplatform=\"{platform}\"\nrunnable=true\n\
-             export_filter=\"all_resources\"\ninclude_filter=\"\"\nexclude_filter=\"\"\n\n\
-             [preset.0.options]\ncustom_template/release={template:?}\n{options}\n"
-        );
-        files::write(&self.dir.join("export_presets.cfg"), preset)?;
-
-        let folder = self.scratch.path().join("export");
-        fs::create_dir_all(&folder)?;
-        let path = folder.join(file);
-        let output = self
-            .run_headless(&["--export-release", PRESET, &files::with_slashes(&path)])?
-            .succeeded("exporting the project")?;
-        ensure!(path.exists(), "the export made no game:\n{}", output.tail());
+        let template = self.godot.release_template()?;
+        let path = self.export_with(platform, "release", &template, &options, file)?;
         let program = if host.os == Os::Mac {
             program_in_bundle(&path)?
         } else {
@@ -69,6 +56,45 @@ impl Project {
             project: self,
             program,
         })
+    }
+
+    /// Exports a debug build for the web, and returns its folder.
+    pub fn export_for_web(&self, platform: &'static Platform) -> Result<PathBuf> {
+        let options = format!(
+            "variant/extensions_support=true\nvariant/thread_support={}",
+            platform.os == Os::Web { threads: true }
+        );
+        let template = self.godot.web_template(platform)?;
+        let mut path = self.export_with("Web", "debug", &template, &options, web::PAGE)?;
+        path.pop();
+        Ok(path)
+    }
+
+    fn export_with(
+        &self,
+        platform: &str,
+        mode: &str,
+        template: &Path,
+        options: &str,
+        file: &str,
+    ) -> Result<PathBuf> {
+        let template = files::with_slashes(template);
+        let preset = format!(
+            "[preset.0]\nname=\"{PRESET}\"\nplatform=\"{platform}\"\nrunnable=true\n\
+             export_filter=\"all_resources\"\ninclude_filter=\"\"\nexclude_filter=\"\"\n\n\
+             [preset.0.options]\ncustom_template/{mode}={template:?}\n{options}\n"
+        );
+        files::write(&self.dir.join("export_presets.cfg"), preset)?;
+
+        let folder = self.scratch.path().join("export");
+        fs::create_dir_all(&folder)?;
+        let path = folder.join(file);
+        let export = format!("--export-{mode}");
+        let output = self
+            .run_headless(&[&export, PRESET, &files::with_slashes(&path)])?
+            .succeeded("exporting the project")?;
+        ensure!(path.exists(), "the export made no game:\n{}", output.tail());
+        Ok(path)
     }
 }
 

@@ -34,6 +34,10 @@ pub trait Game {
     fn command(&self) -> Command;
     /// The project that it comes from.
     fn project(&self) -> &Project;
+    /// By how much its time limits are stretched.
+    fn slowness(&self) -> u32 {
+        1
+    }
 }
 
 impl Project {
@@ -79,18 +83,23 @@ impl Project {
             files::copy_tree(&workspace::path(addon::FOLDER), &folder, &["bin"])?;
             return files::copy(&built, &folder.join(host.addon_library()));
         }
-        let file = format!("bin/{}", host.library_file(library.name));
-        let description = format!(
+        self.add_own_library(library, &[(host, &built)])
+    }
+
+    /// Adds a game's own library, as it was built for each platform, and a `.gdextension` for it.
+    pub fn add_own_library(&self, library: Library, builds: &[(&Platform, &Path)]) -> Result<()> {
+        let mut description = format!(
             "[configuration]\nentry_symbol = \"{}\"\ncompatibility_minimum = \"4.5\"\nreloadable = true\n\n\
-             [libraries]\n{} = \"{file}\"\n",
+             [libraries]\n",
             library.entry_symbol,
-            host.tags(),
         );
-        files::write(
-            &self.dir.join(format!("{}.gdextension", library.name)),
-            description,
-        )?;
-        files::copy(&built, &self.dir.join(file))
+        for (platform, built) in builds {
+            let file = format!("bin/{}", platform.library_file(library.name));
+            description += &format!("{} = \"{file}\"\n", platform.tags());
+            files::copy(built, &self.dir.join(file))?;
+        }
+        let name = format!("{}.gdextension", library.name);
+        files::write(&self.dir.join(name), description)
     }
 
     /// Overrides a project setting; `value` is in the syntax of `project.godot`.
@@ -116,7 +125,7 @@ impl Project {
     }
 
     /// Keeps `user://` and the editor's settings apart from the user's own, and from other runs.
-    fn isolate(&self, command: &mut Command) {
+    pub fn isolate(&self, command: &mut Command) {
         let variables: &[&str] = if cfg!(windows) {
             &["APPDATA"]
         } else if cfg!(target_os = "macos") {

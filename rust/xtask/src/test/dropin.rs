@@ -1,46 +1,87 @@
 //! The `dropin` stage: the zip, unpacked into a project that knows nothing of it.
 
+use std::fs;
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 
 use super::Run;
 use super::harness::{self, Session};
 use crate::godot::log;
 use crate::library::ADDON;
-use crate::platform::Platform;
+use crate::platform::{Os, Platform};
 use crate::project::{EXTENSION_LIST, Project};
+use crate::scratch::Scratch;
 use crate::{addon, archive, files, package};
 
 /// Its tests depend on one another, so a filter takes all or none.
 const NAME: &str = "dropin";
+/// Renamed in an engine, these make it one that was built without them: a method that the addon
+/// never calls, one that it does call, a module's class and a 3D class.
+const TRIMMED: [&str; 4] = [
+    "set_tap_back_pos",
+    "is_task_completed",
+    "FastNoiseLite",
+    "Camera3D",
+];
 
 pub fn run(run: &mut Run) -> Result<()> {
     if !run.wants(NAME) {
         return Ok(());
     }
     addon::install(&ADDON.get(run.freshness)?, Platform::host()?)?;
+    let scratch = Scratch::new("zip")?;
+    let zip = scratch.path().join("addon.zip");
+    package::write(&zip)?;
+    with_zip(run, &zip)
+}
+
+pub fn with_zip(run: &mut Run, zip: &Path) -> Result<()> {
+    if !run.wants(NAME) {
+        return Ok(());
+    }
     let project = Project::copy_of("tests/dropin", NAME)?;
-    archive::unpack(&package::write()?, &project.dir)?;
+    archive::unpack(zip, &project.dir)?;
 
     run.check("dropin/the_zip_has_its_papers", || has_its_papers(&project));
     run.check("dropin/the_editor_finds_the_addon_by_itself", || {
         is_discovered(&project)
     });
-    harness::play(
-        run,
-        &project,
-        &Session {
-            prefix: "[editor] ".into(),
-            ..Session::new("editor")
-        },
-    )?;
-    harness::play(
-        run,
-        &project.export()?,
-        &Session {
-            prefix: "[release] ".into(),
-            ..Session::new("release")
-        },
-    )
+    harness::play(run, &project, &session("editor"))?;
+    let game = project.export()?;
+    harness::play(run, &game, &session("release"))?;
+    // macOS does not run a program that was changed after it was signed.
+    if Platform::host()?.os != Os::Mac {
+        trim(&game.program)?;
+        harness::play(run, &game, &session("trimmed"))?;
+    }
+    Ok(())
+}
+
+fn session(name: &str) -> Session {
+    Session {
+        prefix: format!("[{name}] "),
+        user_args: vec![name.to_owned()],
+        ..Session::new(name)
+    }
+}
+
+fn trim(engine: &Path) -> Result<()> {
+    let mut bytes = fs::read(engine)?;
+    for name in TRIMMED.map(str::as_bytes) {
+        let places = bytes.windows(name.len()).enumerate();
+        let places = places.filter(|(_, window)| window[0] == name[0] && *window == name);
+        let places: Vec<usize> = places.map(|(place, _)| place).collect();
+        ensure!(
+            !places.is_empty(),
+            "the engine has no {}",
+            name.escape_ascii()
+        );
+        for place in places {
+            bytes[place + 1] = b'X';
+        }
+    }
+    Ok(fs::write(engine, bytes)?)
 }
 
 fn has_its_papers(project: &Project) -> Result<()> {

@@ -96,8 +96,8 @@ pub fn play(run: &mut Run, game: &dyn Game, session: &Session) -> Result<()> {
         .args(["--fixed-fps", &session.fps.to_string()])
         .args(&session.engine_args);
     command.arg("--").args(&session.user_args);
-    let output =
-        process::capture_once_greeted(&mut command, "@test ", session.startup, session.timeout)?;
+    let [startup, timeout] = [session.startup, session.timeout].map(|it| it * game.slowness());
+    let output = process::capture_once_greeted(&mut command, "@test ", startup, timeout)?;
 
     let mut judgement = judge(&output, session.may_be_empty);
     if let Some(tolerated) = session.tolerated {

@@ -14,6 +14,7 @@ mod judge;
 mod reference;
 mod reload;
 mod rust;
+mod shipped;
 mod tally;
 
 use std::process::ExitCode;
@@ -72,6 +73,9 @@ pub struct Args {
     /// Run only this stage; may be repeated. `consumer` is slow, and runs only when named
     #[arg(long, value_name = "STAGE", value_parser = PossibleValuesParser::new(STAGES.iter().map(|stage| stage.name)))]
     only: Vec<String>,
+    /// Instead of the stages, play the in-engine suite on this platform, with the zip that `package` wrote; may be repeated
+    #[arg(long, value_name = "PLATFORM", value_parser = PossibleValuesParser::new(shipped::PLATFORMS.map(|it| it.0)))]
+    on: Vec<String>,
     #[command(flatten)]
     freshness: Freshness,
 }
@@ -89,6 +93,17 @@ impl Run {
         self.filter
             .as_ref()
             .is_none_or(|filter| name.contains(filter))
+    }
+
+    fn stage(&mut self, name: &'static str, stage: impl FnOnce(&mut Self) -> Result<()>) {
+        println!("== {name}");
+        let started = Instant::now();
+        self.tally.begin_stage(name);
+        if let Err(error) = stage(self) {
+            self.tally
+                .record("(the stage itself)", Verdict::Failed(format!("{error:#}")));
+        }
+        self.tally.end_stage(started.elapsed());
     }
 
     /// Runs one test that is written here in Rust, if the filter wants it.
@@ -109,18 +124,15 @@ pub fn run(args: &Args) -> ExitCode {
         freshness: args.freshness,
         tally: Tally::default(),
     };
+    let is_default = args.only.is_empty() && args.on.is_empty();
     for stage in STAGES {
-        if args.only.iter().any(|only| only == stage.name)
-            || (args.only.is_empty() && stage.by_default)
-        {
-            println!("== {}", stage.name);
-            let started = Instant::now();
-            run.tally.begin_stage(stage.name);
-            if let Err(error) = (stage.run)(&mut run) {
-                run.tally
-                    .record("(the stage itself)", Verdict::Failed(format!("{error:#}")));
-            }
-            run.tally.end_stage(started.elapsed());
+        if args.only.iter().any(|only| only == stage.name) || (is_default && stage.by_default) {
+            run.stage(stage.name, stage.run);
+        }
+    }
+    for (name, tags) in shipped::PLATFORMS {
+        if args.on.iter().any(|on| on == name) {
+            run.stage(name, |run| shipped::run(run, name, tags));
         }
     }
     println!("{}", run.tally.summary());

@@ -28,17 +28,21 @@ pub fn pinned_version() -> Version {
     }
 }
 
-/// The name of a platform's release template, in the archive and once installed.
+/// The name of a platform's release template, in the archive and once installed. The web has no
+/// editor to play the tests in, so there it is the debug template.
 pub fn template_name(platform: &Platform) -> String {
     match platform.os {
         Os::Windows => format!("windows_release_{}.exe", platform.arch),
         Os::Mac => "macos.zip".to_owned(),
         Os::Linux => format!("linux_release.{}", platform.arch),
         Os::Android => "android_release.apk".to_owned(),
+        Os::Ios => "ios.zip".to_owned(),
+        Os::Web { threads: true } => "web_dlink_debug.zip".to_owned(),
+        Os::Web { threads: false } => "web_dlink_nothreads_debug.zip".to_owned(),
     }
 }
 
-/// One release, for one desktop platform.
+/// One release, for one platform. Only the desktops have an editor.
 pub struct Release {
     server: String,
     version: Version,
@@ -98,8 +102,9 @@ impl Release {
                     "Godot.app/Contents/MacOS/Godot".into(),
                 );
             }
+            Os::Windows if self.platform.arch == "arm64" => format!("{stem}_windows_arm64.exe"),
             Os::Windows => format!("{stem}_win64.exe"),
-            Os::Linux | Os::Android => format!("{stem}_linux.{}", self.platform.arch),
+            _ => format!("{stem}_linux.{}", self.platform.arch),
         };
         (format!("{program}.zip"), program)
     }

@@ -1,0 +1,31 @@
+// Goes into an exported page, just before it starts the engine.
+
+// Synchronous, so that lines keep their order and arrive even if the game then hangs.
+function tell(what, text) {
+	const request = new XMLHttpRequest();
+	request.open("POST", `/${what}`, false);
+	request.send(text);
+}
+
+for (const level of ["log", "warn", "error"]) {
+	console[level] = (...parts) => tell("log", parts.map((it) => it?.stack ?? it).join(" "));
+}
+
+function crashed(error) {
+	tell("log", `ERROR: the page crashed: ${error?.stack ?? error}`);
+	tell("exit", "134");
+}
+
+addEventListener("error", (event) => crashed(event.error ?? event.message));
+addEventListener("unhandledrejection", (event) => crashed(event.reason));
+GODOT_CONFIG.onExit = (code) => tell("exit", String(code));
+
+// Frames follow one another at once, and not at the rate of a display.
+const ticks = new MessageChannel();
+const callbacks = [];
+ticks.port1.onmessage = () => callbacks.shift()(performance.now());
+window.requestAnimationFrame = (callback) => {
+	callbacks.push(callback);
+	ticks.port2.postMessage(null);
+	return 1;
+};
