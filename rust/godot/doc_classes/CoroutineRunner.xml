@@ -384,11 +384,13 @@
 		<method name="wait_resource">
 			<return type="Variant" />
 			<param index="0" name="path" type="String" />
+			<param index="1" name="on_progress" type="Callable" default="Callable()" />
 			<description>
-				Loads [param path] on another thread. Gives the [Resource], or logs an error and gives [code]null[/code].
+				Loads [param path] on another thread. Gives the [Resource], or logs an error and gives [code]null[/code]. In a web game without threads, the load blocks.
+				[param on_progress] is called on the main thread with a [float]: 0 as the load begins, a higher number in each frame in which it has advanced, and 1 only once it has succeeded. It is not called while the coroutine is paused, nor after a stop. If its object is freed, the load goes on.
 				[codeblock]
 				func add_level(path):
-					var level: PackedScene = await runner.wait_resource(path)
+					var level: PackedScene = await runner.wait_resource(path, func(part): print(part))
 					if level:
 						add_child(level.instantiate())
 				[/codeblock]

@@ -59,6 +59,9 @@ pub use self::api::{Builder, CoroutineRunner, RunnerExt, wait};
 pub use self::debugger::CoroutineMonitor;
 pub use self::handle::{CoroutineHandle, Handle, HandleExt};
 pub use self::lifecycle::{on_stage_deinit, on_stage_init};
+// For the addon's entry point; no public API.
+#[doc(hidden)]
+pub use self::raw::tolerate_missing_methods as __tolerate_missing_methods;
 
 /// What nearly every file that starts coroutines needs.
 pub mod prelude {

@@ -37,7 +37,7 @@ impl SampleForeign {
         std::thread::spawn(move || {
             (0..count).try_for_each(|number| {
                 std::thread::sleep(Duration::from_millis(1));
-                sender.send_blocking(number)
+                futures_lite::future::block_on(sender.send(number))
             })
         });
         case.clone().watch(async move {

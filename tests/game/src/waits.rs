@@ -144,6 +144,15 @@ impl SampleWaits {
         case.watch(wait::resource(path))
     }
 
+    /// Notes each step of the progress.
+    #[func]
+    fn resource_with_progress(case: Case, path: GString) -> Started {
+        let noting = case.clone();
+        case.watch(wait::resource_with_progress(path, move |part| {
+            noting.note(part);
+        }))
+    }
+
     /// Gives whether the work ran on another thread, and the next line on this one.
     #[func]
     fn thread(case: Case) -> Started {

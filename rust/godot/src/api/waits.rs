@@ -152,13 +152,20 @@ pub const METHODS: &[Row] = &[
         runner,
         args.get(0)
     )),
-    wait!("wait_resource", &[("path", STRING)], |_, args| {
-        let path = table::text(args, 0);
-        let load = resource::load("CoroutineRunner.wait_resource", path.as_str().into());
-        Ok(Wait::future(What::Named("resource", path), load)
-            .checked_now()
-            .acts_at_once())
-    }),
+    Row::with_defaults(
+        wait!(
+            "wait_resource",
+            &[("path", STRING), ("on_progress", CALLABLE)],
+            |_, args| {
+                let path = table::text(args, 0);
+                let load = resource::load_for_script(path.as_str().into(), args.get(1))?;
+                Ok(Wait::future(What::Named("resource", path), load)
+                    .checked_now()
+                    .acts_at_once())
+            }
+        ),
+        &[|| Callable::invalid().to_variant()],
+    ),
     wait!("wait_thread", &[("callable", CALLABLE)], |_, args| {
         let work = driver::call_on_worker(args.get(0))?;
         Ok(Wait::future(What::Text("a thread"), work)

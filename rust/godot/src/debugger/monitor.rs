@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use godot::classes::node::InternalMode;
 use godot::classes::notify::ContainerNotification;
-use godot::classes::{IPanelContainer, PanelContainer};
+use godot::classes::{ClassDb, IPanelContainer, PanelContainer};
 use godot::prelude::*;
 
 use super::inspector::Inspector;
@@ -12,6 +12,7 @@ use super::protocol::{Command, Query, Snapshot};
 use super::remote;
 use super::view::{CoroutineView, Source};
 use crate::api::CoroutineRunner;
+use crate::engine::report;
 
 /// A control that lists a game's coroutines, as the editor's Debugger does.
 #[derive(GodotClass)]
@@ -52,6 +53,10 @@ impl CoroutineMonitor {
     }
 
     fn rebuild(&mut self) {
+        // An engine that was built with `disable_advanced_gui` has none.
+        if !ClassDb::singleton().class_exists("Tree") {
+            return report::error("CoroutineMonitor: this build of Godot lacks the class Tree");
+        }
         let view = CoroutineView::new(Rc::new(Inspector::new(self.watched)));
         let old = self.view();
         let mut base = self.base_mut();

@@ -23,6 +23,7 @@ mod signal;
 mod table;
 mod thread;
 mod tweener;
+mod trimmed;
 mod value;
 
 use std::ffi::CString;
@@ -47,6 +48,7 @@ pub use self::signal::*;
 use self::table::table;
 pub use self::thread::{MainOnly, Portable, deliver_mail, mail_is_empty, on_main_thread, post};
 pub use self::tweener::TweenerLayout;
+pub use self::trimmed::tolerate_missing_methods;
 pub use self::value::*;
 
 const _: () = assert!(size_of::<Callable>() == 16 && size_of::<Signal>() == 16);
