@@ -6,6 +6,8 @@ use godot::obj::EngineEnum;
 use godot::prelude::*;
 use godot_coroutines_core::{current, wait};
 
+use crate::raw;
+
 enum Mover {
     Flat(Gd<Node2D>, Vector2),
     Control(Gd<Control>, Vector2),
@@ -55,12 +57,16 @@ impl Movement {
         if duration.is_nan() {
             return Err("the duration is NaN".to_owned());
         }
+        let bad_target = |wanted: &str| {
+            let given = raw::type_name(target);
+            format!("the target must be a finite {wanted}, and this {given} is none")
+        };
         let flat = || {
             let target = target
                 .try_to_relaxed::<Vector2>()
                 .ok()
                 .filter(|to| to.is_finite());
-            target.ok_or("the target must be a finite Vector2")
+            target.ok_or_else(|| bad_target("Vector2"))
         };
         let mover = if let Ok(node) = node.clone().try_cast() {
             Mover::Flat(node, flat()?)
@@ -73,7 +79,7 @@ impl Movement {
                 .try_to_relaxed::<Vector3>()
                 .ok()
                 .filter(|to| to.is_finite());
-            Mover::Spatial(node, target.ok_or("the target must be a finite Vector3")?)
+            Mover::Spatial(node, target.ok_or_else(|| bad_target("Vector3"))?)
         } else {
             let class = node.get_class();
             return Err(format!(
