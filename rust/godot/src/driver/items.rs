@@ -9,6 +9,7 @@ use godot_coroutines_core::embed::{self, CoroutineExt};
 use godot_coroutines_core::{Coroutine, wait};
 
 use super::ports::{self, Claim};
+use super::receipts::Taken;
 use super::{Start, Wait};
 use crate::handle::{self, CoroutineResult, What};
 use crate::host::Runner;
@@ -74,7 +75,12 @@ impl Item {
     }
 
     /// Starts a Callable as a child. Gives `None` if the item ends without completing.
-    pub async fn value(self, runner: &Runner, origin: &'static str) -> Option<Variant> {
+    pub async fn value(
+        self,
+        runner: &Runner,
+        origin: &'static str,
+        (taken, index): (&Taken, usize),
+    ) -> Option<Variant> {
         match self {
             Self::Callable(callee, keep_alive) => {
                 let start = Start::on(runner, origin).child_of(&embed::polling());
@@ -92,6 +98,9 @@ impl Item {
                 .await
             }
             Self::Observed(coroutine) => handle::join(coroutine).await.ok(),
+            Self::Source(Source::Wait(wait), _) => {
+                Some(wait.await).inspect(|value| taken.add(index, value))
+            }
             Self::Source(source, signal) => playback::driven(&signal, source.value()).await,
             Self::Value(value) => Some(value),
         }
@@ -111,38 +120,41 @@ pub fn elements(array: &Variant) -> Vec<Variant> {
 }
 
 /// Checks all items before it starts any, so that a bad one harms nothing.
-fn prepare(items: &Variant) -> Result<Vec<Item>, String> {
+fn prepare(items: &Variant) -> Result<(Vec<Item>, Taken), String> {
+    let items = elements(items);
+    let taken = Taken::by(&items);
     let checked = |(index, item)| Item::new(item).map_err(|cause| format!("item {index}: {cause}"));
-    elements(items)
-        .into_iter()
-        .enumerate()
-        .map(checked)
-        .collect()
+    let items: Result<_, _> = items.into_iter().enumerate().map(checked).collect();
+    Ok((items?, taken))
 }
 
 pub fn all(runner: &Rc<Runner>, items: &Variant) -> Result<Wait, String> {
-    let (runner, items) = (runner.clone(), prepare(items)?);
+    let (runner, (items, taken)) = (runner.clone(), prepare(items)?);
     let what = What::Named("all of", format!("{} items", items.len()));
     let all = async move {
-        let value = |item: Item| item.value(&runner, "CoroutineRunner.wait_all");
-        let values = wait::all(items.into_iter().map(value)).await;
+        let value =
+            |(at, item): (_, Item)| item.value(&runner, "CoroutineRunner.wait_all", (&taken, at));
+        let values = wait::all(items.into_iter().enumerate().map(value)).await;
         let ok = values.iter().all(Option::is_some);
         let values: VarArray = values.into_iter().map(Option::unwrap_or_default).collect();
-        CoroutineResult::new(ok, values.to_variant()).into_object()
+        let result = CoroutineResult::new(ok, values.to_variant());
+        (result.into_object(), taken.keep(|_| true))
     };
-    Ok(Wait::future(what, all).checked_now())
+    Ok(Wait::revocable(what, all).checked_now())
 }
 
 pub fn any(runner: &Rc<Runner>, items: &Variant) -> Result<Wait, String> {
-    let (runner, items) = (runner.clone(), prepare(items)?);
+    let (runner, (items, taken)) = (runner.clone(), prepare(items)?);
     if items.is_empty() {
         return Err("there are no items, so it could never end".to_owned());
     }
     let what = What::Named("any of", format!("{} items", items.len()));
     let any = async move {
-        let value = |item: Item| item.value(&runner, "CoroutineRunner.wait_any");
-        let (index, value) = wait::any(items.into_iter().map(value)).await;
-        CoroutineResult::of(value).at(index).into_object()
+        let value =
+            |(at, item): (_, Item)| item.value(&runner, "CoroutineRunner.wait_any", (&taken, at));
+        let (index, value) = wait::any(items.into_iter().enumerate().map(value)).await;
+        let result = CoroutineResult::of(value).at(index);
+        (result.into_object(), taken.keep(|item| item == index))
     };
-    Ok(Wait::future(what, any).checked_now())
+    Ok(Wait::revocable(what, any).checked_now())
 }

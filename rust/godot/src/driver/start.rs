@@ -24,6 +24,8 @@ pub struct Start {
     owner_given: bool,
     /// Whether an adopted coroutine takes over the settings, as those of a replacement must.
     passes_settings_on: bool,
+    /// It has a place in a queue, which it keeps until a coroutine that it returns has ended.
+    takes_turns: bool,
 }
 
 impl Start {
@@ -44,6 +46,7 @@ impl Start {
             caller,
             owner_given: false,
             passes_settings_on: false,
+            takes_turns: false,
         }
     }
 
@@ -57,6 +60,7 @@ impl Start {
         Self {
             owner_given: true,
             passes_settings_on: true,
+            takes_turns: old.takes_turns(),
             ..start
         }
     }
@@ -69,15 +73,30 @@ impl Start {
     }
 
     pub fn replacing(self, owner: Option<Owner>, name: String) -> Self {
-        let builder = owner
-            .into_iter()
-            .fold(self.builder.replacing(name), Builder::owner);
+        self.under(owner, |builder| builder.replacing(name))
+    }
+
+    pub fn enqueued(self, owner: Option<Owner>, name: String) -> Self {
         Self {
-            builder,
+            takes_turns: true,
+            ..self.under(owner, |builder| builder.enqueued(name))
+        }
+    }
+
+    fn under(self, owner: Option<Owner>, named: impl FnOnce(Builder) -> Builder) -> Self {
+        Self {
+            builder: owner.into_iter().fold(named(self.builder), Builder::owner),
             owner_given: true,
             passes_settings_on: true,
             ..self
         }
+    }
+
+    /// Gives the owner's live coroutine of that name, or else runs the Callable under it.
+    pub fn run_if_idle(self, owner: Option<Owner>, name: String, callable: &Variant) -> Coroutine {
+        let start = self.enqueued(owner, name.clone());
+        let live = start.builder.live_namesake(&name);
+        live.unwrap_or_else(|| start.run(callable))
     }
 
     /// A coroutine that has failed for a bad argument. It replaces nothing.
@@ -127,7 +146,7 @@ impl Start {
         {
             builder = builder.owner(owner);
         }
-        record.progress.hands_over.set(start);
+        record.progress.hands_over.set(start && !self.takes_turns);
         let driver = Driver::new(record.clone(), self.origin, object);
         let coroutine = if start {
             builder.spawn(driver)

@@ -4,10 +4,10 @@ use godot::prelude::*;
 
 use super::STATE;
 use crate::engine::report;
-use crate::engine::table::{BOOL, INT, property};
+use crate::engine::table::{BOOL, INT, STRING, property};
 use crate::raw::{self, Exposed, Method, Native, Parent, Portable, Property, Type};
 
-/// What `wait_signal`, `wait_all` and `wait_any` give to GDScript.
+/// What a wait gives to GDScript if it can end in several ways.
 #[derive(Default)]
 pub struct CoroutineResult {
     ok: bool,
@@ -15,6 +15,7 @@ pub struct CoroutineResult {
     value: Portable,
     index: Option<usize>,
     timed_out: bool,
+    error: Box<str>,
 }
 
 impl Native for CoroutineResult {
@@ -43,6 +44,17 @@ impl CoroutineResult {
         }
     }
 
+    pub fn failed(error: String) -> Self {
+        Self {
+            error: error.into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn value(&self) -> Variant {
+        self.value.to_variant()
+    }
+
     pub fn at(self, index: usize) -> Self {
         Self {
             index: Some(index),
@@ -61,17 +73,19 @@ impl Exposed for CoroutineResult {
     type This = ();
     const METHODS: &[&[Row]] = &[&[
         Row::getter("is_ok", BOOL, |it| it.ok.to_variant()),
-        Row::getter("get_value", Type::Any, |it| it.value.to_variant()),
+        Row::getter("get_value", Type::Any, Self::value),
         Row::getter("get_index", INT, |it| {
             it.index.map_or(-1, |index| index as i64).to_variant()
         }),
         Row::getter("is_timed_out", BOOL, |it| it.timed_out.to_variant()),
+        Row::getter("get_error", STRING, |it| (&*it.error).to_variant()),
     ]];
     const PROPERTIES: &[Property] = &[
         property("ok", BOOL, "is_ok", ""),
         property("value", Type::Any, "get_value", ""),
         property("index", INT, "get_index", ""),
         property("timed_out", BOOL, "is_timed_out", ""),
+        property("error", STRING, "get_error", ""),
     ];
 
     fn this(&self) {}

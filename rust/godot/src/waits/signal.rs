@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::fmt::Debug;
+use std::future::poll_fn;
 use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll};
@@ -9,12 +10,26 @@ use std::task::{Context, Poll};
 use godot::obj::WithSignals;
 use godot::prelude::*;
 use godot::signal::TypedSignal;
+use godot_coroutines_core::Coroutine;
 use godot_coroutines_core::embed::{self, CoroutineExt, Waiting};
 use godot_coroutines_core::wait::fail;
 
 use crate::engine::frame::FrameSignal;
-use crate::engine::{Emission, Event, Link};
+use crate::engine::{Emission, Event, Link, Subscription};
 use crate::{owner, raw};
+
+/// Says why a signal cannot be connected to, if it cannot.
+pub(super) fn check(signal: &Signal) -> Result<(), String> {
+    let emitter = raw::emitter(signal).and_then(|id| Gd::<Object>::try_from_instance_id(id).ok());
+    let emitter = emitter.ok_or("the Signal is invalid: it is null, or its object was freed")?;
+    let name = signal.name();
+    match emitter.has_signal(&name) {
+        true => Ok(()),
+        false => Err(format!(
+            "the Signal is invalid: its object has no \"{name}\""
+        )),
+    }
+}
 
 /// Listens from the moment that it is made. Gives `None` if the emitter is freed first.
 pub struct SignalWait {
@@ -26,16 +41,7 @@ pub struct SignalWait {
 impl SignalWait {
     /// `unpolled` is called at an emission that comes before the first poll.
     pub fn new(signal: &Signal, unpolled: Option<fn()>) -> Result<Self, String> {
-        let emitter =
-            raw::emitter(signal).and_then(|id| Gd::<Object>::try_from_instance_id(id).ok());
-        let emitter =
-            emitter.ok_or("the Signal is invalid: it is null, or its object was freed")?;
-        if !emitter.has_signal(&signal.name()) {
-            return Err(format!(
-                "the Signal is invalid: its object has no \"{}\"",
-                signal.name()
-            ));
-        }
+        check(signal)?;
         let link = Link::listen(signal.clone(), None);
         if let Some(unpolled) = unpolled {
             link.react(move |event| {
@@ -68,21 +74,98 @@ impl Future for SignalWait {
             cx.waker().wake_by_ref();
             return Poll::Pending;
         }
-        coroutine.set_waiting(Waiting::Signal);
-        let (foreign, missed) = (coroutine.foreign_waker(cx.waker()), self.missed.clone());
-        self.link.react(move |event| {
-            foreign.into_iter().for_each(std::task::Waker::wake);
-            if event == Event::Lost {
-                return coroutine.wake();
-            }
-            owner::refresh_unverified(&coroutine);
-            missed
-                .iter()
-                .for_each(|missed| missed.set(coroutine.is_frozen()));
-            coroutine.resume_now();
-        });
+        self.link.react(resumer(coroutine, cx, self.missed.clone()));
         Poll::Pending
     }
+}
+
+/// What brings a coroutine back that is about to suspend on a signal.
+#[inline]
+fn resumer(
+    coroutine: Coroutine,
+    cx: &Context<'_>,
+    missed: Option<Rc<Cell<bool>>>,
+) -> impl FnOnce(Event) + use<> {
+    coroutine.set_waiting(Waiting::Signal);
+    let foreign = coroutine.foreign_waker(cx.waker());
+    move |event| {
+        foreign.into_iter().for_each(std::task::Waker::wake);
+        if event == Event::Lost {
+            return coroutine.wake();
+        }
+        owner::refresh_unverified(&coroutine);
+        missed
+            .iter()
+            .for_each(|missed| missed.set(coroutine.is_frozen()));
+        coroutine.resume_now();
+    }
+}
+
+type Reaction = Box<dyn FnOnce(Event)>;
+
+/// What a filtered wait shares with its connection.
+struct Filtered<T> {
+    over: Cell<bool>,
+    outcome: Cell<Option<Result<T, String>>>,
+    reaction: Cell<Option<Reaction>>,
+}
+
+/// Like a [`SignalWait`], for the first emission of which `accept` makes a value. That is asked
+/// during each emission, and its error fails the coroutine.
+pub fn filtered<T: 'static, F>(
+    signal: &Signal,
+    unpolled: Option<fn()>,
+    accept: F,
+) -> Result<impl Future<Output = Option<T>> + use<T, F>, String>
+where
+    F: Fn(Emission) -> Result<Option<T>, String> + 'static,
+{
+    check(signal)?;
+    let before_poll = move |event| {
+        unpolled
+            .filter(|_| event == Event::Fired)
+            .map_or((), |it| it())
+    };
+    let state = Rc::new(Filtered {
+        over: Cell::new(false),
+        outcome: Cell::new(None),
+        reaction: Cell::new(Some(Box::new(before_poll))),
+    });
+    let weak = Rc::downgrade(&state);
+    let is_open = move || weak.upgrade().filter(|state| !state.over.get());
+    let subscription = Subscription::new(signal, move |emission| {
+        let (event, outcome) = match emission {
+            _ if is_open().is_none() => return,
+            None => (Event::Lost, None),
+            Some(emission) => match accept(emission).transpose() {
+                None => return,
+                outcome => (Event::Fired, outcome),
+            },
+        };
+        // The filter may have emitted the signal again, or stopped the coroutine.
+        if let Some(state) = is_open() {
+            state.over.set(true);
+            state.outcome.set(outcome);
+            state.reaction.take().into_iter().for_each(|it| it(event));
+        }
+    });
+    Ok(async move {
+        let _subscription = subscription;
+        poll_fn(|cx| {
+            if state.over.get() {
+                return Poll::Ready(());
+            }
+            let resumer = resumer(embed::polling(), cx, None);
+            state.reaction.set(Some(Box::new(resumer)));
+            Poll::Pending
+        })
+        .await;
+        embed::yield_point().await;
+        match state.outcome.take()? {
+            Ok(value) => Some(value),
+            Err(message) => fail(message).await,
+        }
+    })
 }
 
 /// Waits for a signal of any type, and gives what GDScript's `await` would: nil, the one argument,
@@ -118,6 +201,41 @@ pub fn signal<C: WithSignals, A: SignalArguments>(
         match A::convert(emission.await?.as_slice()) {
             Ok(arguments) => Some(arguments),
             Err(cause) => fail(format!("wait::signal: {cause}")).await,
+        }
+    }
+}
+
+/// Like [`signal`], for the first emission that `filter` accepts. It is asked during each emission,
+/// also while the coroutine is paused or held. Its panic fails the coroutine.
+pub fn signal_where<C: WithSignals, A: SignalArguments, F: Fn(&A) -> bool + 'static>(
+    signal: &TypedSignal<'_, C, A>,
+    filter: F,
+) -> impl Future<Output = Option<A>> + use<C, A, F> {
+    accepted(&A::untyped(signal), |it| A::convert(it.as_slice()), filter)
+}
+
+/// Like [`untyped_signal`], with the filter of [`signal_where`].
+pub fn untyped_signal_where<F: Fn(&Variant) -> bool + 'static>(
+    signal: &Signal,
+    filter: F,
+) -> impl Future<Output = Option<Variant>> + use<F> {
+    accepted(signal, |it| Ok(it.into_value()), filter)
+}
+
+fn accepted<T: 'static, F: Fn(&T) -> bool + 'static>(
+    signal: &Signal,
+    convert: fn(Emission) -> Result<T, String>,
+    filter: F,
+) -> impl Future<Output = Option<T>> + use<T, F> {
+    let accept = move |emission| {
+        let value = convert(emission).map_err(|cause| format!("wait::signal_where: {cause}"))?;
+        Ok(embed::catch_panic(|| filter(&value))?.then_some(value))
+    };
+    let wait = raw::emitter(signal).map(|_| filtered(signal, None, accept));
+    async move {
+        match wait? {
+            Ok(wait) => wait.await,
+            Err(cause) => fail(format!("wait::signal_where: {cause}")).await,
         }
     }
 }

@@ -1,0 +1,55 @@
+//! The values of promises and channels that scripts share.
+
+use std::fmt;
+use std::sync::Arc;
+
+use godot::prelude::*;
+
+use crate::raw::{self, Portable};
+
+/// A value for or from GDScript that, unlike a `Variant`, may pass through other threads.
+#[derive(Clone)]
+pub struct SharedValue(Form);
+
+#[derive(Clone)]
+enum Form {
+    Script(Portable),
+    /// Only the main thread can make a Variant of it.
+    Rust(Arc<dyn Fn() -> Variant + Send + Sync>),
+}
+
+impl SharedValue {
+    /// Works on any thread. For the engine's own types, use `from` with a `Variant`.
+    pub fn new(value: impl ToGodot + Send + Sync + 'static) -> Self {
+        Self(Form::Rust(Arc::new(move || value.to_variant())))
+    }
+
+    /// The value as GDScript sees it.
+    ///
+    /// # Panics
+    /// On another thread than the main one.
+    pub fn into_variant(self) -> Variant {
+        match self.0 {
+            Form::Script(value) => value.into_inner(),
+            Form::Rust(convert) => {
+                assert!(
+                    raw::on_main_thread(),
+                    "a Variant belongs on the main thread"
+                );
+                convert()
+            }
+        }
+    }
+}
+
+impl From<Variant> for SharedValue {
+    fn from(value: Variant) -> Self {
+        Self(Form::Script(Portable::new(value)))
+    }
+}
+
+impl fmt::Debug for SharedValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SharedValue").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,96 @@
+//! Channels that collect a signal's emissions.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use godot::obj::WithSignals;
+use godot::prelude::*;
+use godot::signal::TypedSignal;
+use godot_coroutines_core::embed::{ChannelExt, WeakChannel};
+use godot_coroutines_core::{Channel, Overflow};
+
+use super::signal::{self, SignalArguments};
+use crate::engine::{Emission, Subscription, report};
+use crate::raw::{self, MainOnly};
+
+/// Gives a channel that gets the arguments of each emission from now on, and drops the oldest once
+/// it has `capacity`. It closes when the emitter is freed, and disconnects when it is closed or
+/// dropped. Arguments of other types than declared are logged and left out.
+pub fn listen<C: WithSignals, A: SignalArguments>(
+    signal: &TypedSignal<'_, C, A>,
+    capacity: usize,
+) -> Channel<A> {
+    let convert = |emission: Emission| A::convert(emission.as_slice());
+    collect("listen", &A::untyped(signal), capacity, convert)
+}
+
+/// Like [`listen`], for a signal of any type. Each value is what GDScript's `await` would give.
+pub fn listen_untyped(signal: &Signal, capacity: usize) -> Channel<Variant> {
+    collect("listen_untyped", signal, capacity, |it| Ok(it.into_value()))
+}
+
+/// Logs why there is nothing to listen to.
+pub fn refused<T: 'static>(call: &str, cause: &str) -> Channel<T> {
+    report::error(&format!("{call}: {cause}"));
+    let channel = Channel::default();
+    channel.close();
+    channel
+}
+
+pub fn collect<T: 'static>(
+    call: &'static str,
+    signal: &Signal,
+    capacity: usize,
+    convert: fn(Emission) -> Result<T, String>,
+) -> Channel<T> {
+    if let Err(cause) = signal::check(signal) {
+        return refused(call, &cause);
+    }
+    let channel = Channel::new(capacity);
+    channel.set_overflow(Overflow::DropOldest);
+    let feed = Rc::new(Feed {
+        call,
+        signal: signal.name(),
+        channel: channel.downgrade(),
+        warned: Cell::new(false),
+    });
+    let subscription = Subscription::new(signal, move |emission| match emission.map(convert) {
+        Some(Ok(value)) => feed.send(value),
+        Some(Err(cause)) => report::error(&format!("{call}: {cause}")),
+        None if raw::mail_is_empty() => feed.close(),
+        // Emissions from other threads may still be on their way.
+        None => {
+            let feed = MainOnly::new(feed.clone());
+            raw::post(move || feed.get().close());
+        }
+    });
+    channel.feed_from(Box::new(MainOnly::new(subscription)));
+    channel
+}
+
+struct Feed<T> {
+    call: &'static str,
+    signal: StringName,
+    channel: WeakChannel<T>,
+    warned: Cell<bool>,
+}
+
+impl<T: 'static> Feed<T> {
+    fn send(&self, value: T) {
+        let Some(channel) = self.channel.upgrade() else {
+            return;
+        };
+        let _refused = channel.try_send(value);
+        if report::is_debug_build() && channel.dropped() > 0 && !self.warned.replace(true) {
+            report::warn(&format!(
+                "{}: the channel of signal \"{}\" is full, and has begun to drop values. Receive \
+                 them sooner, raise its capacity, or close it.",
+                self.call, self.signal
+            ));
+        }
+    }
+
+    fn close(&self) {
+        self.channel.upgrade().iter().for_each(Channel::close);
+    }
+}
