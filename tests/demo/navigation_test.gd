@@ -1,7 +1,7 @@
 extends "demo_case.gd"
 ## From the menu to each example and back.
 
-const EXAMPLES = ["enemy", "cutscene", "pause", "loading", "swarm"]
+const EXAMPLES = ["enemy", "cutscene", "pause", "loading", "swarm", "market"]
 
 
 func test_the_buttons_lead_to_each_example_and_back():

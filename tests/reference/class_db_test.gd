@@ -139,7 +139,7 @@ func _signature(method):
 		var argument = method.args[index]
 		var type = _type(argument)
 		type = REAL_CLASSES.get(argument.name, type) if type == "Object" else type
-		var default = str(method.default_args[index - required]) if index >= required else ""
+		var default = var_to_str(method.default_args[index - required]) if index >= required else ""
 		parts.append("%d %s: %s = %s" % [index, argument.name, type, default])
 	return parts
 

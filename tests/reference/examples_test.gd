@@ -292,6 +292,26 @@ func test_monitor_class():
 
 
 ## A Node2D with the example as its script, and with the children that examples refer to.
+func test_lock_class():
+	var it = _example("class", "CoroutineLock")
+	runner.start(it.pass_door.bind(add(Node2D.new())))
+	await _run(it.pass_door.bind(it))
+	check_eq([now(), it.position.x], [60, 100.0])
+
+
+func test_promise_class():
+	var it = _example("class", "CoroutinePromise")
+	it.level_name.resolve.call_deferred("Caves")
+	check_eq(await _run(it.title), "Caves")
+
+
+func test_channel_class():
+	var it = _example("class", "CoroutineChannel")
+	[3, 4].map(it.hits.try_send)
+	it.hits.close.call_deferred()
+	check_eq(await _run(it.total_damage), 7)
+
+
 func _example(member, type = "CoroutineRunner"):
 	var code = ClassFiles.examples_in(ClassFiles.descriptions(type)[member])[0]
 	var script = GDScript.new()

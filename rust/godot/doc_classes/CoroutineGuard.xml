@@ -4,7 +4,7 @@
 		Cleans up when the local variable that holds it goes out of scope.
 	</brief_description>
 	<description>
-		[method CoroutineRunner.on_scope_exit] gives one. Keep it in a local variable: a guard that is not kept cleans up at once.
+		[method CoroutineRunner.on_scope_exit] gives one, and so does [method CoroutineLock.acquire]. Keep it in a local variable: a guard that is not kept cleans up at once.
 		It cleans up once: when its last reference goes, at [method release], or when the coroutine that made it ends, whichever is first. When that coroutine is stopped or its owner is freed, its guards and its [method CoroutineRunner.on_exit] cleanups run last added first. When a function returns, GDScript drops its locals in the order of their declaration.
 		Outside a coroutine, it does not clean up if its node is freed during an [code]await[/code]: Godot 4.6 leaks the locals of such a function.
 		If another thread drops the last reference, it cleans up on the main thread, at the start of the next frame.

@@ -180,7 +180,7 @@
 	</signals>
 	<constants>
 		<constant name="STATE_READY" value="0" enum="State">
-			It was made by [method CoroutineRunner.create], and has not been started.
+			It was made by [method CoroutineRunner.create], and has not been started. Or it waits for its turn after [method CoroutineRunner.enqueue].
 		</constant>
 		<constant name="STATE_RUNNING" value="1" enum="State">
 			It has started and not ended. It may be waiting, held, or paused through a parent.

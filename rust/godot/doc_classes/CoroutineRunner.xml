@@ -64,6 +64,16 @@
 				[/codeblock]
 			</description>
 		</method>
+		<method name="enqueue">
+			<return type="CoroutineHandle" />
+			<param index="0" name="owner" type="Object" />
+			<param index="1" name="name" type="StringName" />
+			<param index="2" name="callable" type="Callable" />
+			<description>
+				Starts [param callable] once every earlier coroutine of this runner with this [param owner] and [param name] has ended and been cleaned up: later in that frame, or at once if there is none.
+				Until then it is in [constant CoroutineHandle.STATE_READY], but is found, counted and stopped like a running one. A stop just takes it out of the queue. [method replace] and [method stop_named] clear the queue, and [method CoroutineHandle.restart] keeps its place.
+			</description>
+		</method>
 		<method name="find">
 			<return type="CoroutineHandle" />
 			<param index="0" name="owner" type="Object" />
@@ -115,6 +125,15 @@
 			<param index="0" name="node" type="Node" />
 			<description>
 				Returns [code]true[/code] if [param node] is the internal child that a runner or the owner of a coroutine gets. Use it to pass over those in code that walks the tree or listens to [signal SceneTree.node_added].
+			</description>
+		</method>
+		<method name="listen">
+			<return type="CoroutineChannel" />
+			<param index="0" name="signal" type="Signal" />
+			<param index="1" name="capacity" type="int" default="256" />
+			<description>
+				Returns a channel that gets each emission of [param signal] from now on, as the value that [code]await[/code] would give. So none is missed while its receiver is busy, paused or held.
+				Once it has [param capacity] values it drops the oldest, and debug builds warn the first time. It closes when the emitter is freed, and disconnects when it is closed or its last reference goes.
 			</description>
 		</method>
 		<method name="move_to">
@@ -202,6 +221,15 @@
 			<param index="0" name="callable" type="Callable" />
 			<description>
 				Like [method start], but the new coroutine is a child of the current one. It inherits the parent's [member CoroutineHandle.process_callback]; is paused, held, scaled and skipped with it; and is stopped however the parent ends. Outside a coroutine this is an error.
+			</description>
+		</method>
+		<method name="start_if_idle">
+			<return type="CoroutineHandle" />
+			<param index="0" name="owner" type="Object" />
+			<param index="1" name="name" type="StringName" />
+			<param index="2" name="callable" type="Callable" />
+			<description>
+				Returns the live coroutine of this runner that has this [param owner] and [param name]. If there is none, starts [param callable] under them.
 			</description>
 		</method>
 		<method name="stop">
@@ -413,8 +441,10 @@
 			<return type="Variant" />
 			<param index="0" name="signal" type="Signal" />
 			<param index="1" name="timeout" type="float" default="inf" />
+			<param index="2" name="filter" type="Callable" default="Callable()" />
 			<description>
 				Waits until [param signal] is emitted, [param timeout] game seconds have passed, or the emitter is freed, and gives a [CoroutineResult] that tells which. A plain [code]await[/code] of a signal works too, but stops the coroutine if the emitter is freed.
+				With a [param filter], only an emission counts for whose arguments that returns [code]true[/code]. It is called during each emission, also while the coroutine is paused or held, and must not await.
 				[codeblock]
 				signal answered(choice)
 

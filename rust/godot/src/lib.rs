@@ -51,19 +51,25 @@ mod vm;
 mod waits;
 
 pub use godot_coroutines_core::{
-    Callback, Coroutine, Ended, Guard, Info, Join, ProcessMode, State, StopReason, current,
-    on_exit, on_scope_exit,
+    Callback, Channel, Coroutine, Ended, Guard, Info, Join, Lock, Overflow, ProcessMode, Promise,
+    SendError, State, StopReason, current, on_exit, on_scope_exit,
 };
 
-pub use self::api::{Builder, CoroutineRunner, RunnerExt, wait};
+pub use self::api::{
+    Builder, CoroutineChannel, CoroutineLock, CoroutinePromise, CoroutineRunner, RunnerExt,
+    SharedExt, wait,
+};
 pub use self::debugger::CoroutineMonitor;
-pub use self::handle::{CoroutineHandle, Handle, HandleExt};
+pub use self::handle::{CoroutineHandle, Handle, HandleExt, SharedValue};
 pub use self::lifecycle::{on_stage_deinit, on_stage_init};
 // For the addon's entry point; no public API.
 #[doc(hidden)]
 pub use self::raw::tolerate_missing_methods as __tolerate_missing_methods;
+pub use self::waits::listen::{listen, listen_untyped};
 
 /// What nearly every file that starts coroutines needs.
 pub mod prelude {
-    pub use crate::{CoroutineHandle, CoroutineRunner, Ended, Handle, HandleExt, RunnerExt, wait};
+    pub use crate::{
+        CoroutineHandle, CoroutineRunner, Ended, Handle, HandleExt, RunnerExt, SharedExt, wait,
+    };
 }

@@ -5,6 +5,7 @@ const Bystanders = preload("res://bystanders.gd")
 const Everyday = preload("res://everyday.gd")
 const Growth = preload("res://growth.gd")
 const Peers = preload("res://peers.gd")
+const Sharing = preload("res://sharing.gd")
 const Sleepers = preload("res://sleepers.gd")
 
 
@@ -15,6 +16,7 @@ func _ready() -> void:
 	await Peers.new(self).run()
 	await Sleepers.new(self).run()
 	await Bystanders.new(self).run()
+	await Sharing.new(self).run()
 	await Growth.new(self).run()
 	print("@bench done")
 	get_tree().quit()

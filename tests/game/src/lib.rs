@@ -5,6 +5,8 @@
 
 mod case;
 mod control;
+mod coordination;
+mod countdown;
 mod enemy;
 mod failures;
 mod foreign;

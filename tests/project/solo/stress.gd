@@ -7,6 +7,7 @@ const Options = preload("res://harness/options.gd")
 const Usage = preload("res://support/usage.gd")
 const Ledger = preload("res://solo/stress/ledger.gd")
 const Operations = preload("res://solo/stress/operations.gd")
+const Sharing = preload("res://solo/stress/sharing.gd")
 const World = preload("res://solo/stress/world.gd")
 
 const OPERATIONS_PER_FRAME = 25
@@ -41,6 +42,24 @@ func test_random_operations_keep_every_invariant():
 	Usage.check_flat(self, early, late)
 	print("stress: %d coroutines, %d steps" % [_ledger.started, _ledger.steps])
 	check(_ledger.steps > _ledger.started, "the coroutines hardly ran")
+
+
+func test_sharing_loses_nothing():
+	await _share(false)
+
+
+func test_sharing_with_a_worker_loses_nothing():
+	if OS.has_feature("nothreads"):
+		skip("needs threads")
+		return
+	await _share(true)
+
+
+func _share(with_worker):
+	var random = RandomNumberGenerator.new()
+	random.seed = Options.number("seed", 1)
+	frame_limit = Options.number("operations", 10_000) + 1000
+	await add(Sharing.new(self, random)).run(Options.number("operations", 10_000), with_worker)
 
 
 ## Pools and tables keep the size of their fullest moment. With that behind, any growth is a leak.

@@ -1,5 +1,6 @@
 //! What users call: the classes' methods, and the Rust API.
 
+mod coordination;
 mod global;
 mod handle;
 pub mod reference;
@@ -15,12 +16,14 @@ use std::cell::{Cell, RefCell};
 
 use godot::prelude::*;
 
+pub use self::coordination::{CoroutineChannel, CoroutineLock, CoroutinePromise, SharedExt};
 pub use self::runner::CoroutineRunner;
 pub use self::spawn::{Builder, RunnerExt};
 pub use self::ticker::check_tickers;
 use crate::raw::{self, layer};
 
 struct State {
+    coordination: coordination::Classes,
     global: Cell<Option<InstanceId>>,
     recent: RefCell<Option<spawn::Recent>>,
     tickers: ticker::Tickers,
@@ -30,6 +33,7 @@ layer!(STATE: State);
 
 pub fn open() {
     STATE.open(State {
+        coordination: coordination::Classes::register(),
         global: Cell::default(),
         recent: RefCell::default(),
         tickers: ticker::Tickers::register(),

@@ -8,7 +8,10 @@ use godot::prelude::*;
 
 use crate::raw;
 
-const CLASSES: [&str; 5] = [
+const CLASSES: [&str; 8] = [
+    include_str!("../../doc_classes/CoroutineChannel.xml"),
+    include_str!("../../doc_classes/CoroutineLock.xml"),
+    include_str!("../../doc_classes/CoroutinePromise.xml"),
     include_str!("../../doc_classes/CoroutineGuard.xml"),
     include_str!("../../doc_classes/CoroutineHandle.xml"),
     include_str!("../../doc_classes/CoroutineMonitor.xml"),

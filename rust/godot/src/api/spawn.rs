@@ -262,6 +262,22 @@ impl Builder {
         Self(self.0.replacing_anywhere(name))
     }
 
+    /// Names it, and starts it once its owner's earlier coroutines of that name on this runner have
+    /// ended and been cleaned up. Until then it is ready, but is listed like a running one.
+    pub fn enqueued(self, name: &str) -> Self {
+        Self(self.0.enqueued(name))
+    }
+
+    /// Gives its owner's live coroutine of this name, or else starts `future` under that name.
+    #[track_caller]
+    pub fn spawn_if_idle(
+        self,
+        name: &str,
+        future: impl Future<Output: 'static> + 'static,
+    ) -> Coroutine {
+        self.0.spawn_if_idle(name, future)
+    }
+
     /// Adds a tag.
     pub fn tag(self, tag: &str) -> Self {
         Self(self.0.tag(tag))

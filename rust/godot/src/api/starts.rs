@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use godot::prelude::*;
-use godot_coroutines_core::Coroutine;
 use godot_coroutines_core::embed::{BuilderExt, CoroutineExt, SchedulerExt};
+use godot_coroutines_core::{Coroutine, Owner};
 
 use super::{Builder, CoroutineRunner, ticker};
 use crate::driver::{self, Start};
@@ -23,6 +23,7 @@ const HANDLES: Type = Type::ArrayOf("CoroutineHandle");
 const OF_CALLABLE: Params = &[("callable", CALLABLE)];
 const OF_OBJECT: Params = &[("object", Type::Object)];
 const OF_NAME: Params = &[("owner", Type::Object), ("name", NAME)];
+const UNDER_NAME: Params = &[OF_NAME[0], OF_NAME[1], OF_CALLABLE[0]];
 
 pub const METHODS: &[Row] = &[
     Row::of_class("get_global", &[], Type::Class("CoroutineRunner"), |_| {
@@ -45,16 +46,30 @@ pub const METHODS: &[Row] = &[
     Row::new("create", OF_CALLABLE, HANDLE, |runner, args| {
         handle::variant(&Start::on(&runner, "CoroutineRunner.create").create(args.get(0)))
     }),
-    Row::new(
-        "replace",
-        &[
-            ("owner", Type::Object),
-            ("name", NAME),
-            ("callable", CALLABLE),
-        ],
-        HANDLE,
-        replace,
-    ),
+    Row::new("replace", UNDER_NAME, HANDLE, |runner, args| {
+        under_name(
+            &runner,
+            "CoroutineRunner.replace",
+            args,
+            |start, owner, name, callable| start.replacing(owner, name).run(callable),
+        )
+    }),
+    Row::new("enqueue", UNDER_NAME, HANDLE, |runner, args| {
+        under_name(
+            &runner,
+            "CoroutineRunner.enqueue",
+            args,
+            |start, owner, name, callable| start.enqueued(owner, name).run(callable),
+        )
+    }),
+    Row::new("start_if_idle", UNDER_NAME, HANDLE, |runner, args| {
+        under_name(
+            &runner,
+            "CoroutineRunner.start_if_idle",
+            args,
+            Start::run_if_idle,
+        )
+    }),
     Row::new("start_child", OF_CALLABLE, HANDLE, |runner, args| {
         let start = Start::on(&runner, "CoroutineRunner.start_child");
         handle::variant(&match godot_coroutines_core::current() {
@@ -169,11 +184,16 @@ fn named(runner: &Runner, call: &str, args: Args<'_>) -> Vec<Coroutine> {
         .unwrap_or_default()
 }
 
-fn replace(runner: Rc<Runner>, args: Args<'_>) -> Variant {
-    let start = Start::on(&runner, "CoroutineRunner.replace");
+fn under_name(
+    runner: &Runner,
+    origin: &'static str,
+    args: Args<'_>,
+    run: fn(Start, Option<Owner>, String, &Variant) -> Coroutine,
+) -> Variant {
+    let start = Start::on(runner, origin);
     let owner = table::living(args.get(0), "owner").map(|id| owner::of(id, Caller::Script));
     handle::variant(&match owner {
-        Ok(owner) => start.replacing(owner, text(args, 1)).run(args.get(2)),
+        Ok(owner) => run(start, owner, text(args, 1), args.get(2)),
         Err(cause) => start.refuse(&cause),
     })
 }

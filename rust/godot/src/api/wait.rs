@@ -24,7 +24,9 @@ pub use crate::waits::animation::{animation, animation_on};
 pub use crate::waits::audio::audio;
 pub use crate::waits::move_to::{move_to, move_to_eased};
 pub use crate::waits::resource::{resource, resource_with_progress};
-pub use crate::waits::signal::{SignalArguments, signal, untyped_signal};
+pub use crate::waits::signal::{
+    SignalArguments, signal, signal_where, untyped_signal, untyped_signal_where,
+};
 pub use crate::waits::thread::thread;
 pub use crate::waits::tween::tween;
 

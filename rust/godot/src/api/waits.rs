@@ -20,7 +20,10 @@ const COUNT: Params = &[("count", INT)];
 const PREDICATE: Params = &[("predicate", CALLABLE), ("timeout", FLOAT)];
 const ITEMS: Params = &[("items", Type::Builtin(VariantType::ARRAY))];
 const OFF: &[fn() -> Variant] = &[|| false.to_variant()];
-const NO_TIMEOUT: &[fn() -> Variant] = &[|| raw::float(f64::INFINITY)];
+const SIGNAL: (&str, Type) = ("signal", Type::Builtin(VariantType::SIGNAL));
+const NO_TIMEOUT_OR_FILTER: &[fn() -> Variant] =
+    &[NO_TIMEOUT[0], || Callable::invalid().to_variant()];
+pub const NO_TIMEOUT: &[fn() -> Variant] = &[|| raw::float(f64::INFINITY)];
 
 /// A wait gives a Signal to await, or its value if it has ended at once.
 macro_rules! wait {
@@ -89,13 +92,19 @@ pub const METHODS: &[Row] = &[
     Row::with_defaults(
         wait!(
             "wait_signal",
-            &[
-                ("signal", Type::Builtin(VariantType::SIGNAL)),
-                ("timeout", FLOAT)
-            ],
+            &[SIGNAL, ("timeout", FLOAT), ("filter", CALLABLE)],
             |_, args| signal(args)
         ),
-        NO_TIMEOUT,
+        NO_TIMEOUT_OR_FILTER,
+    ),
+    Row::with_defaults(
+        Row::new(
+            "listen",
+            &[SIGNAL, ("capacity", INT)],
+            Type::Class("CoroutineChannel"),
+            |_, args| super::coordination::listen(args),
+        ),
+        &[|| 256.to_variant()],
     ),
     wait!(
         "wait_tween",
@@ -220,12 +229,23 @@ fn predicate(args: Args<'_>, wanted: bool) -> Result<Wait, String> {
 fn signal(args: Args<'_>) -> Result<Wait, String> {
     let timeout = table::number(args.float(1), "timeout")?;
     let signal: Signal = args.get(0).try_to().unwrap_or_else(|_| Signal::invalid());
-    let emission = items::Source::new(&signal)?;
-    Ok(Wait::future(What::Signal(signal.into()), async move {
-        let result = match wait::timeout(timeout, emission.value()).await {
+    let what = What::Signal(signal.clone().into());
+    Ok(match raw::is_null_callable(args.get(2)) {
+        true => limited(what, timeout, items::Source::new(&signal)?.value()),
+        false => limited(what, timeout, driver::filtered(&signal, args.get(2))?),
+    })
+}
+
+fn limited(
+    what: What,
+    timeout: f64,
+    value: impl Future<Output = Option<Variant>> + 'static,
+) -> Wait {
+    Wait::future(what, async move {
+        let result = match wait::timeout(timeout, value).await {
             Some(value) => CoroutineResult::of(value),
             None => CoroutineResult::timed_out(),
         };
         result.into_object()
-    }))
+    })
 }

@@ -11,18 +11,28 @@ use crate::vm::{self, Suspended, errors};
 use crate::{owner, waits};
 
 /// A Callable, with what keeps it callable.
-struct Callback {
+pub(super) struct Callback {
     callee: Callee,
     _keep_alive: Option<Variant>,
 }
 
 impl Callback {
-    fn new(value: &Variant) -> Result<Self, String> {
+    pub fn new(value: &Variant) -> Result<Self, String> {
         vm::prepare()?;
         Callee::new(value).map(|callee| Self {
             _keep_alive: callee.keep_alive(),
             callee,
         })
+    }
+
+    /// Its answer as a predicate, or the message to fail a coroutine with.
+    pub fn ask(&self, origin: &str, args: &[&Variant]) -> Result<bool, String> {
+        let mark = errors::mark();
+        match self.callee.call(args).map(Suspended::from_call) {
+            Ok(Err(answer)) => mark.aborting_error().map_or(Ok(answer.booleanize()), Err),
+            Ok(Ok(_)) => Err(format!("{origin}: a predicate must not await")),
+            Err(cause) => Err(format!("{origin}: {cause}")),
+        }
     }
 
     fn clean_up(&self, origin: &str) {
@@ -70,15 +80,9 @@ impl Predicate {
 
     /// `None` if it cannot answer. It has then failed the coroutine, and is never called again.
     pub fn ask(&mut self) -> Option<bool> {
-        let callback = self.callback.as_ref()?;
-        let mark = errors::mark();
-        let cause = match callback.callee.call(&[]).map(Suspended::from_call) {
-            Ok(Err(answer)) => match mark.aborting_error() {
-                Some(error) => error,
-                None => return Some(answer.booleanize()),
-            },
-            Ok(Ok(_)) => format!("{}: a predicate must not await", self.origin),
-            Err(cause) => format!("{}: {cause}", self.origin),
+        let cause = match self.callback.as_ref()?.ask(self.origin, &[]) {
+            Ok(answer) => return Some(answer),
+            Err(cause) => cause,
         };
         self.callback = None;
         embed::polling().fail(cause, false);

@@ -2,11 +2,13 @@
 
 mod callbacks;
 mod chain;
+mod filter;
 mod frame_signals;
 pub mod items;
 mod links;
 mod mistakes;
 pub mod ports;
+mod receipts;
 mod source;
 mod start;
 mod stray;
@@ -18,6 +20,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 pub use self::callbacks::{Predicate, call_on_worker, on_exit, on_scope_exit};
+pub use self::filter::filtered;
+pub use self::receipts::Receipt;
 pub use self::start::Start;
 pub use self::timeout::timeout;
 pub use self::wait::Wait;
@@ -27,6 +31,7 @@ use crate::raw::layer;
 struct State {
     pool: RefCell<ports::Pool>,
     frames: frame_signals::Batches,
+    journal: receipts::Journal,
     /// The latest source of any coroutine: the best guess for one that has no history.
     latest: RefCell<Option<Rc<source::Source>>>,
 }

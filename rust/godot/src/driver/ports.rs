@@ -320,9 +320,13 @@ pub enum Claim {
     Lapsed,
 }
 
+pub fn is_port(signal: &Signal) -> bool {
+    raw::emitter(signal) == Some(engine::anchor())
+}
+
 /// Takes the wait behind a signal, so that it follows the claimant's clock and lifetime.
 pub fn claim(signal: &Signal) -> Claim {
-    if raw::emitter(signal) != Some(engine::anchor()) {
+    if !is_port(signal) {
         return Claim::NoPort;
     }
     let name = signal.name().to_string();

@@ -13,7 +13,7 @@ use godot_coroutines_core::{Coroutine, Spawner, wait};
 
 use super::items::StopOnDrop;
 use super::ports::{Loan, passes_await};
-use super::{Wait, mistakes};
+use super::{Wait, mistakes, receipts};
 use crate::{engine, host, raw, vm};
 
 /// Ends its loan however the hidden coroutine ends.
@@ -78,6 +78,9 @@ pub(super) fn run(spawner: Option<Spawner>, loan: Loan, may_end_now: bool) -> Op
             return port.give_back(false);
         }
         if !raw::has_connections(&port.signal) {
+            if receipts::abandon(&value) {
+                return;
+            }
             // It has ended before the `await`, which may yet come.
             port.wait.set(Some(Wait::ended(value)));
             wait::next_frame().await;
@@ -105,7 +108,7 @@ pub(super) fn take_from(host: Coroutine, mut wait: Wait) -> Wait {
     let future = poll_fn(move |cx| {
         let poll = Pin::new(&mut wait).poll(cx);
         host.take();
-        poll
+        poll.map(|value| (raw::copy(&value), receipts::claim(&value)))
     });
-    Wait::future(what, future)
+    Wait::revocable(what, future)
 }

@@ -7,6 +7,7 @@ use godot_coroutines_core::wait;
 
 use super::Wait;
 use super::items::Item;
+use super::receipts::Taken;
 use crate::engine::table;
 use crate::handle::{CoroutineResult, What};
 use crate::host::Runner;
@@ -19,15 +20,17 @@ pub fn timeout(
     real_time: bool,
 ) -> Result<Wait, String> {
     // The item comes first, so that a refusal takes a wait with it.
+    let taken = Taken::by(std::slice::from_ref(item));
     let (runner, item) = (runner.clone(), Item::new(item.clone())?);
     let seconds = table::number(seconds, "timeout")?;
     let limited = async move {
-        let value = item.value(&runner, "CoroutineRunner.wait_timeout");
+        let value = item.value(&runner, "CoroutineRunner.wait_timeout", (&taken, 0));
         let value = match real_time {
             true => wait::real_timeout(seconds, value).await,
             false => wait::timeout(seconds, value).await,
         };
-        (value.map_or_else(CoroutineResult::timed_out, CoroutineResult::of)).into_object()
+        let result = value.map_or_else(CoroutineResult::timed_out, CoroutineResult::of);
+        (result.into_object(), taken.keep(|_| true))
     };
-    Ok(Wait::future(What::Text("an item with a timeout"), limited).checked_now())
+    Ok(Wait::revocable(What::Text("an item with a timeout"), limited).checked_now())
 }

@@ -7,6 +7,7 @@ use godot::prelude::*;
 use godot_coroutines_core::embed::{self, CoroutineExt};
 use godot_coroutines_core::wait::{self, NextFrame, Sleep};
 
+use super::receipts::{self, Receipt, Taken};
 use crate::engine::report;
 use crate::handle::What;
 use crate::raw;
@@ -55,17 +56,29 @@ impl Wait {
     }
 
     pub fn future(what: What, future: impl Future<Output: ToGodot> + 'static) -> Self {
-        Self::new(
-            Kind::Future(Box::pin(async { future.await.to_variant() })),
-            what,
-        )
+        Self::revocable(what, async { (future.await.to_variant(), Receipt::None) })
     }
 
-    /// A wait that has its value already.
-    pub fn ended(value: Variant) -> Self {
-        Self::future(What::Text("its turn"), async {
-            embed::yield_point().await;
+    /// A wait that takes something, and leaves a receipt for that.
+    pub fn revocable(
+        what: What,
+        future: impl Future<Output = (Variant, Receipt)> + 'static,
+    ) -> Self {
+        let noted = async {
+            let (value, receipt) = future.await;
+            receipts::note(&value, receipt);
             value
+        };
+        Self::new(Kind::Future(Box::pin(noted)), what)
+    }
+
+    /// Stands in for a wait that has just ended with this value.
+    pub fn ended(value: Variant) -> Self {
+        let taken = Taken::default();
+        taken.add(0, &value);
+        Self::revocable(What::Text("its turn"), async {
+            embed::yield_point().await;
+            (value, taken.keep(|_| true))
         })
         .acts_at_once()
     }

@@ -7,6 +7,7 @@ mod later;
 mod link;
 pub mod listeners;
 pub mod report;
+mod subscription;
 pub mod table;
 pub mod time;
 
@@ -20,6 +21,7 @@ pub use self::emission::Emission;
 pub use self::ids::IdMap;
 pub use self::later::{later, next_frame, run_later};
 pub use self::link::{Event, Link, Listener};
+pub use self::subscription::Subscription;
 use crate::raw::layer;
 
 /// How far the extension is on its way out. The phases come in this order.

@@ -61,6 +61,20 @@ impl<T: Exposed> Method<T> {
         }
     }
 
+    /// Only for a `Native` class. It must touch Variants through `raw` alone.
+    pub const fn on_any_thread(
+        name: &'static str,
+        params: Params,
+        returns: Type,
+        call: fn(&T, Args<'_>) -> Variant,
+    ) -> Self {
+        Self {
+            returns,
+            call: Call::AnyThread(call),
+            ..Self::action(name, params, |_, _| {})
+        }
+    }
+
     pub const fn of_class(
         name: &'static str,
         params: Params,

@@ -22,11 +22,17 @@ impl Native for CoroutineGuard {
 impl CoroutineGuard {
     /// `release` runs once, and no later than the end of the coroutine that is running now.
     pub fn new(release: impl FnOnce() + 'static) -> Self {
-        Self(Some(MainOnly::new(Rc::new(on_scope_exit(release)))))
+        on_scope_exit(release).into()
     }
 
     pub fn into_object(self) -> Variant {
         STATE.get().guards.instantiate(self)
+    }
+}
+
+impl From<Guard> for CoroutineGuard {
+    fn from(guard: Guard) -> Self {
+        Self(Some(MainOnly::new(Rc::new(guard))))
     }
 }
 

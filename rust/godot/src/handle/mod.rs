@@ -6,6 +6,7 @@ mod progress;
 mod record;
 pub mod refusal;
 mod result;
+mod shared_value;
 mod typed;
 
 use std::cell::{Cell, RefCell};
@@ -20,6 +21,7 @@ pub use self::guard::CoroutineGuard;
 pub use self::progress::{Progress, What};
 pub use self::record::Record;
 pub use self::result::CoroutineResult;
+pub use self::shared_value::SharedValue;
 pub use self::typed::Handle;
 use crate::engine::report;
 use crate::raw::{self, MainOnly, Native, NativeClass, Parent, layer};

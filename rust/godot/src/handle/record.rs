@@ -132,7 +132,8 @@ fn drop_listeners(handle: InstanceId) {
 }
 
 fn runs(coroutine: &Coroutine) -> bool {
-    coroutine.state() != State::Ready && !coroutine.is_finished()
+    let is_coming = coroutine.state() != State::Ready || coroutine.queued_behind().is_some();
+    is_coming && !coroutine.is_finished()
 }
 
 impl Attachment for Record {

@@ -12,10 +12,12 @@ use crate::engine::report;
 const RUNNER: &str = "CoroutineRunner";
 
 /// The calls that return a handle. Another thread cannot make one, so each has one made for it.
-static STARTS: [(&str, &str, AtomicI64); 7] = [
+static STARTS: [(&str, &str, AtomicI64); 9] = [
     (RUNNER, "start", AtomicI64::new(0)),
     (RUNNER, "create", AtomicI64::new(0)),
     (RUNNER, "replace", AtomicI64::new(0)),
+    (RUNNER, "enqueue", AtomicI64::new(0)),
+    (RUNNER, "start_if_idle", AtomicI64::new(0)),
     (RUNNER, "start_child", AtomicI64::new(0)),
     (RUNNER, "shake", AtomicI64::new(0)),
     ("CoroutineHandle", "start", AtomicI64::new(0)),

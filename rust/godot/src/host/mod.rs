@@ -69,9 +69,14 @@ pub fn detached() -> Rc<Runner> {
     find(engine::anchor()).unwrap_or_else(|| Runner::new(engine::anchor()))
 }
 
+/// Its clock, which times the timeouts of promises and channels, stands while the game is paused.
 pub fn tick_detached() {
     if let Some(runner) = find(engine::anchor()) {
-        runner.scheduler.run_tick(Callback::Idle, 0.0, 0.0);
+        let root = engine::tree()
+            .filter(|tree| !tree.is_paused())
+            .and_then(|tree| tree.get_root());
+        let delta = root.map_or(0.0, |root| root.get_process_delta_time().max(0.0));
+        runner.scheduler.run_tick(Callback::Idle, delta, delta);
     }
 }
 
@@ -231,5 +236,9 @@ impl Host for Engine {
 
     fn class_names(&self) -> (&'static str, &'static str) {
         ("CoroutineRunner", "CoroutineHandle")
+    }
+
+    fn lock_name(&self) -> &'static str {
+        "CoroutineLock"
     }
 }

@@ -142,6 +142,16 @@ impl<R: Receiver> Listener<R> {
     /// Connects for one emission. If that fails, the receiver hears that it was dropped.
     #[inline]
     pub fn connect(signal: &Signal, receiver: R, target: Option<InstanceId>) -> Self {
+        Self::connect_with(signal, receiver, target, super::ONE_SHOT)
+    }
+
+    #[inline]
+    pub fn connect_with(
+        signal: &Signal,
+        receiver: R,
+        target: Option<InstanceId>,
+        flags: i64,
+    ) -> Self {
         let listener = Self {
             shared: Arc::new(MainOnly::new(receiver)),
             target,
@@ -150,7 +160,7 @@ impl<R: Receiver> Listener<R> {
         std::mem::forget(listener.shared.clone());
         // SAFETY: the reference that was just forgotten is the Callable's.
         let callable = unsafe { listener.callable(Some(listener_dropped::<R>)) };
-        super::connect(signal, &callable, super::ONE_SHOT);
+        super::connect(signal, &callable, flags);
         listener
     }
 

@@ -52,6 +52,10 @@ impl<'a> Args<'a> {
         self.0[index]
     }
 
+    pub fn given(self, index: usize) -> Option<&'a Variant> {
+        self.0.get(index).copied()
+    }
+
     pub fn to<T: FromGodot + Default>(self, index: usize) -> T {
         self.get(index).try_to_relaxed().unwrap_or_default()
     }
@@ -69,6 +73,9 @@ pub enum Call<T: Exposed> {
     Getter(fn(&T) -> Variant),
     /// Like a getter.
     Setter(fn(&T, Args<'_>)),
+    /// Like a getter, and on any thread if the class is a `Native` one. Other threads are not given
+    /// the default arguments.
+    AnyThread(fn(&T, Args<'_>) -> Variant),
     Static(fn(Args<'_>) -> Variant),
 }
 
@@ -108,6 +115,9 @@ pub trait Exposed: Sized + 'static {
 
 /// Where the instances of a class live.
 pub(super) trait Home<T> {
+    /// Whether any thread may borrow an instance.
+    const IS_SYNC: bool = false;
+
     /// # Safety
     /// `instance` has to be the engine's instance pointer of a living `T` that has this home.
     unsafe fn with<R>(instance: sys::GDExtensionClassInstancePtr, using: impl FnOnce(&T) -> R)
@@ -192,6 +202,9 @@ unsafe fn invoke<T: Exposed, H: Home<T>>(
             call(it, args);
             None
         }),
+        (Call::AnyThread(call), main) if main || H::IS_SYNC => {
+            borrowing(&|it| Some(call(it, args)))
+        }
         _ => T::refuse(method.name).and_then(super::object),
     };
     let result = catch_unwind(AssertUnwindSafe(run)).ok().flatten();
@@ -213,7 +226,7 @@ unsafe fn invoke_with_defaults<T: Exposed, H: Home<T>>(
     given: &[&Variant],
 ) -> Variant {
     let missing = &method.defaults[method.defaults.len() + given.len() - method.params.len()..];
-    // Another thread is refused before it gets to the arguments, and could not make them.
+    // Another thread could not make them.
     let missing = missing.iter().filter(|_| super::on_main_thread());
     let defaults: Vec<_> = missing.map(|make| make()).collect();
     let args: Vec<_> = given.iter().copied().chain(&defaults).collect();

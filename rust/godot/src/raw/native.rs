@@ -113,6 +113,8 @@ impl<T> Instance<T> {
 struct Shared;
 
 impl<T: Native> Home<T> for Shared {
+    const IS_SYNC: bool = true;
+
     #[inline]
     unsafe fn with<R>(instance: GDExtensionClassInstancePtr, using: impl FnOnce(&T) -> R) -> R {
         // SAFETY: as the caller promises.

@@ -3,6 +3,7 @@
 pub mod action;
 pub mod animation;
 pub mod audio;
+pub mod listen;
 pub mod move_to;
 pub mod playback;
 pub mod resource;

@@ -28,6 +28,7 @@ const TASK: (&str, &str) = ("task", "`godot::task`");
 const PLAIN: (&str, &str) = ("plain", "plain `await`");
 const TIMER: (&str, &str) = ("plain", "`create_timer`");
 const EMPTY: (&str, &str) = ("plain", "a script with empty callbacks");
+const MAILBOX: (&str, &str) = ("plain", "an Array and a signal");
 const NONE: (&str, &str) = ("", "");
 
 const fn compare(
@@ -100,6 +101,12 @@ const SINGLE: &[(Comparison, u64, u64)] = {
         (compare("`stop(callable)` among others", ("lookup", "stop"), ("stop", "among 100"), Ratio(3.0), false), 10_000, 100),
         (compare("`get_tagged` among others", ("lookup", "tagged"), ("tagged", "among 100"), Ratio(3.0), false), 10_000, 100),
         (compare("`wait_all` of waits, per item", ("many_waits", "ours"), ("ours", "1,000 waits"), Ratio(3.0), false), 100_000, 1000),
+        (compare("Waiting at a lock, channel or promise, per frame", ("waiters", "ours"), TIMER, Ratio(0.01), false), 100_000, 100_000),
+        (compare("A hand-over at a lock", ("hand_over", "lock"), ("lock", "among 1,000"), Ratio(3.0), false), 100_000, 1000),
+        (compare("A hand-over at a channel", ("hand_over", "channel"), ("channel", "among 1,000"), Ratio(3.0), false), 100_000, 1000),
+        (compare("A hand-over in a queue", ("hand_over", "queue"), ("queue", "among 1,000"), Ratio(3.0), false), 100_000, 1000),
+        (compare("A message to a waiting receiver", ("message_single", "ours"), MAILBOX, Ratio(1.5), false), 10_000, 10_000),
+        (compare("A message in a burst", ("message_burst", "ours"), MAILBOX, Ratio(1.5), false), 10_000, 10_000),
         (compare("A runner with one sleeper, per frame", ("runners", "ours"), EMPTY, Ratio(3.0), false), 1000, 1000),
     ]
 };
