@@ -3,7 +3,7 @@ extends Control
 
 const FRAMES := 150
 ## The offset at the top edge, in pixels.
-const RANGE := 40.0
+const RANGE := 30.0
 
 @export var camera: Camera2D
 

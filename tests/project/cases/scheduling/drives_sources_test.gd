@@ -243,6 +243,18 @@ func test_a_skipped_timer_calls_its_listeners_once():
 	check_eq(trace, ["timeout"])
 
 
+func test_a_skip_from_an_earlier_listener_does_not_emit_the_signal_again():
+	var timer = get_tree().create_timer(0.1)
+	var body = func():
+		timer.timeout.connect(note.bind("timeout"))
+		timer.timeout.connect(runner.get_current().skip)
+		await timer.timeout
+		await _three_seconds()
+	await _start(body).join()
+	check_eq(trace, ["timeout"])
+	check_near(now(), 6, 1)
+
+
 func test_a_skip_keeps_the_order_of_timers():
 	var after = func(seconds):
 		await get_tree().create_timer(seconds).timeout

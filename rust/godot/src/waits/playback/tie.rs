@@ -227,6 +227,10 @@ impl Tie {
         if coroutine.is_ending() || self.skipped_in.get() == frame {
             return false;
         }
+        // Its signal is being emitted, and has yet to reach us.
+        if awaiters(self.playback.signal()).is_empty() {
+            return false;
+        }
         self.shared.set(None);
         if let Grip::Plain(kind, function) = self.grip {
             if !coroutine.drives_sources() {

@@ -9,9 +9,16 @@ pub fn wander(seed: u64, at: f64) -> Vector2 {
     (Vector2::new(x as real, y as real) * 1.2).limit_length(Some(0.9999))
 }
 
-/// Eases from one random number between -1 and 1 to the next.
+/// Eases from one random number between -1 and 1 to the next. They lean to either side in turn.
 fn value(seed: u64, at: f64) -> f64 {
-    let [from, to] = [0, 1].map(|step| random(seed, (at as u64).wrapping_add(step)));
+    let [from, to] = [at as u64, at as u64 + 1].map(|index| {
+        let side = if (index ^ seed >> 1) & 1 == 0 {
+            1.0
+        } else {
+            -1.0
+        };
+        0.4 * side + 0.6 * random(seed, index)
+    });
     let share = at.fract();
     from + (to - from) * share * share * (3.0 - 2.0 * share)
 }

@@ -154,9 +154,9 @@ impl Rig {
         let (base, write) = writes::interpret(base, left, found);
         self.base.set(base);
         if write != Write::Added && self.contested.get().is_none() {
-            // Noise may linger in a wrong guess, or in what the camera interpolates from.
-            let lingers = write == Write::Unclear || self.camera.is_interpolated();
-            let ticks = if lingers { SETTLING } else { 0 };
+            // Noise may linger in a wrong guess, and then in what the camera interpolates from.
+            let delays = [write == Write::Unclear, self.camera.is_interpolated()];
+            let ticks = SETTLING * delays.map(u64::from).iter().sum::<u64>();
             self.contested.set(Some(raw::physics_frames() + ticks));
         }
     }
