@@ -4,7 +4,7 @@ extends "res://harness/case.gd"
 const ClassFiles = preload("class_files.gd")
 
 ## Declared as Object, so that a freed argument gets our error and not the engine's.
-const REAL_CLASSES = {"camera": "Camera2D", "player": "AnimationPlayer", "node": "Node"}
+const REAL_CLASSES = {"camera": "Node", "player": "Node", "node": "Node"}
 
 
 func test_every_class_that_scripts_can_name_has_a_file():

@@ -113,7 +113,7 @@
 		</method>
 	</methods>
 	<members>
-		<member name="drives_sources" type="bool" setter="set_drives_sources" getter="is_driving_sources" default="false">
+		<member name="drives_sources" type="bool" setter="set_drives_sources" getter="is_driving_sources">
 			If [code]true[/code], what the coroutine awaits plainly is paused, held, scaled and skipped with it: a [SceneTreeTimer], a [Tween] or [Tweener], the end of an [AnimationPlayer]'s or an animated sprite's animation, or an audio player's [code]finished[/code]. So is the node in [method CoroutineRunner.wait_animation] and [method CoroutineRunner.wait_audio]. A stop kills the tween.
 			A source that another function awaits too is left alone, and whatever was changed on a source is put back as the [code]await[/code] ends.
 			It begins as the parent's value, or else as [member CoroutineRunner.drives_sources]. Setting it also sets it for the children.

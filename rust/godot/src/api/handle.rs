@@ -305,6 +305,7 @@ fn info(this: &Coroutine) -> VarDictionary {
         ("speed_scale", this.speed_scale().to_variant()),
         ("ignore_time_scale", this.ignores_time_scale().to_variant()),
         ("process_callback", (this.callback() as i64).to_variant()),
+        ("drives_sources", this.drives_sources().to_variant()),
         ("process_mode", (this.process_mode() as i64).to_variant()),
         ("held", info.held.to_variant()),
         ("held_by", info.held_by.to_variant()),
