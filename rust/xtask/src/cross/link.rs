@@ -22,11 +22,10 @@ pub fn flags(
 ) -> Result<Vec<String>> {
     let cpu = platform.triple.split('-').next().unwrap_or_default();
     let (linker, args): (PathBuf, Vec<String>) = match platform.os {
-        Os::Linux => (
-            format!("{cpu}-conda-linux-gnu-gcc").into(),
-            // Refuses a symbol that the old C library lacks.
-            vec!["-Wl,--no-undefined".into()],
-        ),
+        Os::Linux => {
+            let gcc = format!("{cpu}-conda-linux-gnu-gcc");
+            (gcc.clone().into(), linux(tools, &gcc, work)?)
+        }
         Os::Windows => (format!("{cpu}-w64-mingw32-gcc").into(), Vec::new()),
         Os::Mac => ("rust-lld".into(), mac(tools, library, platform, work)?),
         Os::Android => {
@@ -52,6 +51,18 @@ pub fn ndk() -> Option<PathBuf> {
         .filter_map(cache::setting)
         .map(|ndk| ndk.join(NDK_PROGRAMS))
         .find(|programs| programs.join("clang").is_file())
+}
+
+fn linux(tools: &Tools, gcc: &str, work: &Path) -> Result<Vec<String>> {
+    // The package's own settings would have the library search the builder's cache folder.
+    let built_in = process::stdout(tools.command(gcc)?.arg("-dumpspecs"))?;
+    let specs = work.join(format!("{gcc}.specs"));
+    files::write(&specs, built_in)?;
+    Ok(vec![
+        format!("-specs={}", specs.display()),
+        // Refuses a symbol that the old C library lacks.
+        "-Wl,--no-undefined".into(),
+    ])
 }
 
 /// What stands in for Apple's SDK.
@@ -96,7 +107,7 @@ fn web(tools: &Tools, threads: bool, work: &Path) -> Result<Vec<String>> {
     let mut emcc = tools.command("emcc")?;
     emcc.args([
         "-c",
-        "-fwasm-exceptions",
+        "-mexception-handling",
         "rust/addon/exception_tag.s",
         "-o",
     ]);
