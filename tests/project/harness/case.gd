@@ -29,7 +29,8 @@ func begin(method, errors):
 	_errors = errors
 	_first_frame = Engine.get_process_frames()
 	runner = add(CoroutineRunner.new())
-	await call(method)
+	if not (get(&"NEEDS_THREADS") and skip_without_threads()):
+		await call(method)
 	finished = true
 
 
@@ -136,7 +137,8 @@ func skip_in_release():
 
 
 ## Use as `if skip_without_threads(): return`, in a test that starts a thread, waits on a Semaphore
-## or expects work to overlap with frames. A web game may have no threads.
+## or expects work to overlap with frames. A web game may have no threads. A file whose tests all
+## need them can declare `const NEEDS_THREADS = true` instead.
 func skip_without_threads():
 	if OS.has_feature("nothreads"):
 		skip("needs threads")

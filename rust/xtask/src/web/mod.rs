@@ -67,6 +67,8 @@ fn open_browser(url: &str, profile: &Path) -> Result<Child> {
         .args([
             "--headless",
             "--remote-debugging-pipe",
+            "--autoplay-policy=no-user-gesture-required",
+            "--mute-audio",
             "--no-first-run",
             "--disable-background-networking",
             "--disable-component-update",
@@ -123,9 +125,9 @@ fn answer(mut stream: &TcpStream, args: &Args, exit: &Sender<u8>) -> Result<()> 
 
 fn page(args: &Args) -> Result<String> {
     // The web has no headless display.
-    let engine_args = args.engine_args.iter().flat_map(|arg| match arg.as_str() {
-        "--headless" => vec!["--audio-driver", "Dummy", "--disable-render-loop"],
-        other => vec![other],
+    let engine_args = args.engine_args.iter().map(|arg| match arg.as_str() {
+        "--headless" => "--disable-render-loop",
+        other => other,
     });
     let script = format!(
         "{}\nGODOT_CONFIG.args = {};\n{ENGINE_START}",

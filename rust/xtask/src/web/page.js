@@ -17,7 +17,12 @@ function crashed(error) {
 }
 
 addEventListener("error", (event) => crashed(event.error ?? event.message));
-addEventListener("unhandledrejection", (event) => crashed(event.reason));
+addEventListener("unhandledrejection", (event) => {
+	// The engine's own fault, when a game quits before its audio has finished starting.
+	if (!String(event.reason).includes("BaseAudioContext")) {
+		crashed(event.reason);
+	}
+});
 GODOT_CONFIG.onExit = (code) => tell("exit", String(code));
 
 // Frames follow one another at once, and not at the rate of a display.
