@@ -5,6 +5,7 @@ extends "res://support/coroutine_case.gd"
 const Builder = preload("res://support/builder.gd")
 
 const WORK_MSEC = 500
+const NEEDS_THREADS = true
 
 
 func test_quitting_waits_for_the_work():

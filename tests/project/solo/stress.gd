@@ -56,6 +56,8 @@ func test_sharing_with_a_worker_loses_nothing():
 
 
 func _share(with_worker):
+	if with_worker and skip_without_threads():
+		return
 	var random = RandomNumberGenerator.new()
 	random.seed = Options.number("seed", 1)
 	frame_limit = Options.number("operations", 10_000) + 1000

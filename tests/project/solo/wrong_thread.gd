@@ -1,6 +1,8 @@
 extends "res://support/coroutine_case.gd"
 ## Calls from a worker thread. A mistake here aborts the process, so they have one of their own.
 
+const NEEDS_THREADS = true
+
 
 func test_a_start_gives_a_failed_handle():
 	expect_error("CoroutineRunner.start:")

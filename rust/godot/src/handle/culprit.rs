@@ -53,13 +53,13 @@ impl Culprit {
         })
     }
 
-    /// Whether its line has an `await`, as far as the source is at hand.
+    /// Whether its line may have an `await`. An exported game has no source to rule that out.
     pub fn awaits(&self) -> bool {
         let script = ResourceLoader::singleton().get_cached_ref(&self.place.source);
         let script = script.and_then(|it| it.try_cast::<Script>().ok());
         let code = script.map(|it| it.get_source_code()).unwrap_or_default();
         let index = self.place.line.saturating_sub(1) as usize;
-        (code.to_string().lines().nth(index)).is_some_and(|line| line.contains("await "))
+        (code.to_string().lines().nth(index)).is_none_or(|line| line.contains("await "))
     }
 
     /// The same for one mistake of one function. Only its line tells a lambda from the next.

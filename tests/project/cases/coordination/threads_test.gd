@@ -1,6 +1,8 @@
 extends "res://support/coroutine_case.gd"
 ## What a worker thread may do with locks, promises and channels.
 
+const NEEDS_THREADS = true
+
 
 func test_a_worker_sends_in_order_and_closes():
 	if _skip():

@@ -42,6 +42,8 @@ func test_nothing_is_measured_once_nobody_reads():
 
 
 func test_another_thread_reads_null():
+	if skip_without_threads():
+		return
 	var thread = Thread.new()
 	thread.start(Performance.get_custom_monitor.bind(COUNT))
 	check_eq(thread.wait_to_finish(), null)

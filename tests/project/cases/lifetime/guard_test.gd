@@ -134,6 +134,8 @@ func test_a_helper_whose_own_node_is_freed_cleans_up():
 
 
 func test_one_that_is_dropped_on_another_thread_runs_on_the_main_one():
+	if skip_without_threads():
+		return
 	var kept = [runner.on_scope_exit(func(): note(OS.get_thread_caller_id()))]
 	WorkerThreadPool.wait_for_task_completion(WorkerThreadPool.add_task(func(): kept.clear()))
 	await frames(1)

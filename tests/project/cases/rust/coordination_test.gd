@@ -32,8 +32,7 @@ func test_rust_waits_for_a_scripts_promise():
 
 
 func test_a_rust_thread_resolves_a_scripts_promise():
-	if OS.has_feature("nothreads"):
-		skip("needs threads")
+	if skip_without_threads():
 		return
 	var promise = CoroutinePromise.new()
 	var waiter = watch(promise.wait)

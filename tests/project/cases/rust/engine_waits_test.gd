@@ -57,6 +57,8 @@ func test_a_freed_emitter_gives_none():
 
 
 func test_a_worker_s_emission_resumes_on_the_main_thread():
+	if skip_without_threads():
+		return
 	var source = RefCounted.new()
 	source.add_user_signal("done")
 	var handle = SampleWaits.emission(self, Signal(source, &"done"))

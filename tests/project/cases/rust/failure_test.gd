@@ -105,6 +105,8 @@ func test_a_bad_shake_fails_and_replaces_nothing():
 
 ## This also shows that the sample game is built without the feature.
 func test_a_worker_that_reaches_for_a_runner_fails_its_coroutine():
+	if skip_without_threads():
+		return
 	allow_errors("experimental-threads")
 	expect_failure("watch")
 	var handle = SampleFailures.start_on_worker(self)
@@ -114,6 +116,8 @@ func test_a_worker_that_reaches_for_a_runner_fails_its_coroutine():
 
 
 func test_a_worker_is_refused_the_global_runner():
+	if skip_without_threads():
+		return
 	allow_errors("experimental-threads")
 	expect_error("CoroutineRunner.global: it was called from another thread")
 	expect_failure("watch")

@@ -34,6 +34,8 @@ func test_a_gdext_task_awaits_a_handle():
 
 
 func test_a_channel_fed_by_a_thread():
+	if skip_without_threads():
+		return
 	var handle = SampleForeign.channel(self, 20)
 	await eventually(handle.is_done)
 	check_eq(trace, range(20))

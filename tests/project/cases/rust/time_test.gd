@@ -99,6 +99,8 @@ func test_a_predicate_is_not_called_after_its_timeout():
 
 
 func test_a_thread_works_elsewhere_and_resumes_here():
+	if skip_without_threads():
+		return
 	var handle = SampleWaits.thread(self)
 	await eventually(handle.is_done)
 	check_eq(handle.result[0], true)

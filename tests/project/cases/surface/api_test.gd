@@ -44,7 +44,7 @@ const RUNNER_METHODS = {
 	"move_to": [3, 2],
 	"wait_all": [1, 0],
 	"wait_any": [1, 0],
-	"wait_resource": [2, 1],
+	"wait_resource": [1, 1],
 	"wait_thread": [1, 0],
 	"checkpoint": [0, 0],
 }

@@ -3,6 +3,7 @@ extends "res://support/coroutine_case.gd"
 ## Debug builds refuse `free()` on an object whose method is running, so its parent is freed.
 
 const Builder = preload("res://support/builder.gd")
+const NEEDS_THREADS = true
 
 
 class Sleeper:

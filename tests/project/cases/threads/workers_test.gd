@@ -1,6 +1,8 @@
 extends "res://support/coroutine_case.gd"
 ## What a worker may do only if gdext has `experimental-threads`, as it has in the addon.
 
+const NEEDS_THREADS = true
+
 
 class Job:
 	extends RefCounted

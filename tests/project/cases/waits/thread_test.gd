@@ -16,6 +16,8 @@ class Emitter:
 
 
 func test_an_emission_from_a_worker_resumes_on_the_main_thread():
+	if skip_without_threads():
+		return
 	var emitter = Emitter.new()
 	var plain = runner.start(func(): return [await emitter.fired, _on_main_thread()])
 	var wrapped = runner.start(
@@ -29,6 +31,8 @@ func test_an_emission_from_a_worker_resumes_on_the_main_thread():
 
 
 func test_a_burst_from_a_worker_resumes_once():
+	if skip_without_threads():
+		return
 	var emitter = Emitter.new()
 	var body = func():
 		note(await emitter.fired)
@@ -40,6 +44,8 @@ func test_a_burst_from_a_worker_resumes_once():
 
 
 func test_a_stop_discards_an_emission_in_transit():
+	if skip_without_threads():
+		return
 	var emitter = Emitter.new()
 	var handle = runner.start(func(): note(await emitter.fired))
 	_run_on_worker(emitter.fire.bind([7]))
@@ -50,6 +56,8 @@ func test_a_stop_discards_an_emission_in_transit():
 
 
 func test_an_emission_in_transit_outlives_its_emitter():
+	if skip_without_threads():
+		return
 	var emitter = Emitter.new()
 	var handle = watch(runner.wait_signal.bind(emitter.fired))
 	_run_on_worker(emitter.fire.bind([7]))
@@ -59,6 +67,8 @@ func test_an_emission_in_transit_outlives_its_emitter():
 
 
 func test_workers_that_print_and_push_errors_disturb_nothing():
+	if skip_without_threads():
+		return
 	expect_error("an error on a worker")
 	expect_error("a warning on a worker")
 	var body = func():
@@ -71,6 +81,8 @@ func test_workers_that_print_and_push_errors_disturb_nothing():
 
 
 func test_a_script_error_on_a_worker_fails_nothing():
+	if skip_without_threads():
+		return
 	if skip_in_release():
 		return
 	expect_script_error()
@@ -84,6 +96,8 @@ func test_a_script_error_on_a_worker_fails_nothing():
 
 
 func test_wait_thread_runs_on_a_worker_and_returns_on_the_main_thread():
+	if skip_without_threads():
+		return
 	var body = func(): return [await runner.wait_thread(_on_main_thread), _on_main_thread()]
 	var handle = runner.start(body)
 	await eventually(handle.is_done)
@@ -91,6 +105,8 @@ func test_wait_thread_runs_on_a_worker_and_returns_on_the_main_thread():
 
 
 func test_frames_go_on_while_the_worker_is_busy():
+	if skip_without_threads():
+		return
 	var gate = Semaphore.new()
 	var handle = watch(runner.wait_thread.bind(gate.wait))
 	await frames(5)
@@ -112,10 +128,14 @@ func test_each_of_many_jobs_gives_its_own_value():
 
 
 func test_a_stop_discards_the_workers_result():
+	if skip_without_threads():
+		return
 	await _check_discarded(func(handle): handle.stop(), CoroutineHandle.REASON_REQUESTED)
 
 
 func test_a_freed_runner_discards_the_workers_result():
+	if skip_without_threads():
+		return
 	await _check_discarded(func(_handle): runner.free(), CoroutineHandle.REASON_RUNNER_FREED)
 
 
