@@ -16,6 +16,7 @@ mod platform;
 mod process;
 mod project;
 mod scratch;
+mod site;
 mod test;
 mod web;
 mod workspace;
@@ -42,6 +43,8 @@ enum Task {
     Lint(lint::Args),
     /// Measure speed and size against the peers, in an exported release game
     Bench(bench::Args),
+    /// Build the manual as a site, in target/site
+    Docs(site::Args),
     /// Zip the addon into target/package
     Package(package::Args),
     /// Play a web export in headless Chromium, as `test --on web` does
@@ -55,6 +58,7 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::Demo => demo::run()?,
         // Its count must be the last line, so a failed test is not reported as an error.
         Task::Test(args) => return Ok(test::run(&args)),
+        Task::Docs(args) => site::run(&args)?,
         Task::Lint(args) => lint::run(&args)?,
         Task::Bench(args) => return bench::run(&args),
         Task::Package(args) => package::run(&args)?,
