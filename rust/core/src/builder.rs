@@ -261,7 +261,8 @@ impl Builder {
         launch: bool,
     ) -> Coroutine {
         let attached = self.attachment.take();
-        let identity = attached.map_or(Identity::Future(type_name), Identity::Attached);
+        let unattached = Identity::Future(type_name, Location::caller());
+        let identity = attached.map_or(unattached, Identity::Attached);
         let task = Task::create(&self.core, future, identity);
         task.set(self.flags, true);
         task.priority.set(self.priority);

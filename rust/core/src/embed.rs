@@ -11,6 +11,11 @@ pub use crate::coroutine::sources::speed;
 use crate::coroutine::{self, Coroutine, Flag};
 pub use crate::coroutine::{Waiting, check_speed};
 pub use crate::failure::record_panic_locations;
+pub use crate::inspect::{
+    Awaited, Search, described, find_deadlocks, labelled, placed, stack_frame, stack_lines,
+    with_stack,
+};
+use crate::inspect::{Label, Note, StackFrame};
 pub use crate::owner::KeepAlive;
 use crate::owner::Owner;
 use crate::scheduler::{Core, Scheduler, Spawner};
@@ -56,6 +61,14 @@ pub trait Host {
     /// A coroutine has failed and been cleaned up.
     fn failed(&self, _coroutine: &Coroutine) {}
 
+    /// Whether waits note their places and needs even without profiling.
+    fn always_traces(&self) -> bool {
+        false
+    }
+
+    /// A search for deadlocks may have another result now. Runs no user code.
+    fn needs_changed(&self) {}
+
     /// What users call the scheduler and the handle, for messages.
     fn class_names(&self) -> (&'static str, &'static str) {
         ("Scheduler", "Coroutine")
@@ -81,6 +94,9 @@ pub trait Attachment: Any {
 
     /// The game time at which that wait began, if it is one that is polled in every frame.
     fn wait_began(&self) -> Option<f64>;
+
+    /// [`Coroutine::stack`], for a coroutine that was started with this attachment.
+    fn stack(&self) -> Vec<StackFrame>;
 
     /// What [`SchedulerExt::keyed`] finds it by. Once it has one, that stays the same.
     fn key(&self) -> Option<u64>;
@@ -321,6 +337,16 @@ pub trait CoroutineExt {
     fn note_stall(&self);
     /// Its info without `waiting_on` and `held_by`, which are the slow parts.
     fn brief_info(&self) -> crate::Info;
+    /// Its present wait in detail. Only a scheduler that is tracing knows any.
+    fn awaited(&self) -> Awaited;
+    /// Whether the latest [`find_deadlocks`] found it in a cycle.
+    fn is_deadlocked(&self) -> bool;
+    /// Within its step: the waits that it has polled so far are not the one that it suspends on.
+    fn forget_waits(&self);
+    /// Within its step: it suspends until an event. The words are made only if they are needed.
+    fn note_event(&self, what: impl FnOnce() -> String);
+    /// Within its step: it suspends until `other` ends, by other means than a join.
+    fn note_end_of(&self, other: &Coroutine);
     /// As unique as its id once it has started, and cheaper to read.
     fn start_order(&self) -> u64;
     fn is_hidden(&self) -> bool;
@@ -417,6 +443,31 @@ impl CoroutineExt for Coroutine {
 
     fn brief_info(&self) -> crate::Info {
         self.undescribed_info()
+    }
+
+    fn awaited(&self) -> Awaited {
+        Awaited::of(&self.0.root_note())
+    }
+
+    fn is_deadlocked(&self) -> bool {
+        self.0.extra().is_some_and(|extra| extra.deadlocked)
+    }
+
+    #[inline]
+    fn forget_waits(&self) {
+        if self.0.core.tracing.get() {
+            self.0.clear_notes();
+        }
+    }
+
+    #[inline]
+    fn note_event(&self, what: impl FnOnce() -> String) {
+        self.0
+            .note(|| Note::event(Label::Text(what().into()), None));
+    }
+
+    fn note_end_of(&self, other: &Coroutine) {
+        self.0.note(|| Note::end_of(&other.0, None));
     }
 
     fn is_orphaned(&self) -> bool {

@@ -4,13 +4,14 @@ use std::any::Any;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
-use std::panic::{self, AssertUnwindSafe};
+use std::panic::{self, AssertUnwindSafe, Location};
 use std::pin::Pin;
 use std::rc::{Rc, Weak};
 use std::task::{Context, Poll};
 
 use crate::context;
 use crate::coroutine::{Copier, Coroutine, Flag, Joiner, Task, Waiting};
+use crate::inspect::{Note, Place};
 use crate::state::{Ended, State};
 
 /// A handle to a coroutine that returns a `T`. Await it for the result.
@@ -48,6 +49,7 @@ impl<T: Clone + 'static> Handle<T> {
     }
 
     /// Waits for the result and leaves the handle usable. Any number may join.
+    #[track_caller]
     pub fn join(&self) -> Join<T> {
         self.clone().into_future()
     }
@@ -109,10 +111,12 @@ impl<T: 'static> IntoFuture for Handle<T> {
     type Output = Result<T, Ended>;
     type IntoFuture = Join<T>;
 
+    #[track_caller]
     fn into_future(self) -> Join<T> {
         Join {
             coroutine: self.coroutine,
             key: None,
+            place: Location::caller(),
             claim,
         }
     }
@@ -124,14 +128,17 @@ pub struct Join<T> {
     coroutine: Coroutine,
     /// Our place among its joiners.
     key: Option<usize>,
+    place: Place,
     claim: fn(&Task) -> T,
 }
 
 impl Join<()> {
+    #[track_caller]
     pub(crate) fn untyped(coroutine: Coroutine) -> Self {
         Self {
             coroutine,
             key: None,
+            place: Location::caller(),
             claim: |_| (),
         }
     }
@@ -160,6 +167,7 @@ impl<T> Future for Join<T> {
                 ));
                 return Poll::Pending;
             }
+            joiner.note(|| Note::end_of(&task, Some(self.place)));
             if joiner.has(Flag::RACING) {
                 racer = Rc::downgrade(&joiner);
                 task.set(Flag::RACED, true);

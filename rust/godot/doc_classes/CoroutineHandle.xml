@@ -37,6 +37,13 @@
 				- [code]started_at[/code]: the file and line that started it, if profiling was on then and the engine keeps a call stack, as debug builds do.
 			</description>
 		</method>
+		<method name="get_stack">
+			<return type="Dictionary[]" />
+			<description>
+				Returns where the coroutine is suspended: one entry for each call that awaits, innermost first, with [code]source[/code], [code]function[/code] and [code]line[/code] as in [method @GDScript.get_stack]. It is empty before the start and after the end, except that a coroutine which has failed keeps the calls that awaited then.
+				For a GDScript coroutine it is always empty in release builds. A Rust coroutine has one entry: the place of its wait, or else of its spawn.
+			</description>
+		</method>
 		<method name="is_done">
 			<return type="bool" />
 			<description>

@@ -4,8 +4,8 @@
 		Lists the running coroutines inside a game.
 	</brief_description>
 	<description>
-		Shows what the Coroutines tab of the editor's Debugger shows, also in exported games and while the game is paused: each live coroutine under its parent, what it waits on, and the latest failures. Waits of 10 game seconds or more stand out.
-		Click a column's title to sort, and type words to filter; the first 200 matches are listed. The buttons pause, resume and stop the selected coroutine. The Profile switch sets [member CoroutineRunner.profiling], which CPU time and start lines need.
+		Shows what the Coroutines tab of the editor's Debugger shows, also in exported games and while the game is paused: each live coroutine under its parent, what it waits on and where, and the latest failures. Waits of 10 game seconds or more stand out, and so do deadlocks. For the selected coroutine it shows the cause of a hold, each item of a race, whom it waits for, and its stack.
+		Click a column's title to sort, and type words to filter; the first 200 matches are listed. The Fold switch gives one row to coroutines that are alike. The buttons pause, resume and stop the selected coroutine. The Profile switch sets [member CoroutineRunner.profiling], which CPU time and start lines need.
 		A hidden monitor costs nothing. A visible one refreshes four times a second, or less often if there are very many coroutines.
 		[codeblock]
 		func add_monitor():

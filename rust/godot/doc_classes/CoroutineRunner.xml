@@ -64,6 +64,12 @@
 				[/codeblock]
 			</description>
 		</method>
+		<method name="dump">
+			<return type="String" />
+			<description>
+				Returns the tree of this runner's live coroutines as text: for each its state, the cause of a hold, what it waits for and its [method CoroutineHandle.get_stack]. Coroutines of one name and state that wait at the same lines are counted, not repeated. The text is for people, and its form may change.
+			</description>
+		</method>
 		<method name="enqueue">
 			<return type="CoroutineHandle" />
 			<param index="0" name="owner" type="Object" />

@@ -52,7 +52,7 @@ mod waits;
 
 pub use godot_coroutines_core::{
     Callback, Channel, Coroutine, Ended, Guard, Info, Join, Lock, Overflow, ProcessMode, Promise,
-    SendError, State, StopReason, current, on_exit, on_scope_exit,
+    SendError, StackFrame, State, StopReason, current, on_exit, on_scope_exit,
 };
 
 pub use self::api::{

@@ -72,6 +72,7 @@ fn begin_frame(frame: FrameSignal) {
     waits::begin_frame(frame);
     if frame == FrameSignal::Process {
         host::tick_detached();
+        host::deadlocks::check();
     }
     api::check_tickers(frame);
 }

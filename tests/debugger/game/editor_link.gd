@@ -34,6 +34,16 @@ func _activate_first_row():
 	monitor.hide()
 
 
+func _open_kitchen():
+	var kitchen = preload("kitchen.gd").new()
+	kitchen.name = "Kitchen"
+	add_sibling(kitchen)
+
+
+func _close_kitchen():
+	$"../Kitchen".queue_free()
+
+
 func _break():
 	runner.start(runner.wait_seconds.bind(1000.0)).name = &"just_started"
 	breakpoint

@@ -12,3 +12,16 @@ func test_inside_a_game():
 	await frames(2)
 	check(monitor.is_visible_in_tree())
 	check_eq(monitor.find_child("Summary", true, false).text, "1 coroutine")
+
+
+func test_from_a_script():
+	var village = example()
+	village.name = "Village"
+	village.report()
+	var lines = printed()[0].split("\n")
+	check_eq(lines[0], "100 coroutines")
+	check(lines[1].ends_with("of Village, and 99 alike: Running"), lines[1])
+	check_eq(
+		Array(lines.slice(3, 5)), ["    [0] signal gate_opened of Village", "    [1] 30 seconds"]
+	)
+	check(lines[5].begins_with("  in pass_gate (") and lines[6].begins_with("  in enter_castle ("))

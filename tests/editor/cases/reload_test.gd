@@ -62,7 +62,7 @@ func test_a_copy_of_our_connection_outlives_a_reload():
 	var connected = never.get_connections()[1].callable
 	handles[0].stop()
 	reload_extension()
-	check(not connected.is_valid())
+	connected.call()
 	check(not never.has_connections())
 	await check_works(runner)
 	check_eq(trace, [])

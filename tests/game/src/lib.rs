@@ -12,6 +12,7 @@ mod failures;
 mod foreign;
 mod groups;
 mod holds;
+mod inspection;
 mod manual;
 mod options;
 mod sources;

@@ -27,6 +27,7 @@ func test_random_operations_keep_every_invariant():
 	print("stress: %d operations, seed %d" % [total, random.seed])
 	frame_limit = total + 1000
 	allow_errors('" stopped')
+	allow_errors("Deadlock")
 	allow_errors("a hold that it made itself")
 	allow_errors("A skip has to wait")
 

@@ -205,6 +205,7 @@ impl<T: 'static> Channel<T> {
     }
 
     /// Sends, and with [`Overflow::Wait`] first waits for room.
+    #[track_caller]
     pub fn send(&self, value: T) -> impl Future<Output = Result<(), SendError<T>>> + use<T> {
         let send = self.send_revocably(value);
         async { send.await.map(drop) }
@@ -214,6 +215,7 @@ impl<T: 'static> Channel<T> {
     ///
     /// The value leaves the channel as this future ends, so none is lost to a stop, a timeout or a
     /// race. But a group that has got it drops it, if that group is dropped.
+    #[track_caller]
     pub fn receive(&self) -> impl Future<Output = Option<T>> + use<T> {
         let receive = self.receive_revocably();
         async { receive.await.map(|(value, _)| value) }
@@ -300,11 +302,13 @@ pub trait ChannelExt<T> {
     /// Keeps `source` until the channel is closed or dropped.
     fn feed_from(&self, source: Box<dyn Send>);
     /// [`Channel::send`].
+    #[track_caller]
     fn send_revocably(
         &self,
         value: T,
     ) -> impl Future<Output = Result<Sent<T>, SendError<T>>> + use<Self, T>;
     /// [`Channel::receive`].
+    #[track_caller]
     fn receive_revocably(&self) -> impl Future<Output = Option<(T, Received<T>)>> + use<Self, T>;
 }
 

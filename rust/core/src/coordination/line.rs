@@ -4,6 +4,7 @@
 //! left or has frozen, so waiters go on in the order in which they came, whatever their priority.
 
 use std::collections::BTreeMap;
+use std::panic::Location;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Waker};
@@ -11,6 +12,7 @@ use std::task::{Context, Poll, Waker};
 use crate::context;
 use crate::coroutine::{Coroutine, Flag, Task, Waiting};
 use crate::embed::{CoroutineExt, FreezeHook};
+use crate::inspect::{Label, Need, Note};
 
 /// Numbers the waiters of a line in the order in which they came.
 type Ticket = u64;
@@ -79,6 +81,14 @@ impl Line {
 pub(super) trait Served: 'static {
     /// Those who can go on now. It has to agree with the attempts that they make.
     fn due(&mut self) -> [Call; 2];
+
+    /// What its waiters depend on.
+    fn need(_shared: &Arc<Shared<Self>>) -> Need
+    where
+        Self: Sized,
+    {
+        Need::Event
+    }
 }
 
 /// No user code runs while it is locked: values and wakers are dropped and woken afterwards.
@@ -118,16 +128,19 @@ pub(super) struct Place<S: Served> {
     pub shared: Arc<Shared<S>>,
     line: fn(&mut S) -> &mut Line,
     described: Waiting,
+    made_at: &'static Location<'static>,
     ticket: Option<Ticket>,
     hook: Option<FreezeHook>,
 }
 
 impl<S: Served> Place<S> {
+    #[track_caller]
     pub fn new(shared: &Arc<Shared<S>>, line: fn(&mut S) -> &mut Line, described: Waiting) -> Self {
         Self {
             shared: shared.clone(),
             line,
             described,
+            made_at: Location::caller(),
             ticket: None,
             hook: None,
         }
@@ -164,6 +177,11 @@ impl<S: Served> Place<S> {
     /// Steps aside whenever this task is frozen.
     fn follow(&mut self, task: Rc<Task>, ticket: Ticket) {
         task.waiting.set(self.described);
+        task.note(|| Note {
+            label: Label::Static(self.described.words()),
+            place: Some(self.made_at),
+            need: S::need(&self.shared),
+        });
         let coroutine = Coroutine(task);
         if self.hook.as_ref().map(FreezeHook::coroutine) == Some(&coroutine) {
             return;

@@ -12,6 +12,7 @@ use super::report::report;
 use crate::cleanup::{Guard, on_scope_exit};
 use crate::context::{self, CONTEXT};
 use crate::coroutine::{Coroutine, Flag, Task, Waiting};
+use crate::inspect::{Need, Permits};
 
 /// Lets a limited number of coroutines go on at a time, first come, first served.
 ///
@@ -82,6 +83,10 @@ impl Served for State {
     fn due(&mut self) -> [Call; 2] {
         [self.line.call_first_if(self.free() > 0), Call::Nobody]
     }
+
+    fn need(shared: &Arc<Shared<Self>>) -> Need {
+        Need::Release(Arc::<Shared<Self>>::downgrade(shared))
+    }
 }
 
 impl Lock {
@@ -115,10 +120,12 @@ impl Lock {
     ///
     /// A coroutine fails if it holds every permit itself and waits for nothing else. The groups of
     /// [`wait`](crate::wait) count as something else; another crate's `join` may not.
+    #[track_caller]
     pub fn acquire(&self) -> impl Future<Output = Guard> + use<> {
         let lock = self.clone();
+        let place = Place::new(&lock.0, |state| &mut state.line, Waiting::Lock);
         async move {
-            let mut place = Place::new(&lock.0, |state| &mut state.line, Waiting::Lock);
+            let mut place = place;
             let mut suspect = None;
             let permit = poll_fn(|cx| {
                 let poll = place.poll(cx, State::take);
@@ -189,6 +196,21 @@ pub struct Holders {
     pub outside: bool,
 }
 
+impl Permits for Shared<State> {
+    fn has_free(&self) -> bool {
+        self.read(|state| state.free() > 0)
+    }
+
+    fn holders(&self) -> Holders {
+        let held: Vec<_> = self.read(|it| it.held.iter().map(|it| *it.1).collect());
+        let coroutines: Vec<_> = held.iter().filter_map(|it| (*it)?.coroutine()).collect();
+        Holders {
+            outside: coroutines.len() < held.len(),
+            coroutines,
+        }
+    }
+}
+
 /// The embedder's side of a [`Lock`].
 pub trait LockExt {
     /// Its holders at this moment.
@@ -197,11 +219,6 @@ pub trait LockExt {
 
 impl LockExt for Lock {
     fn holders(&self) -> Holders {
-        let held: Vec<_> = self.0.read(|it| it.held.iter().map(|it| *it.1).collect());
-        let coroutines: Vec<_> = held.iter().filter_map(|it| (*it)?.coroutine()).collect();
-        Holders {
-            outside: coroutines.len() < held.len(),
-            coroutines,
-        }
+        self.0.holders()
     }
 }

@@ -108,6 +108,7 @@ impl<T> Promise<T> {
     }
 
     /// Waits until it is settled, and gives a clone of its value or error.
+    #[track_caller]
     pub fn wait(&self) -> impl Future<Output = Result<T, String>> + use<T>
     where
         T: Clone,

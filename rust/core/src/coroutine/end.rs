@@ -13,7 +13,7 @@ use super::{Coroutine, Flag, Task};
 use crate::context::{CONTEXT, Running};
 use crate::scheduler::BoxedRoutine;
 use crate::state::{State, StopReason};
-use crate::{failure, timer};
+use crate::{failure, inspect, timer};
 
 pub(crate) fn stop_all(tasks: Vec<Rc<Task>>, reason: StopReason) {
     finalize_all(mark_all(tasks, reason));
@@ -241,9 +241,9 @@ impl Task {
         let failed = self.state.get() == State::Failed;
         if failed && !self.has(Flag::REPORTED) {
             let error = self.extra_mut().error.clone().unwrap_or_default();
-            self.core
-                .host
-                .report(&format!("Coroutine \"{}\" failed: {error}", self.name()));
+            let message = format!("Coroutine \"{}\" failed: {error}", self.name());
+            let stack = Coroutine(self.clone()).stack();
+            self.core.host.report(&inspect::with_stack(message, &stack));
         }
         let kept_alive = self.leave(self.clean_up());
         let parent = self.leave_parent();

@@ -22,6 +22,7 @@ pub use self::task::Waiting;
 pub(crate) use self::task::{Copier, Factory, Flag, Identity, Joiner, Task};
 use crate::builder::Builder;
 use crate::handle::Join;
+use crate::inspect::Label;
 use crate::owner::Owner;
 use crate::scheduler::Spawner;
 use crate::state::{Callback, Ended, State, StopReason};
@@ -173,6 +174,7 @@ impl Coroutine {
     }
 
     /// Waits until it has ended and been cleaned up. A coroutine that waits for itself fails.
+    #[track_caller]
     pub fn ended(&self) -> Join<()> {
         Join::untyped(self.clone())
     }
@@ -299,7 +301,8 @@ impl Coroutine {
         let known = task
             .attachment()
             .and_then(|attachment| attachment.wait_began());
-        let timed = running && (known.is_some() || task.waiting.get() != Waiting::NextFrame);
+        let lasts = task.has(Flag::SAME_WAIT) || task.waiting.get() != Waiting::NextFrame;
+        let timed = running && (known.is_some() || lasts);
         let since = known.unwrap_or(task.waiting_since.get().into());
         let extra = task.extra();
         Info {
@@ -339,16 +342,11 @@ impl Coroutine {
             _ if task.is_queued() => "its turn in a queue",
             _ if !task.has(Flag::STEPPED) => "its first step",
             Waiting::Timer => return timer::describe(task).unwrap_or("its turn".to_owned()),
-            Waiting::Future => "a future",
-            Waiting::NextFrame => "next frame",
-            Waiting::Predicate => "a predicate",
-            Waiting::Join => "another coroutine",
-            Waiting::Signal => "a signal",
-            Waiting::Group => "a group of waits",
-            Waiting::Lock => "a lock",
-            Waiting::Promise => "a promise",
-            Waiting::Send => "a channel to send to",
-            Waiting::Receive => "a channel to receive from",
+            Waiting::NextFrame => match task.root_note().label {
+                Label::Static(text) if task.has(Flag::SAME_WAIT) => text,
+                _ => Waiting::NextFrame.words(),
+            },
+            other => other.words(),
         };
         text.to_owned()
     }

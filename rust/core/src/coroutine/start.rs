@@ -1,6 +1,7 @@
 //! From a future to its first step.
 
 use std::cell::{Cell, OnceCell};
+use std::panic::Location;
 use std::rc::Rc;
 
 use super::{Flag, Identity, Task, Waiting, end, skip};
@@ -41,7 +42,7 @@ impl Task {
 
     /// Only memory for a later task.
     pub fn vacant(core: &Rc<Core>) -> Self {
-        let task = Self::new(core, 0, 0, Identity::Future(|| ""));
+        let task = Self::new(core, 0, 0, Identity::Future(|| "", Location::caller()));
         task.set(Flag::FINISHED, true);
         task
     }

@@ -15,6 +15,7 @@ use crate::builder::Builder;
 use crate::cleanup::Cleanup;
 use crate::clock::{self, Nanos};
 use crate::embed::Attachment;
+use crate::inspect::{Note, Place};
 use crate::owner::Owner;
 use crate::scheduler::{Core, Lane};
 use crate::state::{Callback, State, StopReason};
@@ -62,8 +63,8 @@ impl Flag {
     pub const COUNTED: u32 = 1 << 17;
     /// Its failure has been logged.
     pub const REPORTED: u32 = 1 << 18;
-    /// Its predicate has been checked again, which is no new wait.
-    pub const RECHECKED: u32 = 1 << 19;
+    /// Its wait may be polled many times, and has set [`Task::waiting_since`] itself.
+    pub const SAME_WAIT: u32 = 1 << 19;
     /// [`Extra::frame_wakers`] is not empty. A plain step thus never has to look there.
     pub const FRAME_WAKERS: u32 = 1 << 20;
     /// One of its timers has fired since its latest step.
@@ -115,6 +116,24 @@ pub enum Waiting {
     Receive,
 }
 
+impl Waiting {
+    pub(crate) fn words(self) -> &'static str {
+        match self {
+            Self::Future => "a future",
+            Self::NextFrame => "next frame",
+            Self::Predicate => "a predicate",
+            Self::Timer => "a timer",
+            Self::Join => "another coroutine",
+            Self::Signal => "a signal",
+            Self::Group => "a group of waits",
+            Self::Lock => "a lock",
+            Self::Promise => "a promise",
+            Self::Send => "a channel to send to",
+            Self::Receive => "a channel to receive from",
+        }
+    }
+}
+
 /// Makes the next run of a coroutine from a builder that holds its settings.
 pub(crate) type Factory = Rc<dyn Fn(Builder) -> Coroutine>;
 
@@ -123,8 +142,8 @@ pub(crate) type Copier = fn(&dyn Any) -> Box<dyn Any>;
 
 /// What a task is from its start. Either kind gives its default name.
 pub(crate) enum Identity {
-    /// The name of its future's type.
-    Future(fn() -> &'static str),
+    /// The name of its future's type, and where it was spawned.
+    Future(fn() -> &'static str, Place),
     /// The embedder's data. Lying here, it spares the task an [`Extra`].
     Attached(Rc<dyn Attachment>),
 }
@@ -203,6 +222,9 @@ pub(crate) struct Extra {
     pub attachment: Option<Rc<dyn Attachment>>,
     pub cpu: Duration,
     pub started_at: Option<Box<str>>,
+    pub notes: Vec<Note>,
+    /// As of the latest search.
+    pub deadlocked: bool,
 }
 
 impl Task {
@@ -221,7 +243,7 @@ impl Task {
     /// Whether it holds nothing of the user's or the embedder's, and nobody waits for its end.
     #[inline]
     pub fn is_plain(&self) -> bool {
-        !self.has_extra() && matches!(self.identity, Identity::Future(_))
+        !self.has_extra() && matches!(self.identity, Identity::Future(..))
     }
 
     #[inline]
@@ -278,7 +300,7 @@ impl Task {
     pub fn attachment(&self) -> Option<Rc<dyn Attachment>> {
         match &self.identity {
             Identity::Attached(attachment) => Some(attachment.clone()),
-            Identity::Future(_) => self.extra()?.attachment.clone(),
+            Identity::Future(..) => self.extra()?.attachment.clone(),
         }
     }
 
@@ -289,7 +311,7 @@ impl Task {
             .unwrap_or_else(|| {
                 // `game::Enemy::blink::{{closure}}` is called `blink`.
                 let path = match self.identity {
-                    Identity::Future(type_name) => type_name(),
+                    Identity::Future(type_name, _) => type_name(),
                     Identity::Attached(_) => "",
                 };
                 let path = path
@@ -338,6 +360,12 @@ impl Task {
                 .saturating_add(clock::scale(passed, extra.scale)),
             None => passed,
         }
+    }
+
+    /// Its game time, as [`Self::waiting_since`] keeps it.
+    #[inline]
+    pub fn seconds(&self) -> f32 {
+        self.now() as f32 * 1e-9
     }
 
     #[inline]

@@ -125,7 +125,7 @@ impl Batch<'_> {
         next: &mut usize,
     ) -> Option<Outcome> {
         let (core, context) = (self.core, self.context);
-        while let Some(&first) = entries.get(*next).filter(|_| !core.profiling.get()) {
+        while let Some(&first) = entries.get(*next).filter(|_| !core.tracing.get()) {
             let chunk = self.chunk(first.slot);
             if chunk.bodies[arena::offset(first.slot)].tag.get() != first.tag {
                 break;

@@ -48,6 +48,8 @@ pub(crate) struct Core {
     speed_scale: Cell<f64>,
     pub limits: Cell<budget::Limits>,
     pub profiling: Cell<bool>,
+    /// Whether waits leave notes. Profiling implies it.
+    pub tracing: Cell<bool>,
     /// Holds every coroutine but the manual ones.
     pub holds_all: Cell<bool>,
     /// Holds the coroutines whose owner has no say.
@@ -133,6 +135,7 @@ impl Scheduler {
 
     pub(crate) fn hosted(host: Box<dyn Host>) -> Self {
         Self(Spawner(Rc::new_cyclic(|weak| Core {
+            tracing: Cell::new(host.always_traces()),
             host,
             arena: arena::Arena::default(),
             index: index::Index::default(),
@@ -304,8 +307,12 @@ impl Spawner {
             .update(|limits| budget::Limits { steps, ..limits });
     }
 
-    /// Whether to record [`Info::cpu`](crate::Info::cpu) and where coroutines are started.
+    /// Whether to record [`Info::cpu`](crate::Info::cpu) and where coroutines start and wait.
     pub fn set_profiling(&self, profiling: bool) {
+        let tracing = profiling || self.0.host.always_traces();
         self.0.profiling.set(profiling);
+        if self.0.tracing.replace(tracing) && !tracing {
+            self.0.arena.tasks().iter().for_each(|it| it.clear_notes());
+        }
     }
 }

@@ -53,7 +53,10 @@ pub(super) fn poll(context: &Context, chunk: &Chunk, task: &Rc<Task>) -> Option<
     if !task.has(Flag::STEPPED) {
         task.start_clock();
     }
-    task.set(Flag::WOKEN | Flag::KEPT | Flag::TIMER_FIRED, false);
+    task.set(
+        Flag::WOKEN | Flag::KEPT | Flag::TIMER_FIRED | Flag::SAME_WAIT,
+        false,
+    );
     task.waiting.set(Waiting::Future);
     body.renew(
         task.has(Flag::FROZEN | Flag::SCALED | Flag::UNSCALED | Flag::SKIPPING | Flag::IN_RACE),
@@ -63,7 +66,9 @@ pub(super) fn poll(context: &Context, chunk: &Chunk, task: &Rc<Task>) -> Option<
 
     let lane = task.lane();
     context.step.again.set(false);
-    if lane.up_to_date.get() && !task.has(Flag::SKIPPING) {
+    if core.tracing.get() {
+        task.clear_notes();
+    } else if lane.up_to_date.get() && !task.has(Flag::SKIPPING) {
         context.step.shortcut.set(context::address(waker));
         context.step.serial.set(lane.serial.get());
         context.step.delta.set(task.delta());
@@ -101,8 +106,8 @@ pub(super) fn conclude(task: &Rc<Task>, outcome: Outcome, again: bool) -> bool {
 
 #[inline]
 fn note_wait(task: &Task, again: bool) {
-    if !(task.has(Flag::RECHECKED) && task.waiting.get() == Waiting::Predicate) {
-        task.waiting_since.set(task.now() as f32 * 1e-9);
+    if !task.has(Flag::SAME_WAIT) {
+        task.waiting_since.set(task.seconds());
     }
     match (again, task.waiting.get()) {
         (true, Waiting::Future) => task.waiting.set(Waiting::NextFrame),

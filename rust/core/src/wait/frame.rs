@@ -1,6 +1,7 @@
 //! The next frame, and the waits that look at every frame.
 
 use std::ops::ControlFlow;
+use std::panic::Location;
 use std::pin::Pin;
 use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -11,12 +12,15 @@ use crate::context::{self, CONTEXT};
 use crate::coroutine::skip::{self, Due};
 use crate::coroutine::{Flag, Task, Waiting};
 use crate::express::EXPRESS;
+use crate::inspect::{Label, Note, Place, described};
 
 /// Waits for the next frame of the coroutine's callback, and gives its scaled delta.
+#[track_caller]
 #[inline]
 pub fn next_frame() -> NextFrame {
     NextFrame {
         begun: NextFrame::NEW,
+        place: Location::caller(),
     }
 }
 
@@ -27,6 +31,7 @@ pub struct NextFrame {
     /// The serial of the latest tick when it began, or one of the constants, all of which are
     /// greater than any serial.
     begun: u64,
+    place: Place,
 }
 
 impl NextFrame {
@@ -110,7 +115,7 @@ impl NextFrame {
         {
             lane.incoming.push(&task, entry);
         }
-        pending(&task, cx)
+        self.pending(&task, cx)
     }
 
     fn poll_skipping(&mut self, task: &Rc<Task>, cx: &Context<'_>) -> Poll<f64> {
@@ -120,16 +125,17 @@ impl NextFrame {
             return Poll::Ready(SKIP_DELTA);
         }
         self.begun = Self::SKIPPED | skip::schedule(task, 1, Due::NextFrame) << 2;
-        pending(task, cx)
+        self.pending(task, cx)
     }
-}
 
-fn pending(task: &Task, cx: &Context<'_>) -> Poll<f64> {
-    if let Some(waker) = task.foreign(cx.waker()).cloned() {
-        task.extra_mut().frame_wakers.push(waker);
-        task.set(Flag::FRAME_WAKERS, true);
+    fn pending(&self, task: &Task, cx: &Context<'_>) -> Poll<f64> {
+        task.note(|| Note::event(Label::Static("next frame"), Some(self.place)));
+        if let Some(waker) = task.foreign(cx.waker()).cloned() {
+            task.extra_mut().frame_wakers.push(waker);
+            task.set(Flag::FRAME_WAKERS, true);
+        }
+        Poll::Pending
     }
-    Poll::Pending
 }
 
 impl Future for NextFrame {
@@ -157,31 +163,31 @@ pub(crate) async fn poll_frame(or_skip: bool) {
 /// Waits until `predicate` is true. It is checked now, then once a frame, even in a skip.
 ///
 /// After 100,000 such waits have ended at once in one step, the next takes a frame, with a warning.
-pub async fn until(mut predicate: impl FnMut() -> bool) {
-    if predicate() && super::streak::goes_on(&context::polling(), "a condition that stays true") {
-        return super::yield_point().await;
-    }
-    // The shortcut would not note when this wait began.
-    context::polling().touch();
-    let mut rechecked = false;
-    loop {
+#[track_caller]
+pub fn until(mut predicate: impl FnMut() -> bool) -> impl Future<Output = ()> {
+    described("a predicate", async move {
+        if predicate() && super::streak::goes_on(&context::polling(), "a condition that stays true")
         {
-            let task = context::polling();
-            task.waiting.set(Waiting::Predicate);
-            task.set(Flag::RECHECKED, std::mem::replace(&mut rechecked, true));
-        }
-        poll_frame(false).await;
-        if predicate() {
-            context::polling().waiting.set(Waiting::NextFrame);
-            // The predicate may have stopped or paused its coroutine.
             return super::yield_point().await;
         }
-    }
+        // The shortcut would not note what it waits for.
+        context::polling().touch();
+        loop {
+            context::polling().waiting.set(Waiting::Predicate);
+            poll_frame(false).await;
+            if predicate() {
+                context::polling().waiting.set(Waiting::NextFrame);
+                // The predicate may have stopped or paused its coroutine.
+                return super::yield_point().await;
+            }
+        }
+    })
 }
 
 /// Waits until `predicate` is false. It is checked now, then once a frame, even in a skip.
-pub async fn while_(mut predicate: impl FnMut() -> bool) {
-    until(|| !predicate()).await;
+#[track_caller]
+pub fn while_(mut predicate: impl FnMut() -> bool) -> impl Future<Output = ()> {
+    until(move || !predicate())
 }
 
 /// A custom wait: `step` is given each frame's delta until it breaks with a value.
@@ -202,17 +208,25 @@ pub async fn while_(mut predicate: impl FnMut() -> bool) {
 /// (0..3).for_each(|_| scheduler.tick(0.5));
 /// assert_eq!(charging.result(), Some(1.0));
 /// ```
-pub async fn each_frame<T>(mut step: impl FnMut(f64) -> ControlFlow<T>) -> T {
-    loop {
-        if let ControlFlow::Break(value) = step(next_frame().await) {
-            return value;
+#[track_caller]
+pub fn each_frame<T>(mut step: impl FnMut(f64) -> ControlFlow<T>) -> impl Future<Output = T> {
+    described("each frame", async move {
+        loop {
+            if let ControlFlow::Break(value) = step(next_frame().await) {
+                return value;
+            }
         }
-    }
+    })
 }
 
 /// Goes on at once while the frame's budget lasts, and otherwise in the next frame. Each
 /// checkpoint counts as a step.
-pub async fn checkpoint() {
+#[track_caller]
+pub fn checkpoint() -> impl Future<Output = ()> {
+    pass_checkpoint(next_frame())
+}
+
+async fn pass_checkpoint(next_frame: NextFrame) {
     let lasts = {
         let task = context::polling();
         let (budget, limits) = (&task.lane().budget, task.core.limits.get());
@@ -228,6 +242,6 @@ pub async fn checkpoint() {
     if lasts {
         super::yield_point().await;
     } else {
-        next_frame().await;
+        next_frame.await;
     }
 }

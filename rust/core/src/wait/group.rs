@@ -11,6 +11,7 @@ use std::task::{Context, Poll, Wake, Waker};
 use super::time::Sleep;
 use crate::context;
 use crate::coroutine::{Flag, Task, Waiting};
+use crate::inspect::{Account, Need, placed};
 use crate::timer::Kind;
 
 /// The winner of a [`race`].
@@ -40,25 +41,38 @@ impl Drop for Flagged {
 }
 
 fn poll_first<A: Future, B: Future>(
-    a: Pin<&mut A>,
-    b: Pin<&mut B>,
+    account: &mut Account,
+    (a, b): (Pin<&mut A>, Pin<&mut B>),
     cx: &mut Context<'_>,
 ) -> Poll<Either<A::Output, B::Output>> {
-    match a.poll(cx) {
+    match account.poll_item((0, 2), a, cx) {
         Poll::Ready(value) => Poll::Ready(Either::First(value)),
-        Poll::Pending => b.poll(cx).map(Either::Second),
+        Poll::Pending => account.poll_item((1, 2), b, cx).map(Either::Second),
     }
 }
 
 /// Waits for the first of two futures. Once one has finished, no child that the other is waiting
 /// for takes another step.
-pub async fn race<A: IntoFuture, B: IntoFuture>(a: A, b: B) -> Either<A::Output, B::Output> {
+#[track_caller]
+pub fn race<A: IntoFuture, B: IntoFuture>(
+    a: A,
+    b: B,
+) -> impl Future<Output = Either<A::Output, B::Output>> {
+    run_race(Account::new(), a, b)
+}
+
+async fn run_race<A: IntoFuture, B: IntoFuture>(
+    mut account: Account,
+    a: A,
+    b: B,
+) -> Either<A::Output, B::Output> {
     // Declared first, so that it outlasts the loser.
     let _over;
     let (mut a, mut b) = (pin!(a.into_future()), pin!(b.into_future()));
     let winner = poll_fn(|cx| {
         let _racing = Flagged::new(Flag::RACING);
-        poll_first(a.as_mut(), b.as_mut(), cx)
+        let polled = poll_first(&mut account, (a.as_mut(), b.as_mut()), cx);
+        account.close_group(Need::Any, polled)
     })
     .await;
     _over = Flagged::new(Flag::RACE_OVER);
@@ -66,69 +80,95 @@ pub async fn race<A: IntoFuture, B: IntoFuture>(a: A, b: B) -> Either<A::Output,
 }
 
 /// Waits for both of two futures.
-pub async fn both<A: IntoFuture, B: IntoFuture>(a: A, b: B) -> (A::Output, B::Output) {
-    let (mut a, mut b) = (pin!(a.into_future()), pin!(b.into_future()));
-    let first = poll_fn(|cx| {
-        let _pairing = Flagged::new(Flag::PAIRING);
-        poll_first(a.as_mut(), b.as_mut(), cx)
-    });
-    match first.await {
-        Either::First(first) => (first, b.await),
-        Either::Second(second) => (a.await, second),
-    }
+#[track_caller]
+pub fn both<A: IntoFuture, B: IntoFuture>(
+    a: A,
+    b: B,
+) -> impl Future<Output = (A::Output, B::Output)> {
+    placed(async move {
+        let (mut a, mut b) = (pin!(a.into_future()), pin!(b.into_future()));
+        let mut account = Account::new();
+        let first = poll_fn(|cx| {
+            let _pairing = Flagged::new(Flag::PAIRING);
+            let polled = poll_first(&mut account, (a.as_mut(), b.as_mut()), cx);
+            account.close_group(Need::All, polled)
+        });
+        match first.await {
+            Either::First(first) => (first, b.await),
+            Either::Second(second) => (a.await, second),
+        }
+    })
 }
 
 /// Gives `None` if `future` takes longer than `seconds` of game time. A skip does not shorten it.
-pub async fn timeout<F: IntoFuture>(seconds: f64, future: F) -> Option<F::Output> {
-    if seconds == f64::INFINITY {
-        return Some(future.await);
-    }
-    match race(future, Sleep::new(Kind::Timeout, seconds)).await {
-        Either::First(value) => Some(value),
-        Either::Second(()) => None,
+#[track_caller]
+pub fn timeout<F: IntoFuture>(seconds: f64, future: F) -> impl Future<Output = Option<F::Output>> {
+    let account = Account::new();
+    async move {
+        if seconds == f64::INFINITY {
+            return Some(future.await);
+        }
+        match run_race(account, future, Sleep::new(Kind::Timeout, seconds)).await {
+            Either::First(value) => Some(value),
+            Either::Second(()) => None,
+        }
     }
 }
 
 /// Waits for every item, and gives their values in input order. Only the items that were woken are
 /// polled, so the cost is linear in their number.
-pub async fn all<F: IntoFuture>(items: impl IntoIterator<Item = F>) -> Vec<F::Output> {
-    let mut group = Group::new(items);
-    let mut values: Vec<_> = group.items.iter().map(|_| None).collect();
-    let mut left = values.len();
-    if left == 0 {
-        super::yield_point().await;
-        return Vec::new();
-    }
-    poll_fn(|cx| {
-        group.poll(cx, |index, value| {
-            values[index] = Some(value);
-            left -= 1;
-            if left == 0 {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
+#[track_caller]
+pub fn all<F: IntoFuture>(
+    items: impl IntoIterator<Item = F>,
+) -> impl Future<Output = Vec<F::Output>> {
+    let account = Account::new();
+    async move {
+        let mut group = Group::new(account, items);
+        let mut values: Vec<_> = group.items.iter().map(|_| None).collect();
+        let mut left = values.len();
+        if left == 0 {
+            super::yield_point().await;
+            return Vec::new();
+        }
+        poll_fn(|cx| {
+            let polled = group.poll(cx, |index, value| {
+                values[index] = Some(value);
+                left -= 1;
+                if left == 0 {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
+            });
+            group.account.close_group(Need::All, polled)
         })
-    })
-    .await;
-    values.into_iter().flatten().collect()
+        .await;
+        values.into_iter().flatten().collect()
+    }
 }
 
 /// Waits for the first item to finish, and gives its index and value. With no items, the coroutine
 /// fails.
-pub async fn any<F: IntoFuture>(items: impl IntoIterator<Item = F>) -> (usize, F::Output) {
-    let mut group = Group::new(items);
-    if group.items.is_empty() {
-        return super::fail("wait::any: there are no items, so it could never end").await;
+#[track_caller]
+pub fn any<F: IntoFuture>(
+    items: impl IntoIterator<Item = F>,
+) -> impl Future<Output = (usize, F::Output)> {
+    let account = Account::new();
+    async move {
+        let mut group = Group::new(account, items);
+        if group.items.is_empty() {
+            return super::fail("wait::any: there are no items, so it could never end").await;
+        }
+        let winner = poll_fn(|cx| {
+            let _racing = Flagged::new(Flag::RACING);
+            let polled = group.poll(cx, |index, value| ControlFlow::Break((index, value)));
+            group.account.close_group(Need::Any, polled)
+        })
+        .await;
+        let _over = Flagged::new(Flag::RACE_OVER);
+        drop(group);
+        winner
     }
-    let winner = poll_fn(|cx| {
-        let _racing = Flagged::new(Flag::RACING);
-        group.poll(cx, |index, value| ControlFlow::Break((index, value)))
-    })
-    .await;
-    let _over = Flagged::new(Flag::RACE_OVER);
-    drop(group);
-    winner
 }
 
 /// The items that were woken, in that order.
@@ -174,10 +214,11 @@ struct Group<F> {
     woken: Arc<Mutex<Woken>>,
     /// The id of the coroutine that polled last. If another takes over, every item has to follow.
     polled_by: Option<u64>,
+    account: Account,
 }
 
 impl<F: Future> Group<F> {
-    fn new(items: impl IntoIterator<Item: IntoFuture<IntoFuture = F>>) -> Self {
+    fn new(account: Account, items: impl IntoIterator<Item: IntoFuture<IntoFuture = F>>) -> Self {
         let empty = Woken {
             queue: VecDeque::new(),
             queued: Vec::new(),
@@ -200,6 +241,7 @@ impl<F: Future> Group<F> {
             items,
             woken,
             polled_by: None,
+            account,
         }
     }
 
@@ -224,10 +266,12 @@ impl<F: Future> Group<F> {
             };
             woken.queued[index] = false;
             drop(woken);
+            let which = (index, self.items.len());
             let Some((item, waker)) = &mut self.items[index] else {
                 continue;
             };
-            if let Poll::Ready(value) = item.as_mut().poll(&mut Context::from_waker(waker)) {
+            let cx = &mut Context::from_waker(waker);
+            if let Poll::Ready(value) = self.account.poll_item(which, item.as_mut(), cx) {
                 self.items[index] = None;
                 if let ControlFlow::Break(result) = finished(index, value) {
                     return Poll::Ready(result);

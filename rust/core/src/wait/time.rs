@@ -1,5 +1,6 @@
 //! Waits that sleep on a timer, and cost nothing until it fires.
 
+use std::panic::Location;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
@@ -7,22 +8,26 @@ use super::{Either, streak};
 use crate::clock::{self, NEVER, Nanos, SLACK};
 use crate::context;
 use crate::coroutine::{Task, Waiting};
+use crate::inspect::{Label, Note, Place};
 use crate::timer::{Kind, Running};
 
 /// Waits for game time. Zero or less waits one frame.
 #[inline]
+#[track_caller]
 pub fn seconds(seconds: f64) -> Sleep {
     Sleep::new(Kind::Seconds, seconds)
 }
 
 /// Waits for wall-clock time, which counts on while the coroutine is paused or held. It never
 /// ends early. Zero or less waits one frame.
+#[track_caller]
 pub fn real_seconds(seconds: f64) -> Sleep {
     Sleep::new(Kind::RealSeconds, seconds)
 }
 
 /// Waits until a period after this coroutine's previous interval deadline, so that a loop does not
 /// drift. Deadlines that have already passed are left out, so that it does not burst either.
+#[track_caller]
 pub fn interval(period: f64) -> Sleep {
     Sleep::new(Kind::Deadline, period)
 }
@@ -42,11 +47,15 @@ pub fn interval(period: f64) -> Sleep {
 /// (0..60).for_each(|_| scheduler.tick(1.0 / 60.0));
 /// assert!(typing.is_done());
 /// ```
-pub async fn interval_catching_up(period: f64) {
-    if catch_up(&context::polling(), period) {
-        super::yield_point().await;
-    } else {
-        interval(period).await;
+#[track_caller]
+pub fn interval_catching_up(period: f64) -> impl Future<Output = ()> {
+    let interval = interval(period);
+    async move {
+        if catch_up(&context::polling(), period) {
+            super::yield_point().await;
+        } else {
+            interval.await;
+        }
     }
 }
 
@@ -66,24 +75,34 @@ fn catch_up(task: &Task, period: f64) -> bool {
 
 /// Like [`timeout`](super::timeout), in wall-clock time, which counts on while the coroutine is
 /// paused or held. A future that has finished by the coroutine's next step still wins.
-pub async fn real_timeout<F: IntoFuture>(seconds: f64, future: F) -> Option<F::Output> {
-    match super::race(future, Sleep::new(Kind::RealTimeout, seconds)).await {
-        Either::First(value) => Some(value),
-        Either::Second(()) => None,
+#[track_caller]
+pub fn real_timeout<F: IntoFuture>(
+    seconds: f64,
+    future: F,
+) -> impl Future<Output = Option<F::Output>> {
+    let race = super::race(future, Sleep::new(Kind::RealTimeout, seconds));
+    async {
+        match race.await {
+            Either::First(value) => Some(value),
+            Either::Second(()) => None,
+        }
     }
 }
 
 /// Waits exactly `count` rendered frames, or one if `count` is 0.
+#[track_caller]
 pub fn frames(count: u64) -> Sleep {
     Sleep::new(Kind::Frames, count as f64)
 }
 
 /// Waits exactly `count` physics ticks, or one if `count` is 0, and resumes inside the last.
+#[track_caller]
 pub fn physics_frames(count: u64) -> Sleep {
     Sleep::new(Kind::PhysicsFrames, count as f64)
 }
 
 /// Waits for the end of this frame; from there, for the end of the next.
+#[track_caller]
 pub fn end_of_frame() -> Sleep {
     Sleep::new(Kind::EndOfFrame, 1.0)
 }
@@ -94,15 +113,18 @@ pub struct Sleep {
     kind: Kind,
     length: f64,
     timer: Option<Running>,
+    place: Place,
 }
 
 impl Sleep {
+    #[track_caller]
     #[inline]
     pub(super) fn new(kind: Kind, length: f64) -> Self {
         Self {
             kind,
             length,
             timer: None,
+            place: Location::caller(),
         }
     }
 
@@ -156,6 +178,7 @@ impl Future for Sleep {
         if !self.kind.is_timeout() {
             task.waiting.set(Waiting::Timer);
         }
+        task.note(|| Note::event(Label::Timer(self.kind, self.length), Some(self.place)));
         if let Some(timer) = &mut self.timer {
             timer.follow(task, cx.waker());
         } else if self.length.is_nan() {

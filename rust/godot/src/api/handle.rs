@@ -2,7 +2,7 @@
 
 use godot::prelude::*;
 use godot_coroutines_core::embed::CoroutineExt;
-use godot_coroutines_core::{Coroutine, State, StopReason};
+use godot_coroutines_core::{Coroutine, StackFrame, State, StopReason};
 
 use crate::driver::{Start, Wait, items, ports};
 use crate::engine::report;
@@ -113,6 +113,9 @@ const METHODS: &[Row] = &[
         Type::Builtin(VariantType::DICTIONARY),
         |this, _| info(&this).to_variant(),
     ),
+    Row::new("get_stack", &[], Type::ArrayOf("Dictionary"), |this, _| {
+        stack(&this).to_variant()
+    }),
     Row::new("get_state", &[], STATE, |this, _| {
         (this.state() as i64).to_variant()
     }),
@@ -278,6 +281,18 @@ fn set_tags(this: &Coroutine, args: Args<'_>) {
         tags.collect::<Result<_, _>>()
             .map(|tags| this.set_tags(tags)),
     );
+}
+
+fn stack(this: &Coroutine) -> Array<VarDictionary> {
+    let entry = |StackFrame {
+                     source,
+                     function,
+                     line,
+                     ..
+                 }| {
+        vdict! { "source" => source, "function" => function, "line" => line }
+    };
+    this.stack().into_iter().map(entry).collect()
 }
 
 /// What `get_info` returns.

@@ -10,7 +10,7 @@ use godot_coroutines_core::{self as core, Callback, Coroutine, Owner, ProcessMod
 use super::{CoroutineRunner, STATE, runner};
 use crate::driver::Start;
 use crate::handle::{self, CoroutineHandle, Handle, refusal};
-use crate::host::Runner;
+use crate::host::{Runner, dump};
 use crate::owner::{self, Caller};
 use crate::waits::shake::{self, Camera, Shake};
 
@@ -114,6 +114,8 @@ pub trait RunnerExt: sealed::Sealed {
     fn stop_owned_by<O: Inherits<Object>>(&self, owner: &Gd<O>) -> usize {
         Coroutine::stop_together(self.owned_by(owner))
     }
+    /// The tree of its live coroutines, with what each waits for and where. Equal ones are counted.
+    fn dump(&self) -> String;
 
     /// Stops all its coroutines, and returns how many.
     fn stop_all(&self) -> usize {
@@ -177,6 +179,10 @@ impl RunnerExt for Gd<CoroutineRunner> {
         found
             .map(|(runner, owner)| runner.scheduler.named(&owner, name))
             .unwrap_or_default()
+    }
+
+    fn dump(&self) -> String {
+        runner::of(self).map(|it| dump::of(&it)).unwrap_or_default()
     }
 
     fn tagged(&self, tag: &str) -> Vec<Coroutine> {

@@ -9,9 +9,9 @@ use godot_coroutines_core::{Coroutine, Owner};
 use super::{Builder, CoroutineRunner, ticker};
 use crate::driver::{self, Start};
 use crate::engine::report;
-use crate::engine::table::{self, BOOL, CALLABLE, FLOAT, HANDLE, INT, NAME, Params, text};
+use crate::engine::table::{self, BOOL, CALLABLE, FLOAT, HANDLE, INT, NAME, Params, STRING, text};
 use crate::handle::{self, CoroutineHandle, Record};
-use crate::host::Runner;
+use crate::host::{Runner, dump};
 use crate::owner::{self, Caller};
 use crate::raw::{self, Args, Callee, Method, Type};
 use crate::vm::errors;
@@ -128,6 +128,9 @@ pub const METHODS: &[Row] = &[
     }),
     Row::new("get_count", &[], INT, |runner, _| {
         (runner.scheduler.count() as i64).to_variant()
+    }),
+    Row::new("dump", &[], STRING, |runner, _| {
+        dump::of(&runner).to_variant()
     }),
     Row::action("advance", &[("delta", FLOAT)], |runner, args| {
         runner.advance(args.float(0))

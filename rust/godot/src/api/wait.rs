@@ -32,17 +32,19 @@ pub use crate::waits::tween::tween;
 
 /// Runs a GDScript function as a child of this coroutine, and gives its result. Dropping the wait
 /// stops the function.
+#[track_caller]
 pub fn call(callable: &Callable) -> impl Future<Output = Result<Variant, Ended>> + use<> {
     let callee = Callee::new(&callable.to_variant());
-    async move {
+    embed::placed(async move {
         let parent = embed::polling();
         let start = Start::with(parent.spawner().build(), "wait::call", Caller::Rust);
         let child = StopOnDrop(start.child_of(&parent).run_kept(callee));
         handle::join(child.0.clone()).await
-    }
+    })
 }
 
 /// Waits for the coroutine behind a GDScript handle, and gives its result.
+#[track_caller]
 pub fn join(handle: &Gd<CoroutineHandle>) -> impl Future<Output = Result<Variant, Ended>> + use<> {
-    handle::join(handle.coroutine())
+    embed::placed(handle::join(handle.coroutine()))
 }

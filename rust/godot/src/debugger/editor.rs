@@ -9,8 +9,8 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use super::protocol::{Command, Query, Row, Snapshot};
-use super::view::{CoroutineView, Source};
+use super::protocol::{Command, Query, Row, Snapshot, Source};
+use super::view::CoroutineView;
 use super::wire;
 
 /// The editor makes one by itself for as long as the extension is loaded.

@@ -3,7 +3,7 @@
 use godot::prelude::*;
 
 use super::protocol::{Row, script_line};
-use super::snapshot::one_line;
+use crate::host::details::{self, one_line};
 use crate::host::failures::{self, Failure};
 
 pub fn rows(of_runner: impl Fn(InstanceId) -> bool) -> Vec<Row> {
@@ -11,7 +11,7 @@ pub fn rows(of_runner: impl Fn(InstanceId) -> bool) -> Vec<Row> {
     recent
         .iter()
         .filter(|it| of_runner(it.runner))
-        .map(row)
+        .flat_map(|it| [row(it)].into_iter().chain(stack_rows(it)))
         .collect()
 }
 
@@ -31,6 +31,19 @@ fn row(failure: &Failure) -> Row {
         cells: cells.map(one_line).into(),
         ..Row::default()
     }
+}
+
+/// The calls that awaited what has failed, as details whose parent it is.
+fn stack_rows(failure: &Failure) -> impl Iterator<Item = Row> {
+    /// Above any coroutine's id.
+    const SHIFT: u32 = 48;
+    let lines = (1..).zip(details::of_stack(&failure.stack));
+    lines.map(|(number, line): (u64, _)| Row {
+        id: number << SHIFT | failure.id,
+        parent: failure.id,
+        cells: vec![one_line(&line.text), one_line(&line.place)],
+        ..Row::default()
+    })
 }
 
 /// An error from a script ends in `(file:line)`.

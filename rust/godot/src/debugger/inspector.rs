@@ -45,19 +45,14 @@ impl Inspector {
     pub fn answer(&self, query: &Query, command: Option<Command>) -> Snapshot {
         command.into_iter().for_each(|command| self.run(command));
         let began = Instant::now();
-        let coroutines = self.coroutines();
-        let total = coroutines.len();
-        let (rows, matching) = snapshot::rows(coroutines, query);
+        let listed = snapshot::of(self.coroutines(), query);
         let runners = self.runners();
         Snapshot {
-            rows,
             failures: failures::rows(|runner| self.watches(runner)),
-            total: total as u64,
-            matching: matching as u64,
             profiling: self.profiler.borrow().is_some()
                 || (!runners.is_empty() && runners.iter().all(|runner| runner.profiling.get())),
             cost: began.elapsed(),
-            no_game: false,
+            ..listed
         }
     }
 

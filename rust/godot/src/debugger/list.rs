@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use godot::classes::control::SizeFlags;
+use godot::classes::text_server::AutowrapMode;
 use godot::classes::tree::SelectMode;
 use godot::classes::{Tree, TreeItem};
 use godot::global::HorizontalAlignment;
@@ -21,6 +22,10 @@ pub struct Heading {
 pub enum Kind {
     /// Takes a share of the spare width.
     Text,
+    /// Likewise, and wraps.
+    Prose,
+    /// Likewise. It is a file and line, or empty.
+    Place,
     Word,
     Number,
 }
@@ -28,8 +33,9 @@ pub enum Kind {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Colors {
     pub standing_out: Color,
-    /// `None` where there is no editor to open a script in.
-    pub link: Option<Color>,
+    pub link: Color,
+    /// Not where there is no editor to open a script in.
+    pub places_are_links: bool,
 }
 
 pub struct List {
@@ -51,11 +57,15 @@ impl List {
         // The default theme lets a number touch the text in the next column.
         tree.add_theme_constant_override("inner_item_margin_right", 6);
         tree.set_v_size_flags(SizeFlags::EXPAND_FILL);
+        tree.set_h_size_flags(SizeFlags::EXPAND_FILL);
         tree.create_item();
         for (column, heading) in (0..).zip(headings) {
             tree.set_column_title(column, heading.title);
             tree.set_column_title_alignment(column, heading.alignment());
-            tree.set_column_expand(column, heading.kind == Kind::Text);
+            tree.set_column_expand(
+                column,
+                matches!(heading.kind, Kind::Text | Kind::Prose | Kind::Place),
+            );
             tree.set_column_expand_ratio(column, heading.width as i32);
             tree.set_column_clip_content(column, true);
         }
@@ -93,15 +103,25 @@ impl List {
         found.map(|(_, row)| row)
     }
 
-    /// The file and line in the selected row.
-    pub fn selected_place(&self) -> Option<String> {
-        self.selected()?.cells.last().cloned()
+    pub fn select(&mut self, id: u64) {
+        if let Some((item, _)) = self.shown.get_mut(&id) {
+            item.select(0);
+            self.tree.scroll_to_item(&*item);
+        }
     }
 
-    /// Like [`Self::selected_place`], if the row was selected by a click on that cell.
+    /// The last file and line in the selected row.
+    pub fn selected_place(&self) -> Option<String> {
+        let cells = self.selected()?.cells.iter().zip(self.headings);
+        let mut places = cells.filter(|(text, it)| it.kind == Kind::Place && !text.is_empty());
+        places.next_back().map(|(text, _)| text.clone())
+    }
+
+    /// The file and line in the cell whose click has selected the row.
     pub fn clicked_place(&self) -> Option<String> {
-        let is_last = self.tree.get_selected_column() == self.tree.get_columns() - 1;
-        self.selected_place().filter(|_| is_last)
+        let column = usize::try_from(self.tree.get_selected_column()).ok()?;
+        let text = self.selected()?.cells.get(column)?;
+        (self.headings.get(column)?.kind == Kind::Place).then(|| text.clone())
     }
 
     pub fn show(&mut self, rows: Vec<Row>, colors: Colors) {
@@ -140,21 +160,29 @@ impl List {
     /// Touches only the cells that differ from `was`, since the tree shapes each such text anew.
     fn fill(&self, item: &mut Gd<TreeItem>, row: &Row, was: Option<&Row>, colors: Colors) {
         for (index, (text, heading)) in row.cells.iter().zip(self.headings).enumerate() {
-            let same =
-                |was: &Row| was.stands_out == row.stands_out && was.cells.get(index) == Some(text);
+            let same = |was: &Row| {
+                (was.stands_out, was.link) == (row.stands_out, row.link)
+                    && was.cells.get(index) == Some(text)
+            };
             if was.is_some_and(same) {
                 continue;
             }
-            let (column, is_place) = (index as i32, index + 1 == self.headings.len());
+            let (column, is_place) = (index as i32, heading.kind == Kind::Place);
             if is_place {
                 item.set_text(column, text.rsplit(['/', '\\']).next().unwrap_or(text));
                 item.set_tooltip_text(column, text);
             } else {
                 item.set_text(column, text);
             }
+            if heading.kind == Kind::Prose {
+                item.set_autowrap_mode(column, AutowrapMode::WORD_SMART);
+            }
             item.set_text_alignment(column, heading.alignment());
-            let is_link = is_place && script_line(text).is_some();
-            let link = colors.link.filter(|_| is_link);
+            let is_link = match is_place {
+                true => colors.places_are_links && script_line(text).is_some(),
+                false => row.link != 0,
+            };
+            let link = is_link.then_some(colors.link);
             match link.or(row.stands_out.then_some(colors.standing_out)) {
                 Some(color) => item.set_custom_color(column, color),
                 None => item.clear_custom_color(column),
@@ -167,7 +195,7 @@ impl Heading {
     fn alignment(&self) -> HorizontalAlignment {
         match self.kind {
             Kind::Number => HorizontalAlignment::RIGHT,
-            Kind::Text | Kind::Word => HorizontalAlignment::LEFT,
+            _ => HorizontalAlignment::LEFT,
         }
     }
 }

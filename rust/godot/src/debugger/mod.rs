@@ -8,6 +8,7 @@ mod failures;
 mod inspector;
 mod list;
 mod monitor;
+mod parts;
 mod performance;
 mod protocol;
 mod remote;

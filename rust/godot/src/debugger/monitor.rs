@@ -8,9 +8,9 @@ use godot::classes::{ClassDb, IPanelContainer, PanelContainer};
 use godot::prelude::*;
 
 use super::inspector::Inspector;
-use super::protocol::{Command, Query, Snapshot};
+use super::protocol::{Command, Query, Snapshot, Source};
 use super::remote;
-use super::view::{CoroutineView, Source};
+use super::view::CoroutineView;
 use crate::api::CoroutineRunner;
 use crate::engine::report;
 

@@ -10,6 +10,7 @@ pub enum Column {
     Owner,
     State,
     WaitingOn,
+    WaitingAt,
     Waited,
     Steps,
     Cpu,
@@ -18,12 +19,13 @@ pub enum Column {
 
 impl Column {
     /// In the order of a row's cells. The name comes first, because the tree indents that cell.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Name,
         Self::Id,
         Self::Owner,
         Self::State,
         Self::WaitingOn,
+        Self::WaitingAt,
         Self::Waited,
         Self::Steps,
         Self::Cpu,
@@ -46,6 +48,12 @@ pub struct Query {
     pub filter: String,
     pub sort: Column,
     pub descending: bool,
+    /// Whether coroutines that are alike share a row.
+    pub fold: bool,
+    /// The one to give the details of, or 0.
+    pub selected: u64,
+    /// Whether that one gets a row in any case, because a link has led to it.
+    pub pinned: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -57,7 +65,7 @@ pub enum Command {
     ClearFailures,
 }
 
-/// A live coroutine or a failure, as text.
+/// A live coroutine, a failure or a detail of either, as text.
 #[derive(Clone, Default)]
 pub struct Row {
     pub id: u64,
@@ -65,7 +73,8 @@ pub struct Row {
     pub parent: u64,
     pub paused: bool,
     pub stands_out: bool,
-    /// The last one is a file and line, or empty.
+    /// The coroutine that a click leads to, or 0.
+    pub link: u64,
     pub cells: Vec<String>,
 }
 
@@ -73,15 +82,27 @@ pub struct Row {
 pub struct Snapshot {
     /// The first of those that match, in order.
     pub rows: Vec<Row>,
-    /// The latest first.
+    /// Of the selected coroutine.
+    pub details: Vec<Row>,
+    /// The latest first, each followed by its details.
     pub failures: Vec<Row>,
     pub total: u64,
     pub matching: u64,
+    /// How many coroutines the rows stand for.
+    pub shown: u64,
     pub profiling: bool,
     /// How long the game took to make it.
     pub cost: Duration,
     /// The editor has made it up, because no game is running.
     pub no_game: bool,
+}
+
+/// The game, as a view reaches it.
+pub trait Source {
+    /// Carries out the command. The snapshot is returned, or given to the view later.
+    fn ask(&self, query: &Query, command: Option<Command>) -> Option<Snapshot>;
+    fn can_open_scripts(&self) -> bool;
+    fn open_script(&self, file: &str, line: i32);
 }
 
 /// The file and line of a place in a script, which the editor can open.

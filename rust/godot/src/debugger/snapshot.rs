@@ -9,32 +9,80 @@ use godot::prelude::*;
 use godot_coroutines_core::embed::CoroutineExt;
 use godot_coroutines_core::{Coroutine, Info, State};
 
-use super::protocol::{Column, Query, Row};
+use super::protocol::{Column, Query, Row, Snapshot};
 use crate::handle::Record;
+use crate::host::details::{self, one_line};
+use crate::host::folding::{self, Fold};
 use crate::owner;
 
 /// More rows would be too slow to lay out in a game, and too many to read.
 const MAX_ROWS: usize = 200;
-/// In characters. It also bounds a message to the editor.
-const MAX_TEXT: usize = 400;
 /// In game seconds.
 const LONG_WAIT: f64 = 10.0;
 
-/// The first rows, and how many coroutines match.
-pub fn rows(mut coroutines: Vec<Coroutine>, query: &Query) -> (Vec<Row>, usize) {
-    let mut describer = Describer::default();
+/// Fills in the rows, their counts and the details.
+pub fn of(mut coroutines: Vec<Coroutine>, query: &Query) -> Snapshot {
+    let (mut describer, total) = (Describer::default(), coroutines.len());
+    let is_selected = |it: &&Coroutine| it.id() == query.selected;
+    let selected = (query.selected != 0).then(|| coroutines.iter().find(is_selected).cloned());
+    let selected = selected.flatten();
     let filter = query.filter.to_lowercase();
     let words: Vec<_> = filter.split_whitespace().collect();
     if !words.is_empty() {
         coroutines.retain(|coroutine| describer.matches(coroutine, &words));
     }
-    let keys = coroutines.iter().map(|c| describer.key(c, query.sort));
-    let first = match query.descending {
-        true => smallest(keys.map(Reverse)),
-        false => smallest(keys),
+    let matching = coroutines.len();
+    let (mut rows, shown) = match query.fold {
+        true => describer.folded_rows(coroutines, query),
+        false => {
+            let first = describer.first(coroutines.iter(), query);
+            let rows = first.iter().map(|&index| describer.row(&coroutines[index]));
+            (rows.collect(), first.len())
+        }
     };
-    let rows = first.into_iter().map(|i| describer.row(&coroutines[i]));
-    (rows.collect(), coroutines.len())
+    let is_missing = query.pinned && rows.iter().all(|row| row.id != query.selected);
+    rows.extend(
+        selected
+            .iter()
+            .filter(|_| is_missing)
+            .map(|it| describer.row(it)),
+    );
+    Snapshot {
+        rows,
+        details: selected.as_ref().map(details_of).unwrap_or_default(),
+        total: total as u64,
+        matching: matching as u64,
+        shown: shown as u64,
+        ..Snapshot::default()
+    }
+}
+
+fn details_of(coroutine: &Coroutine) -> Vec<Row> {
+    let title = format!(
+        "{}: {}",
+        details::title(coroutine),
+        details::state(coroutine)
+    );
+    let mut rows = vec![Row {
+        id: 1,
+        stands_out: coroutine.is_deadlocked(),
+        cells: vec![one_line(&title), String::new()],
+        ..Row::default()
+    }];
+    // The latest row of each depth.
+    let mut parents = vec![1];
+    for (id, line) in (2..).zip(details::of(coroutine).into_iter().take(MAX_ROWS)) {
+        parents.truncate(line.depth + 1);
+        rows.push(Row {
+            id,
+            parent: parents[line.depth],
+            link: line.link.unwrap_or(0),
+            cells: vec![one_line(&line.text), one_line(&line.place)],
+            ..Row::default()
+        });
+        parents.push(id);
+    }
+    rows
 }
 
 /// The indices of the smallest keys, in order. Equal keys keep theirs, so that rows stay put.
@@ -64,6 +112,32 @@ struct Describer {
 }
 
 impl Describer {
+    /// The indices of those that get a row, in order.
+    fn first<'a>(&mut self, all: impl Iterator<Item = &'a Coroutine>, query: &Query) -> Vec<usize> {
+        let keys = all.map(|coroutine| self.key(coroutine, query.sort));
+        match query.descending {
+            true => smallest(keys.map(Reverse)),
+            false => smallest(keys),
+        }
+    }
+
+    /// Each shows the first of its fold. Also tells how many they stand for.
+    fn folded_rows(&mut self, coroutines: Vec<Coroutine>, query: &Query) -> (Vec<Row>, usize) {
+        let (folds, mut shown) = (folding::fold(coroutines), 0);
+        let first = self.first(folds.iter().map(|fold| &fold.members[0]), query);
+        let row = |index: usize| {
+            let Fold { members, parent } = &folds[index];
+            let mut row = self.row(&members[0]);
+            row.parent = parent.map_or(0, |parent| folds[parent].members[0].id());
+            if members.len() > 1 {
+                row.cells[Column::Name.index()] += &format!(" ×{}", members.len());
+            }
+            shown += members.len();
+            row
+        };
+        (first.into_iter().map(row).collect(), shown)
+    }
+
     fn owner(&mut self, coroutine: &Coroutine) -> String {
         let id = owner::id_of(coroutine);
         if self.last_owner.0 != id {
@@ -77,9 +151,8 @@ impl Describer {
             Column::Id => coroutine.id().to_string(),
             Column::Name => coroutine.name().to_string(),
             Column::Owner => self.owner(coroutine),
-            Column::State if coroutine.state() == State::Paused => "Paused".to_owned(),
-            Column::State if info.held => "Held".to_owned(),
-            Column::State => "Running".to_owned(),
+            Column::State => details::state(coroutine).to_owned(),
+            Column::WaitingAt => details::place(coroutine),
             Column::WaitingOn => coroutine.info().waiting_on,
             Column::Waited => duration(info.wait_time),
             Column::Steps => steps(coroutine, info).to_string(),
@@ -105,13 +178,14 @@ impl Describer {
     /// Whether each word is in a tag or in some column that is no measurement.
     fn matches(&mut self, coroutine: &Coroutine, words: &[&str]) -> bool {
         /// The cheapest first: a match spares the rest.
-        const SEARCHED: [Column; 6] = [
+        const SEARCHED: [Column; 7] = [
             Column::Name,
             Column::Owner,
             Column::State,
             Column::Id,
             Column::StartedAt,
             Column::WaitingOn,
+            Column::WaitingAt,
         ];
         let info = coroutine.brief_info();
         let texts: [OnceCell<String>; SEARCHED.len()] = Default::default();
@@ -132,7 +206,8 @@ impl Describer {
             id: coroutine.id(),
             parent: info.parent_id.unwrap_or(0),
             paused: coroutine.state() == State::Paused,
-            stands_out: info.wait_time >= LONG_WAIT,
+            stands_out: info.wait_time >= LONG_WAIT || coroutine.is_deadlocked(),
+            link: 0,
             cells: cells.into(),
         }
     }
@@ -157,10 +232,4 @@ fn cpu_time(time: Duration) -> String {
 fn steps(coroutine: &Coroutine, info: &Info) -> u32 {
     let of_script = Record::of(coroutine).and_then(|record| record.progress.steps());
     of_script.unwrap_or(info.steps)
-}
-
-pub fn one_line(text: &str) -> String {
-    let printable = text.chars().map(|c| if c.is_control() { ' ' } else { c });
-    let cut = text.chars().nth(MAX_TEXT).map(|_| '…');
-    printable.take(MAX_TEXT).chain(cut).collect()
 }

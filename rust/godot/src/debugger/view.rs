@@ -1,60 +1,18 @@
-//! The controls that the monitor and the editor's tab share.
+//! The control that the monitor and the editor's tab share, and what a user can do in it.
 
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use godot::classes::control::{FocusMode, SizeFlags};
 use godot::classes::node::{AutoTranslateMode, ProcessMode};
 use godot::classes::notify::ContainerNotification;
-use godot::classes::object::ConnectFlags;
-use godot::classes::text_server::OverrunBehavior;
-use godot::classes::{
-    Button, CheckButton, Control, HFlowContainer, IVBoxContainer, Label, LineEdit, VBoxContainer,
-    VSplitContainer,
-};
+use godot::classes::{IVBoxContainer, VBoxContainer};
 use godot::prelude::*;
 
-use super::list::{Colors, Heading, Kind, List};
-use super::protocol::{Column, Command, Query, Snapshot, script_line};
+use super::parts::Parts;
+use super::protocol::{Column, Command, Snapshot, Source, script_line};
 
-const SHORTEST_REST: Duration = Duration::from_millis(250);
-/// The rest after a snapshot, in multiples of its cost: looking takes a twentieth of a game's time.
-const REST_PER_COST: u32 = 20;
 /// When to ask again if no answer has come.
 const PATIENCE: Duration = Duration::from_secs(5);
-
-const fn heading(title: &'static str, width: f32, kind: Kind) -> Heading {
-    Heading { title, width, kind }
-}
-
-/// In the order of [`Column::ALL`].
-const LIVE: &[Heading] = &[
-    heading("Name", 8.0, Kind::Text),
-    heading("ID", 4.5, Kind::Word),
-    heading("Owner", 7.0, Kind::Text),
-    heading("State", 5.5, Kind::Word),
-    heading("Waiting on", 12.0, Kind::Text),
-    heading("Waited", 5.0, Kind::Number),
-    heading("Steps", 5.0, Kind::Number),
-    heading("CPU", 5.5, Kind::Number),
-    heading("Started at", 8.0, Kind::Text),
-];
-
-const FAILED: &[Heading] = &[
-    heading("Failed", 9.0, Kind::Text),
-    heading("ID", 4.5, Kind::Word),
-    heading("Owner", 7.0, Kind::Text),
-    heading("Error", 24.0, Kind::Text),
-    heading("Line", 8.0, Kind::Text),
-];
-
-/// The game, as a view reaches it.
-pub trait Source {
-    /// Carries out the command. The snapshot is returned, or given to [`CoroutineView::show`] later.
-    fn ask(&self, query: &Query, command: Option<Command>) -> Option<Snapshot>;
-    fn can_open_scripts(&self) -> bool;
-    fn open_script(&self, file: &str, line: i32);
-}
 
 #[derive(GodotClass)]
 #[class(init, internal, tool, base = VBoxContainer)]
@@ -62,23 +20,6 @@ pub struct CoroutineView {
     /// `None` in a copy, and after a reload of the extension.
     parts: Option<Parts>,
     base: Base<VBoxContainer>,
-}
-
-struct Parts {
-    source: Rc<dyn Source>,
-    query: Query,
-    /// When to ask next.
-    due: Instant,
-    /// Of the latest snapshot.
-    cost: Duration,
-    live: List,
-    failed: List,
-    pause: Gd<Button>,
-    resume: Gd<Button>,
-    stop: Gd<Button>,
-    clear: Gd<Button>,
-    profile: Gd<Button>,
-    summary: Gd<Label>,
 }
 
 impl CoroutineView {
@@ -161,7 +102,7 @@ impl CoroutineView {
     #[func(gd_self)]
     fn _on_filter(mut this: Gd<Self>, text: String) {
         Self::with(&mut this, |parts| {
-            parts.query.filter = text;
+            (parts.query.filter, parts.query.pinned) = (text, false);
             // Where snapshots are slow, one serves several keystrokes.
             parts.due = Instant::now() + parts.cost * 4;
         });
@@ -176,8 +117,24 @@ impl CoroutineView {
     }
 
     #[func(gd_self)]
-    fn _on_selected(mut this: Gd<Self>) {
-        Self::with(&mut this, Parts::update_buttons);
+    fn _on_selected(mut this: Gd<Self>, failed: bool) {
+        if Self::with(&mut this, |parts| parts.follow_selection(failed)) == Some(true) {
+            Self::ask(this, None);
+        }
+    }
+
+    #[func(gd_self)]
+    fn _on_fold(mut this: Gd<Self>, on: bool) {
+        Self::with(&mut this, |parts| parts.query.fold = on);
+        Self::ask(this, None);
+    }
+
+    #[func(gd_self)]
+    fn _on_detail_clicked(mut this: Gd<Self>, _at: Vector2, _button: i64) {
+        match Self::with(&mut this, Parts::follow_link) {
+            Some(true) => Self::ask(this, None),
+            _ => Self::open(this, |parts| parts.details.selected_place()),
+        }
     }
 
     #[func(gd_self)]
@@ -210,160 +167,4 @@ impl IVBoxContainer for CoroutineView {
             }
         }
     }
-}
-
-impl Parts {
-    fn build(mut view: Gd<Node>, source: Rc<dyn Source>) -> Self {
-        let target = view.clone();
-        // Deferred, because a tree emits while it is updated, and must not be changed in a click.
-        let connect = |from: &Gd<Control>, signal: &str, method: &str, bound: &[Variant]| {
-            let callable = target.callable(method).bind(bound);
-            from.clone()
-                .connect_flags(signal, &callable, ConnectFlags::DEFERRED);
-        };
-        let mut bar = HFlowContainer::new_alloc();
-        view.add_child(&bar);
-
-        let mut filter = LineEdit::new_alloc();
-        filter.set_name("Filter");
-        filter.set_placeholder("Filter");
-        filter.set_tooltip_text("Words to find in the name, ID, owner, state, wait, file or tags.");
-        filter.set_clear_button_enabled(true);
-        filter.set_h_size_flags(SizeFlags::EXPAND_FILL);
-        bar.add_child(&filter);
-        connect(&filter.upcast(), "text_changed", "_on_filter", &[]);
-
-        let mut add = |mut button: Gd<Button>, text: &str, signal: &str, method: &str| {
-            button.set_name(text);
-            button.set_text(text);
-            // With the focus, it would take the game's space bar.
-            button.set_focus_mode(FocusMode::ACCESSIBILITY);
-            bar.add_child(&button);
-            connect(&button.clone().upcast(), signal, method, &[]);
-            button
-        };
-        let mut push = |text, method| add(Button::new_alloc(), text, "pressed", method);
-        let pause = push("Pause", "_on_pause");
-        let resume = push("Resume", "_on_resume");
-        let stop = push("Stop", "_on_stop");
-        let clear = push("Clear Failures", "_on_clear");
-        let switch = CheckButton::new_alloc().upcast();
-        let mut profile = add(switch, "Profile", "toggled", "_on_profile");
-        profile.set_tooltip_text("Record CPU time, and where coroutines are started from now on.");
-
-        let mut split = VSplitContainer::new_alloc();
-        split.set_v_size_flags(SizeFlags::EXPAND_FILL);
-        view.add_child(&split);
-        let (mut live, failed) = (List::new("Live", LIVE), List::new("Failures", FAILED));
-        for (list, is_failed) in [(&live, false), (&failed, true)] {
-            let (tree, which) = (list.tree.clone().upcast(), [is_failed.to_variant()]);
-            split.add_child(&tree);
-            connect(&tree, "item_mouse_selected", "_on_clicked", &which);
-            connect(&tree, "item_activated", "_on_activated", &which);
-        }
-        live.tree.set_stretch_ratio(2.5);
-        live.mark_sorted(Column::default().index(), false);
-        let tree = live.tree.clone().upcast();
-        connect(&tree, "item_selected", "_on_selected", &[]);
-        connect(&tree, "column_title_clicked", "_on_title", &[]);
-
-        let mut summary = Label::new_alloc();
-        summary.set_name("Summary");
-        summary.set_text_overrun_behavior(OverrunBehavior::TRIM_ELLIPSIS);
-        view.add_child(&summary);
-
-        let mut parts = Self {
-            source,
-            query: Query::default(),
-            due: Instant::now(),
-            cost: Duration::ZERO,
-            live,
-            failed,
-            pause,
-            resume,
-            stop,
-            clear,
-            profile,
-            summary,
-        };
-        parts.show_failures(false);
-        parts.update_buttons();
-        parts
-    }
-
-    fn list(&self, failed: bool) -> &List {
-        if failed { &self.failed } else { &self.live }
-    }
-
-    fn sort_by(&mut self, column: Column) {
-        // Of a measurement, the largest is what one looks for.
-        self.query.descending = match column == self.query.sort {
-            true => !self.query.descending,
-            false => matches!(column, Column::Waited | Column::Steps | Column::Cpu),
-        };
-        self.query.sort = column;
-        self.live.mark_sorted(column.index(), self.query.descending);
-    }
-
-    fn show(&mut self, snapshot: Snapshot) {
-        let began = Instant::now();
-        self.summary.set_text(&summarize(&snapshot));
-        self.profile.set_pressed_no_signal(snapshot.profiling);
-        self.show_failures(!snapshot.failures.is_empty());
-        let link = self.color("accent_color", Color::LIGHT_SKY_BLUE);
-        let colors = |name, otherwise| Colors {
-            standing_out: self.color(name, otherwise),
-            link: self.source.can_open_scripts().then_some(link),
-        };
-        let warning = colors("warning_color", Color::GOLD);
-        let error = colors("error_color", Color::SALMON);
-        self.live.fit_to_font();
-        self.live.show(snapshot.rows, warning);
-        self.failed.fit_to_font();
-        self.failed.show(snapshot.failures, error);
-        self.update_buttons();
-        self.cost = snapshot.cost + began.elapsed();
-        self.due = Instant::now() + SHORTEST_REST.max(self.cost * REST_PER_COST);
-    }
-
-    /// The editor's theme has these colours; a game's has not.
-    fn color(&self, name: &str, otherwise: Color) -> Color {
-        let label = &self.summary;
-        match label.has_theme_color_ex(name).theme_type("Editor").done() {
-            true => label.get_theme_color_ex(name).theme_type("Editor").done(),
-            false => otherwise,
-        }
-    }
-
-    fn show_failures(&mut self, any: bool) {
-        self.failed.tree.set_visible(any);
-        self.clear.set_visible(any);
-    }
-
-    fn update_buttons(&mut self) {
-        let paused = self.live.selected().map(|row| row.paused);
-        self.pause.set_disabled(paused != Some(false));
-        self.resume.set_disabled(paused != Some(true));
-        self.stop.set_disabled(paused.is_none());
-    }
-}
-
-fn summarize(snapshot: &Snapshot) -> String {
-    if snapshot.no_game {
-        return "Run the project to see its coroutines.".to_owned();
-    }
-    let (total, matching, shown) = (snapshot.total, snapshot.matching, snapshot.rows.len());
-    let noun = if total == 1 {
-        "coroutine"
-    } else {
-        "coroutines"
-    };
-    let mut text = match matching == total {
-        true => format!("{total} {noun}"),
-        false => format!("{matching} of {total} {noun}"),
-    };
-    if (shown as u64) < matching {
-        text += &format!(", the first {shown} shown");
-    }
-    text
 }

@@ -36,7 +36,16 @@ pub fn write_ask(query: &Query, command: Option<Command>) -> VarArray {
         Some(Command::ClearFailures) => ("clear_failures", 0),
     };
     let (filter, sort) = (query.filter.as_str(), query.sort.index() as i64);
-    varray![filter, sort, query.descending, verb, argument.cast_signed()]
+    varray![
+        filter,
+        sort,
+        query.descending,
+        verb,
+        argument.cast_signed(),
+        query.fold,
+        query.selected.cast_signed(),
+        query.pinned,
+    ]
 }
 
 pub fn read_ask(fields: &VarArray) -> Option<(Query, Option<Command>)> {
@@ -44,6 +53,9 @@ pub fn read_ask(fields: &VarArray) -> Option<(Query, Option<Command>)> {
         filter: field(fields, 0)?,
         sort: Column::at(field(fields, 1)?)?,
         descending: field(fields, 2)?,
+        fold: field(fields, 5)?,
+        selected: number(fields, 6)?,
+        pinned: field(fields, 7)?,
     };
     let argument = number(fields, 4)?;
     let command = match field::<String>(fields, 3)?.as_str() {
@@ -65,6 +77,8 @@ pub fn write_snapshot(snapshot: &Snapshot) -> VarArray {
         snapshot.matching.cast_signed(),
         snapshot.profiling,
         snapshot.cost.as_micros() as i64,
+        &write_rows(&snapshot.details),
+        snapshot.shown.cast_signed(),
     ]
 }
 
@@ -76,6 +90,8 @@ pub fn read_snapshot(fields: &VarArray) -> Option<Snapshot> {
         matching: number(fields, 3)?,
         profiling: field(fields, 4)?,
         cost: Duration::from_micros(number(fields, 5)?),
+        details: read_rows(&field(fields, 6)?)?,
+        shown: number(fields, 7)?,
         no_game: false,
     })
 }
@@ -84,7 +100,8 @@ fn write_rows(rows: &[Row]) -> VarArray {
     let write = |row: &Row| {
         let cells: PackedStringArray = row.cells.iter().map(GString::from).collect();
         let (id, parent) = (row.id.cast_signed(), row.parent.cast_signed());
-        varray![id, parent, row.paused, row.stands_out, &cells].to_variant()
+        let link = row.link.cast_signed();
+        varray![id, parent, row.paused, row.stands_out, &cells, link].to_variant()
     };
     rows.iter().map(write).collect()
 }
@@ -98,6 +115,7 @@ fn read_rows(rows: &VarArray) -> Option<Vec<Row>> {
             parent: number(&fields, 1)?,
             paused: field(&fields, 2)?,
             stands_out: field(&fields, 3)?,
+            link: number(&fields, 5)?,
             cells: cells.as_slice().iter().map(GString::to_string).collect(),
         })
     };

@@ -9,10 +9,10 @@ use std::task::{Context, Poll};
 
 use godot::prelude::*;
 use godot_coroutines_core::embed::{self, CoroutineExt};
-use godot_coroutines_core::{Coroutine, Ended};
+use godot_coroutines_core::{Coroutine, Ended, State};
 
 use super::Wait;
-use super::links::stop_for_lost_source;
+use super::lost::{self, Loss};
 use super::ports::{self, Claim, Step};
 use super::source::Source;
 use super::suspension::Suspension;
@@ -132,18 +132,19 @@ impl Driver {
         // An emission drops its one-shot connections as it begins, so no link tells of an object
         // that one of its earlier listeners has freed.
         if self.innermost.is_some() && self.object_is_freed() {
-            return source_lost(this);
+            return source_lost(this, Loss::Object);
         }
         self.suspension = Suspension::Nothing;
         let progress = &self.record.progress;
         progress.resumed.update(|count| count.wrapping_add(1));
         while let Some(call) = &mut self.innermost {
+            self.record.progress.stack.set(self.callers.len(), None);
             let (step, mark) = (Step::enter(this), errors::mark());
             let resumed = call.resume(&value);
             raw::discard(value);
             value = match resumed {
                 Resumed::Suspended(function) => return self.take_over(this, &step, function),
-                Resumed::Dead => return source_lost(this),
+                Resumed::Dead => return source_lost(this, Loss::Object),
                 Resumed::Returned(result) => result,
             };
             self.pop();
@@ -155,7 +156,7 @@ impl Driver {
                 return Ran::Over;
             }
             if self.record.progress.lost.get() {
-                return source_lost(this);
+                return source_lost(this, Loss::Link);
             }
         }
         Ran::Returned(value)
@@ -169,7 +170,7 @@ impl Driver {
             // The engine has listed the new state in the freed object. Dropping it at once touches
             // that memory before anything else can be put there.
             self.abandon();
-            return source_lost(this);
+            return source_lost(this, Loss::Object);
         }
         ran
     }
@@ -180,7 +181,7 @@ impl Driver {
         loop {
             let call = self.innermost.as_mut().expect("a call has suspended");
             let id = function.id();
-            self.record.progress.state.set(Some(id));
+            self.record.progress.stack.set(self.callers.len(), Some(id));
             let mut capture = |signal: &Signal| call.capture(&function, signal);
             if let Some(claim) = step.claim_last(&mut capture) {
                 return self.suspend_on_claim(this, id, claim);
@@ -194,12 +195,12 @@ impl Driver {
             let signal = known.take().or_else(|| function.awaited());
             let Some((emitter, signal)) = signal.and_then(|it| Some((raw::emitter(&it)?, it)))
             else {
-                return source_lost(this);
+                return self.unconnected(this);
             };
             // Our connection has to take the place of the engine's, among the signal's others.
             let later = (!function.is_latest()).then(|| SetAside::after(&signal, id));
             if !capture(&signal) {
-                return source_lost(this);
+                return self.unconnected(this);
             }
             let Some(callee) = function.callee(&signal) else {
                 if emitter != engine::anchor() {
@@ -218,6 +219,12 @@ impl Driver {
             self.callers.extend(self.innermost.replace(inner));
             function = callee;
         }
+    }
+
+    #[cold]
+    fn unconnected(&self, this: &Coroutine) -> Ran {
+        self.record.progress.begin_wait(What::Core, false);
+        source_lost(this, Loss::Unconnected)
     }
 
     #[inline]
@@ -261,15 +268,17 @@ impl Future for Driver {
                 }
                 Ran::Over => return Poll::Pending,
                 // Even if it is ending: a refused wait has to fail it, and a tween to learn of it.
-                Ran::Suspended => match driver.suspension.poll(&driver.record.progress, cx) {
-                    Poll::Pending => return Poll::Pending,
-                    Poll::Ready(_) if this.is_ending() => Ran::Over,
-                    // A predicate may have freed a callee.
-                    Poll::Ready(Some(value)) if !driver.record.progress.lost.get() => {
-                        driver.resume(&this, value)
+                Ran::Suspended => {
+                    match driver.suspension.poll(&this, &driver.record.progress, cx) {
+                        Poll::Pending => return Poll::Pending,
+                        Poll::Ready(_) if this.is_ending() => Ran::Over,
+                        // A predicate may have freed a callee.
+                        Poll::Ready(Some(value)) if !driver.record.progress.lost.get() => {
+                            driver.resume(&this, value)
+                        }
+                        Poll::Ready(_) => source_lost(&this, Loss::Link),
                     }
-                    Poll::Ready(_) => source_lost(&this),
-                },
+                }
             };
         }
     }
@@ -278,7 +287,9 @@ impl Future for Driver {
 impl Drop for Driver {
     fn drop(&mut self) {
         let progress = &self.record.progress;
-        let _this = progress.coroutine.take();
+        let this = progress.coroutine.take();
+        let failed = this.as_ref().is_some_and(|it| it.state() == State::Failed);
+        progress.stack.end(failed);
         drop((progress.kept.take(), progress.thaw.take()));
         progress.tie.take();
         progress.begin_wait(What::Core, false);
@@ -298,8 +309,8 @@ async fn mirror(other: Coroutine) -> Variant {
 }
 
 #[cold]
-fn source_lost(this: &Coroutine) -> Ran {
-    stop_for_lost_source(this);
+fn source_lost(this: &Coroutine, loss: Loss) -> Ran {
+    lost::stop(this, loss);
     Ran::Over
 }
 

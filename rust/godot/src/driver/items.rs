@@ -47,7 +47,10 @@ impl Source {
     pub async fn value(self) -> Option<Variant> {
         match self {
             Self::Signal(signal) => signal.await.map(|emission| emission.into_value()),
-            Self::Wait(wait) => Some(wait.await),
+            Self::Wait(mut wait) => {
+                let what = std::mem::take(&mut wait.what);
+                Some(embed::labelled(move || what.describe(), wait).await)
+            }
         }
     }
 }

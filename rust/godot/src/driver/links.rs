@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use godot::prelude::*;
 use godot_coroutines_core::embed::CoroutineExt;
-use godot_coroutines_core::{Coroutine, StopReason};
 
+use super::lost::{self, Loss};
 use crate::engine::{self, Event, Link, Listener, report};
 use crate::handle::Record;
 use crate::owner;
@@ -19,7 +19,7 @@ impl Listener for Record {
         if event == Event::Lost {
             // This is inside the engine's destructors. If they are an owner's, that stops it first.
             progress.lost.set(true);
-            return engine::later(move || stop_for_lost_source(&coroutine));
+            return engine::later(move || lost::stop(&coroutine, Loss::Link));
         }
         let Some(state) = progress.listening.take() else {
             return;
@@ -50,17 +50,4 @@ pub fn resume_by(record: &Rc<Record>, state: InstanceId, link: Link) -> Link {
 #[inline]
 pub fn guard(record: &Rc<Record>, state: InstanceId, one_frame: bool) -> Option<Link> {
     (!one_frame || report::is_debug_build()).then(|| Link::watch(state).heard_by(record.clone()))
-}
-
-#[cold]
-pub fn stop_for_lost_source(coroutine: &Coroutine) {
-    if coroutine.is_done() || coroutine.is_ending() {
-        return;
-    }
-    report::warn_in_debug(&format!(
-        "Coroutine \"{}\" stopped: its await can never resume. An object was freed, a tween \
-         killed or a script reloaded, or another thread emitted the signal during the await.",
-        coroutine.name()
-    ));
-    coroutine.stop_because(StopReason::SourceFreed);
 }

@@ -6,6 +6,7 @@ mod filter;
 mod frame_signals;
 pub mod items;
 mod links;
+mod lost;
 mod mistakes;
 pub mod ports;
 mod receipts;

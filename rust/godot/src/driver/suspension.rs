@@ -6,14 +6,15 @@ use std::task::{Context, Poll};
 
 use godot::classes::Tween;
 use godot::prelude::*;
-use godot_coroutines_core::{Coroutine, embed};
+use godot_coroutines_core::Coroutine;
+use godot_coroutines_core::embed::{self, CoroutineExt};
 
 use super::links::{guard, resume_by};
 use super::source::{Kind, Source};
 use super::{Wait, frame_signals};
 use crate::engine::Link;
 use crate::engine::frame::FrameSignal;
-use crate::handle::{Progress, Record, What};
+use crate::handle::{self, Progress, Record, What};
 use crate::raw;
 
 /// Each link here is lost if the function is.
@@ -74,7 +75,14 @@ impl Suspension {
 
     /// Gives the value of the `await`, or `None` if it can never end.
     #[inline]
-    pub fn poll(&mut self, progress: &Progress, cx: &mut Context<'_>) -> Poll<Option<Variant>> {
+    pub fn poll(
+        &mut self,
+        this: &Coroutine,
+        progress: &Progress,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<Variant>> {
+        // The function may have made waits that it does not await.
+        this.forget_waits();
         if progress.lost.get() {
             return Poll::Ready(None);
         }
@@ -82,7 +90,14 @@ impl Suspension {
             Self::Wait { wait, .. } => Pin::new(wait).poll(cx).map(Some),
             Self::Frame { .. } if progress.emitted.take() => Poll::Ready(Some(raw::nil())),
             Self::Nothing | Self::Frame { .. } => Poll::Pending,
-            Self::Signal(link) => poll_link(link, progress, cx).map(Some),
+            Self::Signal(link) => {
+                let polled = poll_link(link, progress, cx);
+                let signal = link.signal().filter(|_| polled.is_pending());
+                if let Some(other) = signal.and_then(handle::ending_with) {
+                    this.note_end_of(&other);
+                }
+                polled.map(Some)
+            }
             Self::Tween(link, death) => match poll_link(link, progress, cx) {
                 Poll::Pending => death.as_mut().poll(cx).map(|()| None),
                 emitted => emitted.map(Some),

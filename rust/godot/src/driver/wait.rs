@@ -89,7 +89,10 @@ impl Wait {
         let message = format!("{call}: {cause}");
         super::ports::note_refusal();
         report::error(&match godot_coroutines_core::current() {
-            Some(coroutine) => format!("{message} (in coroutine \"{}\")", coroutine.name()),
+            Some(coroutine) => {
+                let message = format!("{message} (in coroutine \"{}\")", coroutine.name());
+                embed::with_stack(message, &coroutine.stack())
+            }
             None => message.clone(),
         });
         Self::new(Kind::Refused(errors::with_call_site(message)), What::Core)

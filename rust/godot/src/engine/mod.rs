@@ -131,3 +131,9 @@ pub fn name_of(object: InstanceId) -> Option<String> {
     let name = name.ok().filter(|name| !name.is_empty());
     Some(name.map_or_else(|| object.get_class().to_string(), |name| name.to_string()))
 }
+
+pub fn describe_signal(signal: &Signal) -> String {
+    let emitter = crate::raw::emitter(signal).and_then(name_of);
+    let emitter = emitter.as_deref().unwrap_or("a freed object");
+    format!("signal {} of {emitter}", signal.name())
+}

@@ -4,15 +4,15 @@ use std::fmt;
 
 use godot::classes::{Engine, ResourceLoader, Script};
 use godot::prelude::*;
-use godot_coroutines_core::Coroutine;
+use godot_coroutines_core::embed::stack_frame;
+use godot_coroutines_core::{Coroutine, StackFrame};
 
 use super::Record;
-use crate::raw::{FunctionState, Place};
 
 const LAMBDA: &str = "<anonymous lambda>";
 
 pub struct Culprit {
-    place: Place,
+    place: StackFrame,
     coroutine: Option<String>,
 }
 
@@ -20,7 +20,7 @@ impl Culprit {
     /// The function in which a coroutine is suspended, or else the one that it was started with.
     pub fn innermost(coroutine: &Coroutine) -> Self {
         let record = Record::of(coroutine);
-        let place = record.and_then(|it| FunctionState::of(it.progress.state.get()?)?.place());
+        let place = record.and_then(|it| it.progress.stack.innermost());
         Self {
             place: place.unwrap_or_else(|| start_of(coroutine)),
             coroutine: Some(coroutine.name().to_string()),
@@ -42,11 +42,11 @@ impl Culprit {
     pub fn caller() -> Option<Self> {
         let traces = Engine::singleton().capture_script_backtraces();
         let trace = traces.iter_shared().find(|trace| !trace.is_empty())?;
-        let place = Place {
-            source: trace.get_frame_file(0).to_string(),
-            function: trace.get_frame_function(0).to_string(),
-            line: trace.get_frame_line(0).cast_unsigned(),
-        };
+        let place = stack_frame(
+            trace.get_frame_file(0).to_string(),
+            trace.get_frame_function(0).to_string(),
+            trace.get_frame_line(0).cast_unsigned(),
+        );
         Some(Self {
             place,
             coroutine: None,
@@ -70,27 +70,26 @@ impl Culprit {
     }
 }
 
-fn start_of(coroutine: &Coroutine) -> Place {
+fn start_of(coroutine: &Coroutine) -> StackFrame {
     let record = Record::of(coroutine);
     let callee = record.as_ref().and_then(|record| record.callee.get());
     let object = callee.and_then(|it| Gd::<Object>::try_from_instance_id(it.object()?).ok());
     let script = object.and_then(|object| object.get_script());
-    Place {
-        source: script.map_or_else(String::new, |it| it.get_path().to_string()),
-        function: callee.map_or_else(
-            || coroutine.name().to_string(),
-            |it| it.method().to_string(),
-        ),
-        line: 0,
-    }
+    let source = script.map_or_else(String::new, |it| it.get_path().to_string());
+    let function = callee.map_or_else(
+        || coroutine.name().to_string(),
+        |it| it.method().to_string(),
+    );
+    stack_frame(source, function, 0)
 }
 
 impl fmt::Display for Culprit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Place {
+        let StackFrame {
             source,
             function,
             line,
+            ..
         } = &self.place;
         match &self.coroutine {
             None => write!(f, "Function \"{function}\" ({source}:{line})"),

@@ -7,6 +7,7 @@ mod record;
 pub mod refusal;
 mod result;
 mod shared_value;
+mod stack;
 mod typed;
 
 use std::cell::{Cell, RefCell};
@@ -152,6 +153,13 @@ pub fn variant(coroutine: &Coroutine) -> Variant {
 /// The coroutine behind a value that is a handle.
 pub fn coroutine_in(value: &Variant) -> Option<Coroutine> {
     coroutine_of(raw::object_id(value)?)
+}
+
+/// The coroutine whose `ended` this is. Only debug builds look, for their search for deadlocks.
+#[inline]
+pub fn ending_with(signal: &Signal) -> Option<Coroutine> {
+    let is_ended = report::is_debug_build() && signal.name() == STATE.get().ended.1;
+    coroutine_of(is_ended.then(|| raw::emitter(signal))??)
 }
 
 fn coroutine_of(id: InstanceId) -> Option<Coroutine> {

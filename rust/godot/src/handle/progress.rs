@@ -7,8 +7,8 @@ use godot::prelude::*;
 use godot_coroutines_core::Coroutine;
 use godot_coroutines_core::embed::FreezeHook;
 
+use super::stack::Stack;
 use crate::engine::{self, Link};
-use crate::raw;
 use crate::waits::playback::{self, Tie};
 
 /// What a function is waiting on.
@@ -23,14 +23,24 @@ pub enum What {
     Join(u64),
 }
 
+impl What {
+    pub fn describe(&self) -> Option<String> {
+        Some(match self {
+            Self::Core => return None,
+            Self::Text(text) => (*text).to_owned(),
+            Self::Named(kind, name) => format!("{kind} {name}"),
+            Self::Signal(signal) => engine::describe_signal(signal),
+            Self::Join(id) => format!("coroutine #{id}"),
+        })
+    }
+}
+
 #[derive(Default)]
 pub struct Progress {
     /// From its first call until its driver is dropped.
     pub coroutine: RefCell<Option<Coroutine>>,
     /// The state that a link's emission is to resume.
     pub listening: Cell<Option<InstanceId>>,
-    /// The state of its innermost call, as of its latest `await`.
-    pub state: Cell<Option<InstanceId>>,
     /// Calls and resumptions.
     pub resumed: Cell<u32>,
     /// Some function of the chain can never be resumed.
@@ -41,6 +51,7 @@ pub struct Progress {
     pub hands_over: Cell<bool>,
     /// The Callable has returned a wait or a coroutine, which is all that there is to run.
     pub delegated: Cell<bool>,
+    pub stack: Stack,
     what: RefCell<What>,
     began: Cell<Option<f64>>,
     /// Guards the function while an emission waits to be delivered.
@@ -81,17 +92,15 @@ impl Progress {
     }
 
     pub fn describe(&self) -> Option<String> {
-        Some(match &*self.what.borrow() {
-            What::Core => return None,
-            What::Text(text) => (*text).to_owned(),
-            What::Named(kind, name) => format!("{kind} {name}"),
-            What::Signal(signal) => {
-                let emitter = raw::emitter(signal).and_then(engine::name_of);
-                let emitter = emitter.as_deref().unwrap_or("a freed object");
-                format!("signal {} of {emitter}", signal.name())
-            }
-            What::Join(id) => format!("coroutine #{id}"),
-        })
+        self.what.borrow().describe()
+    }
+
+    /// The signal of its latest plain `await` or `wait_signal`.
+    pub fn signal(&self) -> Option<Rc<Signal>> {
+        match &*self.what.borrow() {
+            What::Signal(signal) => Some(signal.clone()),
+            _ => None,
+        }
     }
 
     #[inline]

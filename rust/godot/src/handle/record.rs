@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use godot::prelude::*;
 use godot_coroutines_core::embed::{self, Attachment, CoroutineExt};
-use godot_coroutines_core::{Coroutine, State};
+use godot_coroutines_core::{Coroutine, StackFrame, State};
 
 use super::{CoroutineHandle, Progress, STATE, refusal};
 use crate::raw::{self, Callee, Held, Value};
@@ -156,6 +156,10 @@ impl Attachment for Record {
 
     fn drives_sources_changed(&self) {
         self.progress.tie_source();
+    }
+
+    fn stack(&self) -> Vec<StackFrame> {
+        self.progress.stack.frames()
     }
 
     fn key(&self) -> Option<u64> {

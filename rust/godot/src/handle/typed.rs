@@ -34,6 +34,7 @@ impl<T: Clone + 'static> Handle<T> {
     }
 
     /// Waits for the result and leaves the handle usable. Any number may join.
+    #[track_caller]
     pub fn join(&self) -> Join<T> {
         self.0.join()
     }
@@ -63,6 +64,7 @@ impl<T: 'static> IntoFuture for Handle<T> {
     type Output = Result<T, Ended>;
     type IntoFuture = Join<T>;
 
+    #[track_caller]
     fn into_future(self) -> Join<T> {
         self.0.into_future()
     }

@@ -1,8 +1,8 @@
 //! The latest failures. They are kept as text, so that they keep nothing alive.
 
 use godot::prelude::*;
-use godot_coroutines_core::Coroutine;
 use godot_coroutines_core::embed::CoroutineExt;
+use godot_coroutines_core::{Coroutine, StackFrame};
 
 use super::STATE;
 use crate::owner;
@@ -17,6 +17,7 @@ pub struct Failure {
     pub owner: String,
     pub error: String,
     pub started_at: Option<String>,
+    pub stack: Vec<StackFrame>,
 }
 
 pub(super) fn record(runner: InstanceId, coroutine: &Coroutine) {
@@ -27,6 +28,7 @@ pub(super) fn record(runner: InstanceId, coroutine: &Coroutine) {
         owner: owner::name_of(coroutine),
         error: coroutine.error().unwrap_or_default(),
         started_at: coroutine.brief_info().started_at,
+        stack: coroutine.stack(),
     };
     let state = STATE.get();
     let mut failures = state.failures.borrow_mut();

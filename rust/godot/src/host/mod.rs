@@ -1,6 +1,10 @@
 //! A runner's scheduler, and how the engine's frames reach it.
 
+pub mod deadlocks;
+pub mod details;
+pub mod dump;
 pub mod failures;
+pub mod folding;
 mod holds;
 
 use std::cell::{Cell, RefCell};
@@ -24,6 +28,7 @@ struct State {
     failures: RefCell<VecDeque<failures::Failure>>,
     /// How many inspectors of all runners have profiling switched on.
     profilers: Cell<u32>,
+    deadlocks: deadlocks::Schedule,
 }
 
 layer!(STATE: State);
@@ -232,6 +237,14 @@ impl Host for Engine {
             let failed = Signal::from_object_signal(&node, "coroutine_failed");
             failed.emit(&[handle::of(coroutine).to_variant()]);
         }
+    }
+
+    fn always_traces(&self) -> bool {
+        report::is_debug_build()
+    }
+
+    fn needs_changed(&self) {
+        STATE.if_open().iter().for_each(|it| it.deadlocks.doubt());
     }
 
     fn class_names(&self) -> (&'static str, &'static str) {

@@ -12,8 +12,9 @@ use std::ptr;
 
 use godot::prelude::*;
 use godot::sys;
+use godot_coroutines_core::StackFrame;
 
-use super::layout::{Landmarks, Layout, Place};
+use super::layout::{Fate, Landmarks, Layout};
 use super::table::method_bind;
 use super::{
     Held, STATE, Transient, api, call, call_bound, construct, emitter, is_class, is_connected, nil,
@@ -116,8 +117,13 @@ impl FunctionState {
     }
 
     /// `None` in release builds, and if the layout is unknown.
-    pub fn place(&self) -> Option<Place> {
+    pub fn place(&self) -> Option<StackFrame> {
         STATE.get().functions.layout.get()?.place(self)
+    }
+
+    /// `None` while it waits, and where [`Self::place`] is.
+    pub fn fate(&self) -> Option<Fate> {
+        STATE.get().functions.layout.get()?.fate(self)
     }
 
     /// Equal to the Callable that the engine has connected.

@@ -4,15 +4,19 @@
 //! A state has these members in a row (`gdscript_function.h`), with others where the dots are:
 //!
 //! ```text
-//! function | completed: name, object id | … | function_name | script_path | stack | stack_size | ip | line
+//! function | completed: name, object id | … | instance | function_name | script_path
+//!     | stack | stack_size | ip | line | … | scripts_list | instances_list
 //! ```
 //!
 //! Their offsets differ between builds and platforms. So they are found from values that the probe
 //! knows, and no pointer is followed before the numbers around it have been checked.
 
 use std::ptr;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use godot::prelude::*;
+use godot_coroutines_core::StackFrame;
+use godot_coroutines_core::embed::stack_frame;
 
 use super::{FunctionState, nil, type_of};
 
@@ -22,6 +26,8 @@ const RESERVED: usize = 3;
 const SEARCHED: usize = 640;
 /// More than lies between `completed` and `line`.
 const BETWEEN: usize = 96;
+/// More than lies between `line` and `instances_list`.
+const LISTS: usize = 104;
 
 /// What the probe knows of its function.
 #[derive(Clone, Copy)]
@@ -40,14 +46,17 @@ pub(super) struct Layout {
     stack_size: usize,
     /// Of the function's name, which the script's path follows. Only debug builds have them.
     names: Option<usize>,
+    /// Of the lists that its script and its object have it in. Each is null once it is taken out.
+    lists: Option<[usize; 2]>,
 }
 
-/// Where a function is suspended.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Place {
-    pub source: String,
-    pub function: String,
-    pub line: u32,
+/// Why the engine will not resume a function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fate {
+    Resumed,
+    /// Its object has been freed, or has another script.
+    LostObject,
+    Reloaded,
 }
 
 fn member<T>(state: &FunctionState, offset: usize) -> *mut T {
@@ -89,6 +98,7 @@ impl Layout {
         let name = unsafe { *ptr::from_ref(&StringName::from(landmarks.function)).cast() };
         let mut layout = Self {
             names: (address(names) == name && int(line) == landmarks.line + 1).then_some(names),
+            lists: None,
             function: 0,
             first,
             stack_size: line - 8,
@@ -97,6 +107,14 @@ impl Layout {
         let argument = unsafe { &*layout.locals(state)?.cast::<Variant>() };
         let is_int = type_of(argument) == VariantType::INT;
         (is_int && argument.try_to().ok() == Some(landmarks.first_argument)).then_some(())?;
+        // An entry of a list begins with the list's address, and then its owner's.
+        let entries = line.next_multiple_of(size_of::<usize>())..line + LISTS;
+        let entries = entries.step_by(size_of::<usize>());
+        let own = state.0.pointer.addr();
+        let mut lists = entries.filter(|&at| address(at + size_of::<usize>()) == own);
+        if layout.names.is_some() {
+            layout.lists = lists.next().zip(lists.next()).map(Into::into);
+        }
         // Resuming clears the function's address. Padding may lie between that and `completed`.
         let places = (first.checked_sub(16)?..first - 8).step_by(size_of::<usize>());
         let places: Vec<_> = places.filter(|&at| address(at) != 0).collect();
@@ -111,7 +129,7 @@ impl Layout {
         InstanceId::try_from_i64(id)
     }
 
-    pub fn place(&self, state: &FunctionState) -> Option<Place> {
+    pub fn place(&self, state: &FunctionState) -> Option<StackFrame> {
         let names = self.names?;
         // SAFETY: every state has these members, which nothing changes once it has suspended.
         let (function, source, line) = unsafe {
@@ -121,11 +139,19 @@ impl Layout {
                 member::<u32>(state, self.stack_size + 8).read_unaligned(),
             )
         };
-        Some(Place {
-            source: source.to_string(),
-            function: function.to_string(),
-            line,
-        })
+        Some(stack_frame(source.to_string(), function.to_string(), line))
+    }
+
+    /// `None` also if it is still waiting.
+    pub fn fate(&self, state: &FunctionState) -> Option<Fate> {
+        // SAFETY: every state has these members. Another thread may be resuming it.
+        let is_null = |at| unsafe { AtomicUsize::from_ptr(member(state, at)) }.load(Relaxed) == 0;
+        let (instance, [script, object]) = (self.names? - size_of::<usize>(), self.lists?);
+        match () {
+            _ if is_null(self.function) => Some(Fate::Resumed),
+            _ if is_null(object) && !is_null(instance) => Some(Fate::LostObject),
+            _ => is_null(script).then_some(Fate::Reloaded),
+        }
     }
 
     fn locals(&self, state: &FunctionState) -> Option<*mut [Variant]> {

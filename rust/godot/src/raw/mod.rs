@@ -40,7 +40,7 @@ pub use self::class::{Args, Call, Exposed, Method, Property, Type, note_instance
 pub use self::function::{Captured, FunctionState};
 pub(crate) use self::layer::layer;
 pub use self::layer::{Layer, LayerSlot};
-pub use self::layout::{Landmarks, Place};
+pub use self::layout::{Fate, Landmarks};
 pub(crate) use self::native::native_class;
 pub use self::native::{Native, NativeClass, Parent};
 pub use self::node::NodeId;

@@ -92,7 +92,7 @@ impl Probe {
 
     /// A local has to go when its call is dropped.
     fn locals(&self) -> Option<()> {
-        require(engine_frees_locals() || self.learn_layout()?)?;
+        require(self.learn_layout()? || engine_frees_locals())?;
         let local = RefCounted::new_gd();
         let function = self.begin(&self.instance, "hold", Some(&local.to_variant()))?;
         require(Call::new(&function).capture(&function, &self.signal))?;

@@ -173,9 +173,10 @@ pub fn check(name: &StringName) -> Result<(), String> {
 /// Waits for a press of an input action that begins after the wait. No press counts twice for one
 /// coroutine, and one that is made while it is paused or held does not count. A skip does not
 /// shorten it, and an action that the input map lacks fails the coroutine.
+#[track_caller]
 pub fn action(name: &str) -> impl Future<Output = ()> + use<> {
     let name = StringName::from(name);
-    async move {
+    embed::described("an action", async move {
         if let Err(cause) = check(&name) {
             return wait::fail(format!("wait::action: {cause}")).await;
         }
@@ -189,5 +190,5 @@ pub fn action(name: &str) -> impl Future<Output = ()> + use<> {
             Poll::Pending
         })
         .await;
-    }
+    })
 }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use godot::classes::AnimationPlayer;
 use godot::prelude::*;
+use godot_coroutines_core::embed;
 use godot_coroutines_core::wait::fail;
 
 use super::playback::player::Player;
@@ -37,20 +38,28 @@ pub fn check_animation(node: InstanceId, name: &StringName) -> Result<(), String
 ///
 /// An `AnimationTree` may play it in the player's place. With
 /// [`drives_sources`](crate::Coroutine::drives_sources), it is paused and scaled with the coroutine.
+#[track_caller]
 pub fn animation<N: Into<StringName>>(
     player: &Gd<AnimationPlayer>,
     name: N,
 ) -> impl Future<Output = bool> + use<N> {
-    of(player.instance_id_unchecked(), name.into())
+    embed::described(
+        "an animation",
+        of(player.instance_id_unchecked(), name.into()),
+    )
 }
 
 /// Like [`animation`], for an `AnimatedSprite2D`, `AnimatedSprite3D`, `AnimationTree` or
 /// `AnimationPlayer`. Another kind of node fails the coroutine.
+#[track_caller]
 pub fn animation_on<T: Inherits<Node>, N: Into<StringName>>(
     node: &Gd<T>,
     name: N,
 ) -> impl Future<Output = bool> + use<T, N> {
-    of(node.instance_id_unchecked(), name.into())
+    embed::described(
+        "an animation",
+        of(node.instance_id_unchecked(), name.into()),
+    )
 }
 
 pub async fn of(node: InstanceId, name: StringName) -> bool {

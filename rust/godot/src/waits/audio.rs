@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use godot::prelude::*;
+use godot_coroutines_core::embed;
 use godot_coroutines_core::wait::fail;
 
 use super::playback::audio::Audio;
@@ -29,13 +30,14 @@ pub fn of(player: InstanceId) -> Result<impl Future<Output = bool>, String> {
 ///
 /// With [`drives_sources`](crate::Coroutine::drives_sources), the sound is paused and scaled with
 /// the coroutine. Another kind of node fails the coroutine.
+#[track_caller]
 pub fn audio<T: Inherits<Node>>(player: &Gd<T>) -> impl Future<Output = bool> + use<T> {
     let player = player.instance_id_unchecked();
-    async move {
+    embed::described("a sound", async move {
         match raw::is_alive(player).then(|| of(player)) {
             Some(Ok(wait)) => wait.await,
             Some(Err(cause)) => fail(format!("wait::audio: {cause}")).await,
             None => false,
         }
-    }
+    })
 }

@@ -4,6 +4,7 @@ use godot::classes::tween::{EaseType, TransitionType};
 use godot::classes::{Control, Tween};
 use godot::obj::EngineEnum;
 use godot::prelude::*;
+use godot_coroutines_core::embed;
 use godot_coroutines_core::{current, wait};
 
 use crate::raw;
@@ -137,6 +138,7 @@ async fn glide(duration: f64, curve: Curve, mut place: impl FnMut(Option<real>) 
 /// gives `true` once it is exactly there, or `false` if the node is freed.
 ///
 /// Another kind of node, a target of the wrong type or a NaN fails the coroutine.
+#[track_caller]
 pub fn move_to<N: Inherits<Node>, T: ToGodot>(
     node: &Gd<N>,
     target: T,
@@ -152,6 +154,7 @@ pub fn move_to<N: Inherits<Node>, T: ToGodot>(
 }
 
 /// Like [`move_to`], at the changing speed of one of Tween's curves.
+#[track_caller]
 pub fn move_to_eased<N: Inherits<Node>, T: ToGodot>(
     node: &Gd<N>,
     target: T,
@@ -163,11 +166,11 @@ pub fn move_to_eased<N: Inherits<Node>, T: ToGodot>(
         let curve = Curve::new(transition.ord().into(), ease.ord().into())?;
         Movement::new(node.clone().upcast(), &target.to_variant(), duration, curve)
     });
-    async move {
+    embed::described("move_to", async move {
         match movement {
             Some(Ok(movement)) => movement.run().await,
             Some(Err(cause)) => wait::fail(format!("wait::move_to: {cause}")).await,
             None => false,
         }
-    }
+    })
 }

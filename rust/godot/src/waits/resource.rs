@@ -60,17 +60,22 @@ impl Drop for Request {
 /// Loads a resource on other threads. If that fails, it logs an error and gives `None`.
 ///
 /// In a web game without threads, it blocks until the resource is loaded.
+#[track_caller]
 pub fn resource<P: Into<GString>>(path: P) -> impl Future<Output = Option<Gd<Resource>>> + use<P> {
-    load("wait::resource", path.into(), |_| {})
+    embed::described("a resource", load("wait::resource", path.into(), |_| {}))
 }
 
 /// Like [`resource`], and calls `on_progress` on the main thread: with 0 as the load begins, with a
 /// higher number in each frame in which it has advanced, and with 1 only once it has succeeded.
+#[track_caller]
 pub fn resource_with_progress<P: Into<GString>, F: FnMut(f64)>(
     path: P,
     on_progress: F,
 ) -> impl Future<Output = Option<Gd<Resource>>> + use<P, F> {
-    load("wait::resource_with_progress", path.into(), on_progress)
+    embed::described(
+        "a resource",
+        load("wait::resource_with_progress", path.into(), on_progress),
+    )
 }
 
 /// The load of `wait_resource`. A progress bar that is freed or faulty does not spoil it.

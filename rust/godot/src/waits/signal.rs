@@ -15,7 +15,7 @@ use godot_coroutines_core::embed::{self, CoroutineExt, Waiting};
 use godot_coroutines_core::wait::fail;
 
 use crate::engine::frame::FrameSignal;
-use crate::engine::{Emission, Event, Link, Subscription};
+use crate::engine::{Emission, Event, Link, Subscription, describe_signal};
 use crate::{owner, raw};
 
 /// Says why a signal cannot be connected to, if it cannot.
@@ -74,6 +74,7 @@ impl Future for SignalWait {
             cx.waker().wake_by_ref();
             return Poll::Pending;
         }
+        coroutine.note_event(|| self.link.signal().map(describe_signal).unwrap_or_default());
         self.link.react(resumer(coroutine, cx, self.missed.clone()));
         Poll::Pending
     }
@@ -172,9 +173,10 @@ where
 /// or an array of them. Gives `None` if the emitter is freed first, or was already.
 ///
 /// It listens from this call on, and the coroutine resumes during the emission.
+#[track_caller]
 pub fn untyped_signal(signal: &Signal) -> impl Future<Output = Option<Variant>> + use<> {
     let emission = emission(signal);
-    async { emission.await.map(Emission::into_value) }
+    embed::placed(async { emission.await.map(Emission::into_value) })
 }
 
 fn emission(signal: &Signal) -> impl Future<Output = Option<Emission>> + use<> {
@@ -193,20 +195,22 @@ fn emission(signal: &Signal) -> impl Future<Output = Option<Emission>> + use<> {
 ///
 /// It listens from this call on, and the coroutine resumes during the emission. So emit with no
 /// guard held on an object that the coroutine goes on to bind.
+#[track_caller]
 pub fn signal<C: WithSignals, A: SignalArguments>(
     signal: &TypedSignal<'_, C, A>,
 ) -> impl Future<Output = Option<A>> + use<C, A> {
     let emission = emission(&A::untyped(signal));
-    async move {
+    embed::placed(async move {
         match A::convert(emission.await?.as_slice()) {
             Ok(arguments) => Some(arguments),
             Err(cause) => fail(format!("wait::signal: {cause}")).await,
         }
-    }
+    })
 }
 
 /// Like [`signal`], for the first emission that `filter` accepts. It is asked during each emission,
 /// also while the coroutine is paused or held. Its panic fails the coroutine.
+#[track_caller]
 pub fn signal_where<C: WithSignals, A: SignalArguments, F: Fn(&A) -> bool + 'static>(
     signal: &TypedSignal<'_, C, A>,
     filter: F,
@@ -215,6 +219,7 @@ pub fn signal_where<C: WithSignals, A: SignalArguments, F: Fn(&A) -> bool + 'sta
 }
 
 /// Like [`untyped_signal`], with the filter of [`signal_where`].
+#[track_caller]
 pub fn untyped_signal_where<F: Fn(&Variant) -> bool + 'static>(
     signal: &Signal,
     filter: F,
@@ -222,6 +227,7 @@ pub fn untyped_signal_where<F: Fn(&Variant) -> bool + 'static>(
     accepted(signal, |it| Ok(it.into_value()), filter)
 }
 
+#[track_caller]
 fn accepted<T: 'static, F: Fn(&T) -> bool + 'static>(
     signal: &Signal,
     convert: fn(Emission) -> Result<T, String>,
@@ -232,12 +238,12 @@ fn accepted<T: 'static, F: Fn(&T) -> bool + 'static>(
         Ok(embed::catch_panic(|| filter(&value))?.then_some(value))
     };
     let wait = raw::emitter(signal).map(|_| filtered(signal, None, accept));
-    async move {
+    embed::described("a signal", async move {
         match wait? {
             Ok(wait) => wait.await,
             Err(cause) => fail(format!("wait::signal_where: {cause}")).await,
         }
-    }
+    })
 }
 
 /// The argument tuples of typed signals, with up to eight elements.

@@ -51,8 +51,11 @@ struct Shared<T> {
 /// work finish and discards the result; a panic in it fails the coroutine.
 ///
 /// In a web game without threads, the work runs on the main thread and blocks it.
-pub async fn thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    thread_of(None, work).await
+#[track_caller]
+pub fn thread<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> impl Future<Output = T> {
+    embed::described("a thread", thread_of(None, work))
 }
 
 /// Like [`thread`]. The free of `node` waits for the work, if it is [foreseen](owner::foresees_free).

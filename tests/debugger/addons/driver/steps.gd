@@ -73,7 +73,32 @@ func test_a_click_opens_the_line_of_the_start_or_the_failure():
 	_check("wait_seconds(NAN)" in _current_line(), "another cell opens nothing")
 	_user.click_cell("enter_castle", "Started at")
 	await _until(func(): return "runner.start(enter_castle)" in _current_line(), "the start opens")
+
+
+func test_it_shows_a_hold_and_a_deadlock():
+	print("@test expect Deadlock")
+	link.send("open_kitchen")
+	await _until(func(): return _user.cell("baker", "State") == "Deadlocked", "it is found")
+	await _select("serve")
+	var cause = 'held because the owner "Waiter" is disabled'
+	_check(cause in _user.names("Details"), str(_user.names("Details")))
+	await picture("debugger-hold")
+	await _select("butcher")
+	var holder = "held by baker #%s" % _user.cell("baker", "ID")
+	_user.click_cell(holder, "Selected", "Details")
+	await _until(func(): return _user.item("baker").is_selected(0), "the link leads there")
+
+
+func test_a_click_on_a_stack_line_opens_it():
+	_user.click_cell("in cook", "Selected", "Details")
+	await _until(func(): return "await fetch_tools(second)" in _current_line(), "a caller opens")
+	_user.click_cell("baker", "Waiting at")
+	await _until(func(): return "await tool.acquire()" in _current_line(), "the wait opens")
+	_user.click_cell("in fetch_tools", "Line", "Details")
+	await _until(func(): return "await take(tool)" in _current_line(), "the middle opens")
 	await picture("debugger")
+	link.send("close_kitchen")
+	await _until(func(): return _user.summary() == "6 coroutines", "the kitchen is gone")
 
 
 func test_a_monitor_in_the_game_opens_lines_too():
@@ -147,6 +172,13 @@ func test_failures_stay_after_the_game_has_quit():
 	await _until(func(): return not EditorInterface.is_playing_scene(), "the game ends")
 
 
+func _select(coroutine_name):
+	_user.click_cell(coroutine_name)
+	var is_shown = func(): return "".join(_user.names("Details")).begins_with(coroutine_name)
+	await _until(is_shown, "%s is selected" % coroutine_name)
+	await _rest(300)
+
+
 func _tab():
 	var tabs = EditorInterface.get_base_control().find_children("Coroutines", "", true, false)
 	return tabs.filter(func(tab): return tab.get_parent() is TabContainer).front()
@@ -158,7 +190,7 @@ func _open_tab():
 		if node.get_parent() is TabContainer:
 			node.show()
 		node = node.get_parent()
-	_tab().custom_minimum_size.y = 380
+	_tab().custom_minimum_size.y = 560
 	_user = ViewUser.new(_tab())
 	await _until(_tab().is_visible_in_tree, "the tab opens")
 	await _rest(300)

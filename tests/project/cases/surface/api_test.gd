@@ -24,6 +24,7 @@ const RUNNER_METHODS = {
 	"get_owned_by": [1, 0],
 	"get_tagged": [1, 0],
 	"get_count": [0, 0],
+	"dump": [0, 0],
 	"advance": [1, 0],
 	"shake": [3, 2],
 	"wait_next_frame": [0, 0],
@@ -58,7 +59,8 @@ const HANDLE_METHODS = [
 	"is_skipping",
 	"is_done",
 	"join",
-	"get_info"
+	"get_info",
+	"get_stack",
 ]
 
 

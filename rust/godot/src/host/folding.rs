@@ -1,0 +1,57 @@
+//! Folds coroutines that are alike, so that a swarm does not bury the rest.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use godot_coroutines_core::embed::CoroutineExt;
+use godot_coroutines_core::{Coroutine, StackFrame};
+
+use super::details;
+
+/// Coroutines of one name and state that wait in the same place, and whose parents are alike too.
+pub struct Fold {
+    /// In the order in which they were given.
+    pub members: Vec<Coroutine>,
+    /// The index of the parents' fold, which is lower than its own.
+    pub parent: Option<usize>,
+}
+
+type Likeness = (Rc<str>, &'static str, String, Vec<StackFrame>);
+
+fn likeness(coroutine: &Coroutine) -> Likeness {
+    let mut wait = coroutine.info().waiting_on;
+    // What follows is the time that is left, an emitter or an id, which each has its own of.
+    let own_part = [" (", " of ", " #"].map(|mark| wait.find(mark));
+    wait.truncate(own_part.into_iter().flatten().min().unwrap_or(wait.len()));
+    let state = details::state(coroutine);
+    (coroutine.name(), state, wait, coroutine.stack())
+}
+
+/// One whose parent is not among them counts as having none.
+pub fn fold(coroutines: Vec<Coroutine>) -> Vec<Fold> {
+    let mut children: HashMap<_, _> = coroutines.iter().map(|it| (it.id(), vec![])).collect();
+    let mut siblings = Vec::new();
+    for coroutine in coroutines {
+        let parent = coroutine.parent().and_then(|it| children.get_mut(&it.id()));
+        parent.unwrap_or(&mut siblings).push(coroutine);
+    }
+    let (mut folds, mut parent) = (Vec::<Fold>::new(), None);
+    loop {
+        let mut indices = HashMap::new();
+        for coroutine in siblings {
+            let index = *indices.entry(likeness(&coroutine)).or_insert(folds.len());
+            if index == folds.len() {
+                let members = Vec::new();
+                folds.push(Fold { members, parent });
+            }
+            folds[index].members.push(coroutine);
+        }
+        let next = parent.map_or(0, |index| index + 1);
+        let Some(fold) = folds.get(next) else {
+            return folds;
+        };
+        let of_member = |it: &Coroutine| children.remove(&it.id()).unwrap_or_default();
+        siblings = fold.members.iter().flat_map(of_member).collect();
+        parent = Some(next);
+    }
+}
