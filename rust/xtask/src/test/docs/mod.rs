@@ -12,10 +12,11 @@ use clap::error::ErrorKind;
 
 use self::page::{Block, Page};
 use super::harness::{self, Session};
-use super::{Run, consumer};
+use super::{Run, Verdict, consumer};
 use crate::library::{ADDON, SAMPLE_GAME};
 use crate::project::Project;
-use crate::{Task, files, workspace};
+use crate::scratch::Scratch;
+use crate::{Task, files, process, site, workspace};
 
 /// The pages outside `docs`, and the names that their tests go by.
 const READMES: [(&str, &str); 3] = [
@@ -55,11 +56,17 @@ pub fn run(run: &mut Run) -> Result<()> {
         }
     }
 
+    check_site(run, &manual);
+
     for (language, library) in [("gdscript", ADDON), ("rust", SAMPLE_GAME)] {
         let project = Project::copy_of(TESTS, "docs")?;
         project.add_library(library, run.freshness)?;
         project.add_folder("tests/project/harness", "harness")?;
         project.add_folder("tests/project/support", "support")?;
+        // The manual's recipe for testing is run on this example.
+        for folder in ["examples/cutscene", "art", "ui"] {
+            project.add_folder(&format!("godot_project/{folder}"), folder)?;
+        }
         write_scripts(&manual, &project.dir.join("examples"))?;
         project.import()?;
 
@@ -69,6 +76,29 @@ pub fn run(run: &mut Run) -> Result<()> {
         harness::play(run, &project, &session)?;
     }
     Ok(())
+}
+
+fn check_site(run: &mut Run, manual: &[Source]) {
+    const NAME: &str = "docs/site";
+    if run.wants(NAME) && process::find(site::GENERATOR).is_none() {
+        return run
+            .tally
+            .record(NAME, Verdict::Skipped("it needs mdBook".into()));
+    }
+    run.check(NAME, || {
+        let site = Scratch::new("site")?;
+        site::build(site.path(), None)?;
+        every(manual, |source| {
+            let Some(page) = source.path.strip_prefix("docs/") else {
+                return Ok(());
+            };
+            let html = files::read(&site.path().join(page).with_extension("html"))?;
+            let has = |anchor: &String| html.contains(&format!("id=\"{anchor}\""));
+            let missing = source.page.anchors.iter().find(|it| !has(it));
+            ensure!(missing.is_none(), "{page} has lost the anchor {missing:?}");
+            Ok(())
+        })
+    });
 }
 
 fn read_manual() -> Result<Vec<Source>> {
@@ -187,7 +217,6 @@ fn check_command(line: &str) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scratch::Scratch;
 
     #[test]
     fn only_xtask_commands_that_parse_pass() {
