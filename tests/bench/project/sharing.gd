@@ -33,7 +33,7 @@ func run() -> void:
 					await _hand_over(side, count)
 	for work: String in ["message_single", "message_burst"].filter(_stage.wants):
 		for _round in 15:
-			for side: String in _stage.sides(["ours", "plain"]):
+			for side: String in _stage.sides(["ours", "plain", "inline"]):
 				await _messages(work, side)
 
 
@@ -105,9 +105,10 @@ func _messages(work: String, side: String) -> void:
 			_stage.runner.start(_receive_ours.bind(boxes[-1], each))
 		else:
 			boxes.append(Mailbox.new())
-			_receive_plain(boxes[-1], each)
+			var receive := _receive_plain if side == "plain" else _receive_inline
+			receive.call(boxes[-1], each)
 	var began := _stage.now()
-	var send := _send_ours if side == "ours" else _send_plain
+	var send: Callable = {"ours": _send_ours, "plain": _send_plain, "inline": _send_inline}[side]
 	_stage.runner.start(send.bind(boxes, each, work == "message_single"))
 	var cost: float = _stage.now() - began + await _stage.cost_until(MESSAGES)
 	_stage.report(work, side, MESSAGES, cost / MESSAGES)
@@ -129,6 +130,15 @@ func _send_plain(boxes: Array, times: int, paced: bool) -> void:
 			await _stage.runner.wait_next_frame()
 
 
+func _send_inline(boxes: Array, times: int, paced: bool) -> void:
+	for _time in times:
+		for box: Mailbox in boxes:
+			box.items.append(1)
+			box.arrived.emit()
+		if paced:
+			await _stage.runner.wait_next_frame()
+
+
 func _receive_ours(channel: CoroutineChannel, times: int) -> void:
 	for _time in times:
 		var next: CoroutineResult = await channel.receive()
@@ -141,19 +151,27 @@ func _receive_plain(box: Mailbox, times: int) -> void:
 		Actor.steps += value
 
 
+## Without a method to call, one function suspends in place of two.
+func _receive_inline(box: Mailbox, times: int) -> void:
+	for _time in times:
+		while box.items.is_empty():
+			await box.arrived
+		Actor.steps += box.items.pop_front()
+
+
 ## The usual home-made channel.
 class Mailbox:
 	extends RefCounted
 
 	signal arrived
 
-	var _items := []
+	var items := []
 
 	func send(value: Variant) -> void:
-		_items.append(value)
+		items.append(value)
 		arrived.emit()
 
 	func receive() -> Variant:
-		while _items.is_empty():
+		while items.is_empty():
 			await arrived
-		return _items.pop_front()
+		return items.pop_front()
