@@ -5,7 +5,7 @@ const NEEDS_THREADS = true
 
 
 func test_a_worker_sends_in_order_and_closes():
-	if _skip():
+	if skip_without_threads():
 		return
 	var channel = CoroutineChannel.new()
 	var work = func():
@@ -28,7 +28,7 @@ func test_a_worker_sends_in_order_and_closes():
 
 
 func test_a_worker_settles_promises_or_drops_them():
-	if _skip():
+	if skip_without_threads():
 		return
 	var promises = range(4).map(func(_index): return CoroutinePromise.new())
 	var waiters = range(4).map(func(index): return watch(func(): return promises[index].wait()))
@@ -46,7 +46,7 @@ func test_a_worker_settles_promises_or_drops_them():
 
 
 func test_a_rejection_on_a_worker_that_nobody_waited_for_is_reported():
-	if _skip():
+	if skip_without_threads():
 		return
 	if OS.is_debug_build():
 		expect_error("nobody waited for it: lost")
@@ -55,7 +55,7 @@ func test_a_rejection_on_a_worker_that_nobody_waited_for_is_reported():
 
 
 func test_a_workers_emissions_reach_a_listener_before_its_emitters_end():
-	if _skip():
+	if skip_without_threads():
 		return
 	var emitter = Object.new()
 	emitter.add_user_signal("fired")
@@ -67,7 +67,7 @@ func test_a_workers_emissions_reach_a_listener_before_its_emitters_end():
 
 
 func test_a_workers_waits_are_refused_and_lose_nothing():
-	if _skip():
+	if skip_without_threads():
 		return
 	var channel = CoroutineChannel.new()
 	var lock = CoroutineLock.new()
@@ -87,12 +87,6 @@ func test_a_workers_waits_are_refused_and_lose_nothing():
 	check(channel.size() == 1 and lock.try_acquire() != null)
 	expect_error("CoroutineRunner.enqueue: it was called from another thread")
 	check_failed(_on_worker(runner.enqueue.bind(self, &"say", now)), "thread")
-
-
-func _skip():
-	if OS.has_feature("nothreads"):
-		skip("needs threads")
-	return OS.has_feature("nothreads")
 
 
 func _on_worker(job):
