@@ -50,8 +50,7 @@ func test_sharing_loses_nothing():
 
 
 func test_sharing_with_a_worker_loses_nothing():
-	if OS.has_feature("nothreads"):
-		skip("needs threads")
+	if skip_without_threads():
 		return
 	await _share(true)
 

@@ -17,7 +17,7 @@ use crate::vm::errors;
 enum Kind {
     NextFrame(NextFrame),
     Sleep(Sleep),
-    Future(Pin<Box<dyn Future<Output = Variant>>>),
+    Future(Pin<Box<dyn Future<Output = (Variant, Receipt)>>>),
     /// A bad argument, which has been logged.
     Refused(String),
 }
@@ -64,12 +64,7 @@ impl Wait {
         what: What,
         future: impl Future<Output = (Variant, Receipt)> + 'static,
     ) -> Self {
-        let noted = async {
-            let (value, receipt) = future.await;
-            receipts::note(&value, receipt);
-            value
-        };
-        Self::new(Kind::Future(Box::pin(noted)), what)
+        Self::new(Kind::Future(Box::pin(future)), what)
     }
 
     /// Stands in for a wait that has just ended with this value.
@@ -132,7 +127,10 @@ impl Future for Wait {
         match &mut self.kind {
             Kind::NextFrame(frame) => Pin::new(frame).poll(cx).map(raw::float),
             Kind::Sleep(sleep) => Pin::new(sleep).poll(cx).map(|()| raw::nil()),
-            Kind::Future(future) => future.as_mut().poll(cx),
+            Kind::Future(future) => future.as_mut().poll(cx).map(|(value, receipt)| {
+                receipts::note(&value, receipt);
+                value
+            }),
             Kind::Refused(message) => {
                 embed::polling().fail(message.clone(), true);
                 Poll::Pending

@@ -28,7 +28,7 @@ const TASK: (&str, &str) = ("task", "`godot::task`");
 const PLAIN: (&str, &str) = ("plain", "plain `await`");
 const TIMER: (&str, &str) = ("plain", "`create_timer`");
 const EMPTY: (&str, &str) = ("plain", "a script with empty callbacks");
-const MAILBOX: (&str, &str) = ("plain", "an Array and a signal");
+const MAILBOX: (&str, &str) = ("plain", "a class with an Array and a signal");
 const NONE: (&str, &str) = ("", "");
 
 const fn compare(
@@ -87,6 +87,14 @@ const IDLE: Comparison = compare(
     "An idle runner, per frame",
     ("idle", "ours"),
     EMPTY,
+    Bound::Ratio(f64::INFINITY),
+    false,
+);
+
+const INLINE_MESSAGE: Comparison = compare(
+    "A message to a waiting receiver",
+    ("message_single", "ours"),
+    ("inline", "an Array and a signal, inline"),
     Bound::Ratio(f64::INFINITY),
     false,
 );
@@ -164,6 +172,7 @@ pub fn rows() -> Vec<Row> {
         }
     }
     rows.push(row(IDLE, 1, true, false));
+    rows.push(row(INLINE_MESSAGE, 10_000, true, false));
     for (work, count, labels) in GROWTH {
         for (label, side) in labels.into_iter().zip(GROWTH_SIDES) {
             let comparison = compare(
