@@ -10,10 +10,13 @@ use crate::engine::report;
 use crate::raw::{Fate, FunctionState};
 
 #[derive(Default)]
-pub struct Stack {
+pub struct Stack(OnceCell<Box<Calls>>);
+
+#[derive(Default)]
+struct Calls {
     /// Outermost first. Nothing is read from them until someone asks.
     states: RefCell<Vec<InstanceId>>,
-    at_failure: OnceCell<Box<[StackFrame]>>,
+    at_failure: OnceCell<Vec<StackFrame>>,
 }
 
 impl Stack {
@@ -21,7 +24,7 @@ impl Stack {
     #[inline]
     pub fn set(&self, depth: usize, state: Option<InstanceId>) {
         if report::is_debug_build() {
-            let mut states = self.states.borrow_mut();
+            let mut states = self.0.get_or_init(Box::default).states.borrow_mut();
             states.truncate(depth);
             states.extend(state);
         }
@@ -30,22 +33,21 @@ impl Stack {
     /// Comes before the calls are dropped.
     #[inline]
     pub fn end(&self, failed: bool) {
+        let Some(calls) = self.0.get() else { return };
         if failed {
-            self.at_failure.get_or_init(|| self.frames().into());
+            calls.at_failure.get_or_init(|| self.frames());
         }
-        self.states.take();
+        calls.states.take();
     }
 
     /// Innermost first.
     pub fn frames(&self) -> Vec<StackFrame> {
-        let suspended = || self.states().filter_map(|it| it.place()).collect();
-        self.at_failure
-            .get()
-            .map_or_else(suspended, |it| it.to_vec())
+        let at_failure = self.0.get().and_then(|it| it.at_failure.get().cloned());
+        at_failure.unwrap_or_else(|| self.states().filter_map(|it| it.place()).collect())
     }
 
     pub fn innermost(&self) -> Option<StackFrame> {
-        FunctionState::of(*self.states.borrow().last()?)?.place()
+        FunctionState::of(*self.0.get()?.states.borrow().last()?)?.place()
     }
 
     /// The innermost call that the engine has given up on.
@@ -55,7 +57,11 @@ impl Stack {
     }
 
     fn states(&self) -> impl Iterator<Item = FunctionState> {
-        let states = self.states.borrow().clone();
-        states.into_iter().rev().filter_map(FunctionState::of)
+        let states = self.0.get().map(|it| it.states.borrow().clone());
+        states
+            .into_iter()
+            .flatten()
+            .rev()
+            .filter_map(FunctionState::of)
     }
 }
