@@ -261,8 +261,9 @@ impl Builder {
         launch: bool,
     ) -> Coroutine {
         let attached = self.attachment.take();
-        let unattached = Identity::Future(type_name, Location::caller());
-        let identity = attached.map_or(unattached, Identity::Attached);
+        let place = Location::caller();
+        let unattached = || Identity::Future(Some(self.core.site(place, type_name)));
+        let identity = attached.map_or_else(unattached, Identity::Attached);
         let task = Task::create(&self.core, future, identity);
         task.set(self.flags, true);
         task.priority.set(self.priority);

@@ -19,7 +19,7 @@ pub use self::hold::ProcessMode;
 pub use self::pace::check_speed;
 pub(crate) use self::pace::refresh;
 pub use self::task::Waiting;
-pub(crate) use self::task::{Copier, Factory, Flag, Identity, Joiner, Task};
+pub(crate) use self::task::{Copier, Factory, Flag, Identity, Joiner, Site, Task};
 use crate::builder::Builder;
 use crate::handle::Join;
 use crate::inspect::Label;

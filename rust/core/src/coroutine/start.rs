@@ -1,7 +1,6 @@
 //! From a future to its first step.
 
 use std::cell::{Cell, OnceCell};
-use std::panic::Location;
 use std::rc::Rc;
 
 use super::{Flag, Identity, Task, Waiting, end, skip};
@@ -42,7 +41,7 @@ impl Task {
 
     /// Only memory for a later task.
     pub fn vacant(core: &Rc<Core>) -> Self {
-        let task = Self::new(core, 0, 0, Identity::Future(|| "", Location::caller()));
+        let task = Self::new(core, 0, 0, Identity::Future(None));
         task.set(Flag::FINISHED, true);
         task
     }

@@ -140,10 +140,16 @@ pub(crate) type Factory = Rc<dyn Fn(Builder) -> Coroutine>;
 /// Clones a result whose type has been erased.
 pub(crate) type Copier = fn(&dyn Any) -> Box<dyn Any>;
 
+/// Where a future was spawned, and the name of its type. Tasks that are spawned in a row share one.
+pub(crate) struct Site {
+    pub place: Place,
+    pub type_name: fn() -> &'static str,
+}
+
 /// What a task is from its start. Either kind gives its default name.
 pub(crate) enum Identity {
-    /// The name of its future's type, and where it was spawned.
-    Future(fn() -> &'static str, Place),
+    /// `None` in a vacant task.
+    Future(Option<Rc<Site>>),
     /// The embedder's data. Lying here, it spares the task an [`Extra`].
     Attached(Rc<dyn Attachment>),
 }
@@ -310,9 +316,9 @@ impl Task {
             .or_else(|| self.attachment()?.default_name().map(Rc::from))
             .unwrap_or_else(|| {
                 // `game::Enemy::blink::{{closure}}` is called `blink`.
-                let path = match self.identity {
-                    Identity::Future(type_name, _) => type_name(),
-                    Identity::Attached(_) => "",
+                let path = match &self.identity {
+                    Identity::Future(Some(site)) => (site.type_name)(),
+                    _ => "",
                 };
                 let path = path
                     .split('<')

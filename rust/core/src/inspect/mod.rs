@@ -64,8 +64,8 @@ impl Coroutine {
     pub fn stack(&self) -> Vec<StackFrame> {
         let spawned_at = match &self.0.identity {
             Identity::Attached(attachment) => return attachment.stack(),
-            Identity::Future(..) if self.is_done() => return Vec::new(),
-            Identity::Future(_, spawned_at) => *spawned_at,
+            Identity::Future(Some(site)) if !self.is_done() => site.place,
+            Identity::Future(_) => return Vec::new(),
         };
         let place = self.0.notes().iter().rev().find_map(|note| note.place);
         let (place, name) = (place.unwrap_or(spawned_at), self.name().to_string());

@@ -14,6 +14,7 @@ mod waker;
 use std::cell::{Cell, RefCell};
 use std::fmt::Display;
 use std::ops::Deref;
+use std::ptr;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -24,9 +25,10 @@ pub(crate) use self::queue::Rank;
 pub(crate) use self::routine::{BoxedRoutine, pack};
 pub(crate) use self::step::step;
 use crate::builder::Builder;
-use crate::coroutine::{self, Coroutine, Flag, Task};
+use crate::coroutine::{self, Coroutine, Flag, Site, Task};
 use crate::embed::{Host, Standalone};
 use crate::handle::Handle;
+use crate::inspect::Place;
 use crate::owner::Owner;
 use crate::state::{Callback, StopReason};
 
@@ -39,6 +41,7 @@ pub(crate) struct Core {
     sorter: RefCell<queue::Sorter>,
     /// An empty buffer, kept so that a frame allocates nothing.
     spare: Cell<Vec<Entry>>,
+    latest_site: Cell<Option<Rc<Site>>>,
     /// Where real time counts from.
     pub epoch: Instant,
 
@@ -85,6 +88,16 @@ impl Core {
     #[inline]
     pub fn early_stamp(&self, callback: Callback) -> Option<u64> {
         Some(self.stamp(callback)).filter(|&stamp| stamp != self.lane(callback).stamp.get())
+    }
+
+    #[inline]
+    pub fn site(&self, place: Place, type_name: fn() -> &'static str) -> Rc<Site> {
+        let is_same =
+            |it: &Rc<Site>| ptr::eq(it.place, place) && ptr::fn_addr_eq(it.type_name, type_name);
+        let latest = self.latest_site.take().filter(is_same);
+        let site = latest.unwrap_or_else(|| Rc::new(Site { place, type_name }));
+        self.latest_site.set(Some(site.clone()));
+        site
     }
 
     /// A coroutine that may be queued has changed its priority.
@@ -143,6 +156,7 @@ impl Scheduler {
             lanes: Default::default(),
             sorter: RefCell::default(),
             spare: Cell::default(),
+            latest_site: Cell::default(),
             epoch: Instant::now(),
             callback: Cell::default(),
             flags: Cell::new(0),
