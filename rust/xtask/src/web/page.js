@@ -8,7 +8,14 @@ function tell(what, text) {
 }
 
 for (const level of ["log", "warn", "error"]) {
-	console[level] = (...parts) => tell("log", parts.map((it) => it?.stack ?? it).join(" "));
+	console[level] = (...parts) => {
+		// The page catches what is thrown while the engine starts, and only prints it.
+		if (parts[0] instanceof Error) {
+			crashed(parts[0]);
+		} else {
+			tell("log", parts.join(" "));
+		}
+	};
 }
 
 function crashed(error) {
