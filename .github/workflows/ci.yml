@@ -166,7 +166,7 @@ jobs:
       - run: rustup update --no-self-update stable && rustup default stable
       - uses: Swatinem/rust-cache@v2
       - run: cargo install --locked mdbook
-      - run: cargo xtask docs
+      - run: cargo xtask docs --source-url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/blob/$GITHUB_SHA"
       - uses: actions/upload-pages-artifact@v5
         with:
           path: target/site

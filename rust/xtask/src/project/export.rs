@@ -79,9 +79,12 @@ impl Project {
         file: &str,
     ) -> Result<PathBuf> {
         let template = files::with_slashes(template);
+        // Tests of a debug build's line numbers read their own source, which 0 keeps as text.
+        let scripts = if mode == "debug" { 0 } else { 2 };
         let preset = format!(
             "[preset.0]\nname=\"{PRESET}\"\nplatform=\"{platform}\"\nrunnable=true\n\
-             export_filter=\"all_resources\"\ninclude_filter=\"\"\nexclude_filter=\"\"\n\n\
+             export_filter=\"all_resources\"\ninclude_filter=\"\"\nexclude_filter=\"\"\n\
+             script_export_mode={scripts}\n\n\
              [preset.0.options]\ncustom_template/{mode}={template:?}\n{options}\n"
         );
         files::write(&self.dir.join("export_presets.cfg"), preset)?;
