@@ -14,7 +14,6 @@ const SCRIPT: &str = include_str!("probe.gd");
 
 /// False if functions cannot be taken over.
 pub fn run() -> bool {
-    report::quietly(FunctionState::bind_resume);
     let Some(probe) = Probe::new() else {
         return false;
     };
@@ -62,6 +61,8 @@ impl Probe {
 
     fn nested_calls(&self) -> Option<()> {
         let caller = self.begin(&self.instance, "nest", None)?;
+        // The engine only learns of the class as it makes the first state.
+        report::quietly(FunctionState::bind_resume);
         let (completed, heard) = (caller.awaited()?, Rc::<Heard>::default());
         let callee = caller.callee(&completed)?;
         let mut outer = Call::new(&caller);
