@@ -101,8 +101,8 @@ impl Item {
                 .await
             }
             Self::Observed(coroutine) => handle::join(coroutine).await.ok(),
-            Self::Source(Source::Wait(wait), _) => {
-                Some(wait.await).inspect(|value| taken.add(index, value))
+            Self::Source(wait @ Source::Wait(_), _) => {
+                wait.value().await.inspect(|value| taken.add(index, value))
             }
             Self::Source(source, signal) => playback::driven(&signal, source.value()).await,
             Self::Value(value) => Some(value),

@@ -31,14 +31,14 @@ func test_it_has_each_item_of_a_race():
 	name = "Case"
 	var other = runner.start(wait_forever)
 	var race = func():
-		var nested = runner.wait_all([1, runner.wait_frames(7)])
+		var nested = runner.wait_all([1, runner.wait_frames(7), runner.wait_signal(never)])
 		await runner.wait_any([pinged, runner.wait_seconds(2.5), other, nested])
 	runner.start(race)
 	var dump = runner.dump()
 	check_contains(dump, "  waits for any of 4 items\n    [0] signal pinged of Case\n")
 	check_contains(dump, "    [1] 2.5 seconds\n")
 	check_contains(dump, "      joins wait_forever #%d (res://" % other.id)
-	check_contains(dump, "    [3] all of 2 items\n      [1] 7 frames\n")
+	check_contains(dump, "    [3] all of 3 items\n      [1] 7 frames\n      [2] signal never")
 
 
 func test_a_hundred_thousand_equal_ones_are_a_few_lines():

@@ -26,6 +26,8 @@ var _last_enqueued = 0
 var _last_turn = 0
 var _turns_running = 0
 var _thread = Thread.new()
+## Keeps the worker still before an audit: a coroutine that it wakes may go on only in the next frame.
+var _quiet = Mutex.new()
 var _worker_stops = Semaphore.new()
 ## The worker sends -1, -2 and so on.
 var _last_from_worker = 0
@@ -50,9 +52,12 @@ func run(operations, with_worker):
 			_perform()
 		operations -= OPERATIONS_PER_FRAME
 		await _case.frames(1)
+		_quiet.lock()
+		await _case.frames(1)
 		# After the wake-ups that this frame has left for its end.
 		_audit.call_deferred()
 		await _case.frames(1)
+		_quiet.unlock()
 		if with_worker:
 			OS.delay_usec(50)
 	await _finish()
@@ -164,8 +169,7 @@ func _audit():
 		Want.SEND_1: _channels[1].size() < _channels[1].capacity,
 		Want.RECEIVE_1: _channels[1].size() > 0,
 		Want.SEND_0: _channels[0].size() < _channels[0].capacity,
-		# The worker's latest values wake their receivers in the next frame.
-		Want.RECEIVE_0: _channels[0].size() > 0 and not _thread.is_started(),
+		Want.RECEIVE_0: _channels[0].size() > 0,
 		Want.PERMIT: _holders < PERMITS,
 	}
 	for player in _players:
@@ -178,7 +182,9 @@ func _audit():
 func _send_from_worker():
 	var last = 0
 	while not _worker_stops.try_wait():
+		_quiet.lock()
 		last -= int(_channels[0].try_send(last - 1))
+		_quiet.unlock()
 		OS.delay_usec(100)
 	return last
 
