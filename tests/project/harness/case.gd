@@ -145,6 +145,14 @@ func skip_without_threads():
 	return OS.has_feature("nothreads")
 
 
+## Use as `if skip_when_emulated(): return`, in a test that would take many minutes under qemu.
+func skip_when_emulated():
+	var is_emulated = OS.has_environment("GODOT_COROUTINES_EMULATED")
+	if is_emulated:
+		skip("too slow for an emulator")
+	return is_emulated
+
+
 func _same(a, b):
 	if a is Array and b is Array:
 		return a.size() == b.size() and range(a.size()).all(func(i): return _same(a[i], b[i]))

@@ -18,7 +18,19 @@ for (const level of ["log", "warn", "error"]) {
 	};
 }
 
+// As its very last act, a debug engine frees its OS object with the wrong allocator. Whether that
+// aborts depends on the heap. Nothing else aborts from so shallow a stack.
+function isLastFree(error) {
+	const stack = String(error?.stack);
+	const depth = stack.split("wasm-function").length - 1;
+	return stack.includes("Aborted(") && stack.includes("callUserCallback") && depth <= 5;
+}
+
 function crashed(error) {
+	if (isLastFree(error)) {
+		tell("exit", "0");
+		return;
+	}
 	tell("log", `ERROR: the page crashed: ${error?.stack ?? error}`);
 	tell("exit", "134");
 }

@@ -69,12 +69,14 @@ struct Guest<'a> {
     project: &'a Project,
     /// To be copied for each session.
     launcher: Command,
+    slowness: u32,
 }
 
 impl<'a> Guest<'a> {
     fn new(project: &'a Project, platform: &'static Platform) -> Result<Self> {
         let (godot, tags) = (project.godot, platform.tags());
         let mut launcher;
+        let mut slowness = 10;
         match (Platform::host()?.os, platform.os, platform.arch) {
             (Os::Linux, Os::Windows, "x86_64") => {
                 launcher = wine::command()?;
@@ -85,7 +87,9 @@ impl<'a> Guest<'a> {
                 launcher = godot.under_qemu(platform)?;
                 launcher.arg("--path").arg(&project.dir);
                 launcher.env("GODOT_SILENCE_ROOT_WARNING", "1");
+                launcher.env("GODOT_COROUTINES_EMULATED", "1");
                 project.isolate(&mut launcher);
+                slowness = 60;
             }
             (Os::Linux, Os::Web { .. }, _) => {
                 launcher = Command::new(env::current_exe()?);
@@ -96,7 +100,11 @@ impl<'a> Guest<'a> {
         }
         // Nothing is drawn, and so an engine without fonts will do.
         launcher.args(["--text-driver", "Dummy"]);
-        Ok(Self { project, launcher })
+        Ok(Self {
+            project,
+            launcher,
+            slowness,
+        })
     }
 }
 
@@ -115,6 +123,6 @@ impl Game for Guest<'_> {
     }
 
     fn slowness(&self) -> u32 {
-        10
+        self.slowness
     }
 }
