@@ -27,6 +27,10 @@ function isLastFree(error) {
 }
 
 function crashed(error) {
+	// The engine's own fault, when a game quits before its audio has finished starting.
+	if (String(error).includes("BaseAudioContext")) {
+		return;
+	}
 	if (isLastFree(error)) {
 		tell("exit", "0");
 		return;
@@ -36,12 +40,7 @@ function crashed(error) {
 }
 
 addEventListener("error", (event) => crashed(event.error ?? event.message));
-addEventListener("unhandledrejection", (event) => {
-	// The engine's own fault, when a game quits before its audio has finished starting.
-	if (!String(event.reason).includes("BaseAudioContext")) {
-		crashed(event.reason);
-	}
-});
+addEventListener("unhandledrejection", (event) => crashed(event.reason));
 GODOT_CONFIG.onExit = (code) => tell("exit", String(code));
 
 // Frames follow one another at once, and not at the rate of a display.
