@@ -79,6 +79,8 @@ var _enemies = []
 
 
 func test_replacing_states_stays_flat_in_objects_and_memory():
+	if skip_when_emulated():
+		return
 	var turns = ceili(Options.number("replaces", 40_000) / float(ENEMIES))
 	frame_limit = turns + 1000
 	Engine.time_scale = SECONDS_PER_STATE / FRAME

@@ -42,6 +42,8 @@ func test_it_has_each_item_of_a_race():
 
 
 func test_a_hundred_thousand_equal_ones_are_a_few_lines():
+	if skip_when_emulated():
+		return
 	var owners = range(10).map(func(_index): return add(Actor.new(self)))
 	for index in 100_000:
 		runner.start(owners[index % 10].sleep.bind(100.0 + index))

@@ -74,9 +74,6 @@ func test_rust_filters_a_signal():
 
 
 func test_a_filters_panic_fails_its_coroutine():
-	if OS.has_feature("web"):
-		skip("a panic cannot be caught here")
-		return
 	allow_errors("no number")
 	var waiter = SampleCoordination.above_two(self, pinged)
 	pinged.emit("text")

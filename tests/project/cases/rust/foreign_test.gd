@@ -42,6 +42,8 @@ func test_a_channel_fed_by_a_thread():
 
 
 func test_a_channel_does_not_wake_a_paused_coroutine():
+	if skip_without_threads():
+		return
 	var handle = SampleForeign.channel(self, 50)
 	await eventually(func(): return not trace.is_empty())
 	handle.pause()
