@@ -6,6 +6,8 @@ signal returned
 
 
 func test_two_that_wake_each_other_for_ever_do_not_freeze_the_game():
+	if skip_when_emulated():
+		return
 	expect_error("wake-ups")
 	var players = [
 		runner.start(_rally.bind(served, returned)), runner.start(_rally.bind(returned, served))

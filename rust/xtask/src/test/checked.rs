@@ -73,6 +73,8 @@ impl Game for Perturbed {
         command
             .env("MALLOC_PERTURB_", "165")
             .env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0");
+        // With backtraces on, the strict safeguards capture one at each call of a runner.
+        command.env("RUST_LIB_BACKTRACE", "0");
         command
     }
 

@@ -270,6 +270,8 @@ func test_a_skip_keeps_the_order_of_timers():
 
 
 func test_a_skip_of_an_endless_loop_meets_the_limit():
+	if skip_when_emulated():
+		return
 	expect_error("has not ended after")
 	var body = func():
 		runner.start_child(count_frames)

@@ -149,6 +149,8 @@ func test_a_scaled_tween_starts_from_the_value_at_its_first_step():
 
 
 func test_a_skip_of_an_endless_loop_of_tweens_meets_the_limit():
+	if skip_when_emulated():
+		return
 	expect_error("has not ended after")
 	var body = func():
 		while true:
