@@ -92,8 +92,11 @@ impl Core {
 
     #[inline]
     pub fn site(&self, place: Place, type_name: fn() -> &'static str) -> Rc<Site> {
-        let is_same =
-            |it: &Rc<Site>| ptr::eq(it.place, place) && ptr::fn_addr_eq(it.type_name, type_name);
+        // Inlining makes copies of both.
+        let is_same = |it: &Rc<Site>| {
+            (ptr::eq(it.place, place) || it.place == place)
+                && (ptr::fn_addr_eq(it.type_name, type_name) || (it.type_name)() == type_name())
+        };
         let latest = self.latest_site.take().filter(is_same);
         let site = latest.unwrap_or_else(|| Rc::new(Site { place, type_name }));
         self.latest_site.set(Some(site.clone()));
