@@ -60,7 +60,7 @@ pub trait CoroutineExt {
     fn brief_info(&self) -> crate::Info;
     /// Its present wait in detail. Only a scheduler that is tracing knows any.
     fn awaited(&self) -> Awaited;
-    /// Whether the latest [`find_deadlocks`] found it in a cycle.
+    /// Whether the latest [search](super::find_deadlocks) found it in a cycle.
     fn is_deadlocked(&self) -> bool;
     /// Within its step: the waits that it has polled so far are not the one that it suspends on.
     fn forget_waits(&self);

@@ -26,7 +26,7 @@ var _last_enqueued = 0
 var _last_turn = 0
 var _turns_running = 0
 var _thread = Thread.new()
-## Keeps the worker still before an audit: a coroutine that it wakes may go on only in the next frame.
+## Keeps the worker still before an audit, since what it wakes may go on only in the next frame.
 var _quiet = Mutex.new()
 var _worker_stops = Semaphore.new()
 ## The worker sends -1, -2 and so on.
