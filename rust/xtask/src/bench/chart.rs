@@ -12,7 +12,10 @@ const ROW: usize = 46;
 /// An SVG with a pair of bars per comparison, each pair scaled to its longer one.
 pub fn draw(rows: &[Row]) -> String {
     let shown = |row: &&Row| {
-        (row.count, row.peer_count) == (10_000, 10_000) && row.shared && row.peer > 0.0
+        // Those rows count messages.
+        let of_coroutines = !row.comparison.work.starts_with("message");
+        let of_10_000 = (row.count, row.peer_count) == (10_000, 10_000);
+        of_coroutines && of_10_000 && row.shared && row.peer > 0.0
     };
     let rows: Vec<_> = rows.iter().filter(shown).collect();
     let height = 50 + ROW * rows.len();
