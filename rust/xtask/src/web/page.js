@@ -27,10 +27,6 @@ function isLastFree(error) {
 }
 
 function crashed(error) {
-	// The engine's own fault, when a game quits before its audio has finished starting.
-	if (String(error).includes("BaseAudioContext")) {
-		return;
-	}
 	if (isLastFree(error)) {
 		tell("exit", "0");
 		return;
@@ -43,12 +39,21 @@ addEventListener("error", (event) => crashed(event.error ?? event.message));
 addEventListener("unhandledrejection", (event) => crashed(event.reason));
 GODOT_CONFIG.onExit = (code) => tell("exit", String(code));
 
+// The engine never finishes a quit that comes before its audio has started, so frames wait for that.
+let audioStarted = Promise.resolve();
+const addModule = Worklet.prototype.addModule;
+Worklet.prototype.addModule = function (path) {
+	const added = addModule.call(this, path);
+	audioStarted = Promise.all([audioStarted, added]);
+	return added;
+};
+
 // Frames follow one another at once, and not at the rate of a display.
 const ticks = new MessageChannel();
 const callbacks = [];
 ticks.port1.onmessage = () => callbacks.shift()(performance.now());
 window.requestAnimationFrame = (callback) => {
 	callbacks.push(callback);
-	ticks.port2.postMessage(null);
+	audioStarted.then(() => ticks.port2.postMessage(null));
 	return 1;
 };
