@@ -175,7 +175,7 @@ impl<T> Future for Join<T> {
             }
         }
         let waker = cx.waker().clone();
-        let joiner = Joiner { waker, racer };
+        let joiner = Joiner::new(waker, racer, task.is_done());
         let _replaced = match self.key {
             Some(key) => Some(std::mem::replace(
                 &mut task.extra_mut().joiners[key],

@@ -30,6 +30,8 @@ func test_random_operations_keep_every_invariant():
 	allow_errors("Deadlock")
 	allow_errors("a hold that it made itself")
 	allow_errors("A skip has to wait")
+	# A racer that is stopped from inside starts its items late, when their objects may be freed.
+	allow_errors("wait_any: the Callable is invalid")
 
 	_ledger = add(Ledger.new(self))
 	_world = add(World.new(runner, random))

@@ -197,7 +197,7 @@ impl Task {
         self.touch();
         if self.has(Flag::RACED) {
             // Before any cleanup, which might resume a loser.
-            self.racers().iter().for_each(Task::wake);
+            self.hold_rivals();
         }
     }
 

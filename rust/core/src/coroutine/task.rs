@@ -185,6 +185,8 @@ pub(crate) struct Joiner {
     pub waker: Waker,
     /// The waiting task, if this is an item of its race.
     pub racer: Weak<Task>,
+    /// Set once the task has ended.
+    pub _pending_win: Option<Rc<super::race::PendingWin>>,
 }
 
 /// What a plain coroutine does without. Never borrowed while user code runs.
@@ -216,6 +218,7 @@ pub(crate) struct Extra {
     pub joiners: Slab<Joiner>,
     /// The descendants that stand back until it has taken its next step.
     pub blocked: Vec<Weak<Task>>,
+    pub pending_win: Weak<super::race::PendingWin>,
     pub cleanups: Vec<Cleanup>,
     pub skip: Option<Rc<SkipRun>>,
 

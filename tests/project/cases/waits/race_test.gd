@@ -54,6 +54,17 @@ func test_the_racer_goes_on_before_the_next_step_of_the_frame():
 	check_eq(trace, ["racer", "started later"])
 
 
+func test_a_skip_from_the_winners_cleanup_lets_no_loser_go_on():
+	var winner = func():
+		runner.on_exit(runner.find(self, &"racer").skip)
+		return await next_ping()
+	for loser in _losers(_swing_after.bind(sleep.bind(5.0))):
+		var handle = runner.replace(self, &"racer", _race.bind([winner, loser]))
+		pinged.emit(1)
+		check_completed(handle, 1)
+	await _check_no_swing()
+
+
 func test_a_loser_misses_the_next_signal():
 	for winner in [pinged, next_ping]:
 		for loser in _losers(_swing):

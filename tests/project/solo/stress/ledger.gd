@@ -21,6 +21,8 @@ class Record:
 	var returned = false
 	## The race that it is an item of, if any.
 	var race
+	## Once it has lost that race, the count of steps that it may not pass.
+	var last_step
 
 
 class Race:
@@ -82,6 +84,9 @@ func on_step(id):
 	var record = find(id)
 	if record != null and record.doomed and not record.suspends:
 		return false
+	if record != null and record.last_step != null:
+		require(record.handle.get_info().steps <= record.last_step, id, "stepped after it had lost")
+		return false
 	var allowed = record != null and not (record.doomed or record.cleaned_up)
 	if require(allowed and not record.handle.is_done(), id, "stepped after a stop"):
 		record.steps += 1
@@ -100,7 +105,9 @@ func on_cleanup(id):
 		record.cleaned_up = true
 		require(record.locals == 0, id, "still has locals in its cleanup")
 		if record.returned and record.race != null and record.race.is_set_up:
-			doom(record.race.items.map(find).filter(func(item): return item != null))
+			for item in record.race.items.map(find):
+				if item != null and item.last_step == null:
+					_lose(item)
 
 
 func on_local_freed(id):
@@ -143,6 +150,12 @@ func check_moved_on(due):
 func check_empty():
 	_case.check_eq(_records.keys(), [], "coroutines that never ended")
 	_case.check_eq(_plain_joiners, 0, "hung joiners")
+
+
+## A step that has begun is finished. It is not counted yet while its own wait is cleaning up.
+func _lose(record):
+	var info = record.handle.get_info()
+	record.last_step = info.steps + int(info.waiting_on.ends_with("it is running"))
 
 
 func require(condition, id, why):

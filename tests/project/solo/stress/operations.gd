@@ -246,6 +246,10 @@ func _restart():
 		return
 	if not record.cleaned_up and instance_from_id(record.runner_id) in _world.runners():
 		record.doomed = true
+		# The copy would pass for an item, so this race cannot be judged.
+		if record.race != null and not record.race.is_set_up:
+			record.race.is_set_up = true
+			record.race.items.clear()
 		record.handle.restart()
 
 
