@@ -9,10 +9,11 @@ use std::rc::Rc;
 use godot::classes::node::{InternalMode, ProcessMode, ProcessThreadGroup};
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::STATE;
 use crate::engine::frame::FrameSignal;
-use crate::engine::{self, Event, IdMap, Link, time};
+use crate::engine::{self, Event, Link, time};
 use crate::host::Runner;
 use crate::owner;
 use crate::raw::{self, Native, NativeClass, NodeId, Parent};
@@ -23,7 +24,7 @@ struct Ticker(Option<InstanceId>);
 
 pub struct Tickers {
     /// For each runner that has been in the tree.
-    slots: RefCell<IdMap<InstanceId, Rc<Slot>>>,
+    slots: RefCell<FxHashMap<InstanceId, Rc<Slot>>>,
     class: NativeClass<Ticker>,
 }
 

@@ -5,9 +5,9 @@ use godot::classes::tween::{EaseType, TransitionType};
 use godot::prelude::*;
 
 use super::{CoroutineRunner, wait};
-use crate::driver::{self, Wait, items, ports};
+use crate::driver::{self, Wait, What, items, ports};
 use crate::engine::table::{self, BOOL, CALLABLE, FLOAT, INT, NAME, Params, STRING};
-use crate::handle::{CoroutineResult, What};
+use crate::handle::CoroutineResult;
 use crate::host::Runner;
 use crate::raw::{self, Args, Method, Type};
 use crate::waits::move_to::{Curve, Movement};
@@ -231,7 +231,7 @@ fn signal(args: Args<'_>) -> Result<Wait, String> {
     let signal: Signal = args.get(0).try_to().unwrap_or_else(|_| Signal::invalid());
     let what = What::Signal(signal.clone().into());
     Ok(match raw::is_null_callable(args.get(2)) {
-        true => limited(what, timeout, items::Source::new(&signal)?.value()),
+        true => limited(what, timeout, items::Awaitable::new(&signal)?.value()),
         false => limited(what, timeout, driver::filtered(&signal, args.get(2))?),
     })
 }

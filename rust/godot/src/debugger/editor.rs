@@ -9,7 +9,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use super::protocol::{Command, Query, Row, Snapshot, Source};
+use super::protocol::{Command, Feed, Query, Row, Snapshot};
 use super::view::CoroutineView;
 use super::wire;
 
@@ -146,7 +146,7 @@ fn is_profiling() -> bool {
     Os::singleton().has_environment(wire::PROFILE_VARIABLE)
 }
 
-impl Source for Tab {
+impl Feed for Tab {
     fn ask(&self, query: &Query, command: Option<Command>) -> Option<Snapshot> {
         let os = Os::singleton();
         match command {

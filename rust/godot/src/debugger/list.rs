@@ -15,11 +15,11 @@ pub struct Heading {
     pub title: &'static str,
     /// The least width, in font sizes.
     pub width: f32,
-    pub kind: Kind,
+    pub content: Content,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum Content {
     /// Takes a share of the spare width.
     Text,
     /// Likewise, and wraps.
@@ -64,7 +64,10 @@ impl List {
             tree.set_column_title_alignment(column, heading.alignment());
             tree.set_column_expand(
                 column,
-                matches!(heading.kind, Kind::Text | Kind::Prose | Kind::Place),
+                matches!(
+                    heading.content,
+                    Content::Text | Content::Prose | Content::Place
+                ),
             );
             tree.set_column_expand_ratio(column, heading.width as i32);
             tree.set_column_clip_content(column, true);
@@ -113,7 +116,8 @@ impl List {
     /// The last file and line in the selected row.
     pub fn selected_place(&self) -> Option<String> {
         let cells = self.selected()?.cells.iter().zip(self.headings);
-        let mut places = cells.filter(|(text, it)| it.kind == Kind::Place && !text.is_empty());
+        let mut places =
+            cells.filter(|(text, it)| it.content == Content::Place && !text.is_empty());
         places.next_back().map(|(text, _)| text.clone())
     }
 
@@ -121,7 +125,7 @@ impl List {
     pub fn clicked_place(&self) -> Option<String> {
         let column = usize::try_from(self.tree.get_selected_column()).ok()?;
         let text = self.selected()?.cells.get(column)?;
-        (self.headings.get(column)?.kind == Kind::Place).then(|| text.clone())
+        (self.headings.get(column)?.content == Content::Place).then(|| text.clone())
     }
 
     pub fn show(&mut self, rows: Vec<Row>, colors: Colors) {
@@ -167,14 +171,14 @@ impl List {
             if was.is_some_and(same) {
                 continue;
             }
-            let (column, is_place) = (index as i32, heading.kind == Kind::Place);
+            let (column, is_place) = (index as i32, heading.content == Content::Place);
             if is_place {
                 item.set_text(column, text.rsplit(['/', '\\']).next().unwrap_or(text));
                 item.set_tooltip_text(column, text);
             } else {
                 item.set_text(column, text);
             }
-            if heading.kind == Kind::Prose {
+            if heading.content == Content::Prose {
                 item.set_autowrap_mode(column, AutowrapMode::WORD_SMART);
             }
             item.set_text_alignment(column, heading.alignment());
@@ -193,8 +197,8 @@ impl List {
 
 impl Heading {
     fn alignment(&self) -> HorizontalAlignment {
-        match self.kind {
-            Kind::Number => HorizontalAlignment::RIGHT,
+        match self.content {
+            Content::Number => HorizontalAlignment::RIGHT,
             _ => HorizontalAlignment::LEFT,
         }
     }

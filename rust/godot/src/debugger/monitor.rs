@@ -8,7 +8,7 @@ use godot::classes::{ClassDb, IPanelContainer, PanelContainer};
 use godot::prelude::*;
 
 use super::inspector::Inspector;
-use super::protocol::{Command, Query, Snapshot, Source};
+use super::protocol::{Command, Feed, Query, Snapshot};
 use super::remote;
 use super::view::CoroutineView;
 use crate::api::CoroutineRunner;
@@ -83,7 +83,7 @@ impl IPanelContainer for CoroutineMonitor {
     }
 }
 
-impl Source for Inspector {
+impl Feed for Inspector {
     fn ask(&self, query: &Query, command: Option<Command>) -> Option<Snapshot> {
         Some(self.answer(query, command))
     }

@@ -11,46 +11,50 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use super::list::{Colors, Heading, Kind, List};
-use super::protocol::{Column, Query, Row, Snapshot, Source};
+use super::list::{Colors, Content, Heading, List};
+use super::protocol::{Column, Feed, Query, Row, Snapshot};
 
 const SHORTEST_REST: Duration = Duration::from_millis(250);
 /// The rest after a snapshot, in multiples of its cost: looking takes a twentieth of a game's time.
 const REST_PER_COST: u32 = 20;
 
-const fn heading(title: &'static str, width: f32, kind: Kind) -> Heading {
-    Heading { title, width, kind }
+const fn heading(title: &'static str, width: f32, content: Content) -> Heading {
+    Heading {
+        title,
+        width,
+        content,
+    }
 }
 
 /// In the order of [`Column::ALL`].
 const LIVE: &[Heading] = &[
-    heading("Name", 8.0, Kind::Text),
-    heading("ID", 4.5, Kind::Word),
-    heading("Owner", 6.0, Kind::Text),
-    heading("State", 6.8, Kind::Word),
-    heading("Waiting on", 10.0, Kind::Text),
-    heading("Waiting at", 7.5, Kind::Place),
-    heading("Waited", 4.8, Kind::Number),
-    heading("Steps", 4.5, Kind::Number),
-    heading("CPU", 5.5, Kind::Number),
-    heading("Started at", 7.5, Kind::Place),
+    heading("Name", 8.0, Content::Text),
+    heading("ID", 4.5, Content::Word),
+    heading("Owner", 6.0, Content::Text),
+    heading("State", 6.8, Content::Word),
+    heading("Waiting on", 10.0, Content::Text),
+    heading("Waiting at", 7.5, Content::Place),
+    heading("Waited", 4.8, Content::Number),
+    heading("Steps", 4.5, Content::Number),
+    heading("CPU", 5.5, Content::Number),
+    heading("Started at", 7.5, Content::Place),
 ];
 
 const FAILED: &[Heading] = &[
-    heading("Failed", 7.0, Kind::Text),
-    heading("ID", 4.5, Kind::Word),
-    heading("Owner", 6.0, Kind::Text),
-    heading("Error", 14.0, Kind::Prose),
-    heading("Line", 7.5, Kind::Place),
+    heading("Failed", 7.0, Content::Text),
+    heading("ID", 4.5, Content::Word),
+    heading("Owner", 6.0, Content::Text),
+    heading("Error", 14.0, Content::Prose),
+    heading("Line", 7.5, Content::Place),
 ];
 
 const DETAILS: &[Heading] = &[
-    heading("Selected", 16.0, Kind::Prose),
-    heading("Line", 7.5, Kind::Place),
+    heading("Selected", 16.0, Content::Prose),
+    heading("Line", 7.5, Content::Place),
 ];
 
 pub struct Parts {
-    pub source: Rc<dyn Source>,
+    pub feed: Rc<dyn Feed>,
     pub query: Query,
     /// When to ask next.
     pub due: Instant,
@@ -70,7 +74,7 @@ pub struct Parts {
 }
 
 impl Parts {
-    pub fn build(mut view: Gd<Node>, source: Rc<dyn Source>) -> Self {
+    pub fn build(mut view: Gd<Node>, feed: Rc<dyn Feed>) -> Self {
         let target = view.clone();
         // Deferred, because a tree emits while it is updated, and must not be changed in a click.
         let connect = |from: &Gd<Control>, signal: &str, method: &str, bound: &[Variant]| {
@@ -150,7 +154,7 @@ impl Parts {
         view.add_child(&summary);
 
         let mut parts = Self {
-            source,
+            feed,
             query: Query::default(),
             due: Instant::now(),
             cost: Duration::ZERO,
@@ -193,7 +197,7 @@ impl Parts {
         let colors = |name, otherwise| Colors {
             standing_out: self.color(name, otherwise),
             link,
-            places_are_links: self.source.can_open_scripts(),
+            places_are_links: self.feed.can_open_scripts(),
         };
         let warning = colors("warning_color", Color::GOLD);
         let error = colors("error_color", Color::SALMON);

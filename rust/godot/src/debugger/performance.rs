@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 use godot::classes::Performance;
 use godot::prelude::*;
 use godot_coroutines_core::embed::SchedulerExt;
+use rustc_hash::FxHashMap;
 
 use super::STATE;
-use crate::engine::{self, IdMap};
+use crate::engine;
 use crate::{host, raw};
 
 /// Measuring ends this long after the latest reading. The editor takes one a second.
@@ -69,7 +70,7 @@ impl Mean {
 pub(super) struct Meter {
     read_at: Instant,
     /// Each runner's total at the previous frame; `None` until there has been one.
-    totals: Option<IdMap<InstanceId, u64>>,
+    totals: Option<FxHashMap<InstanceId, u64>>,
     steps: Mean,
     msec: Mean,
 }
@@ -108,7 +109,7 @@ impl Meter {
         let busy = runners.iter().map(|r| r.busy.replace(Some(Duration::ZERO)));
         let busy: Duration = busy.flatten().sum();
         let totals = runners.iter().map(|r| (r.node, r.scheduler.total_steps()));
-        let totals: IdMap<_, _> = totals.collect();
+        let totals: FxHashMap<_, _> = totals.collect();
         if let Some(before) = &self.totals {
             let taken = |(node, total): (_, &u64)| {
                 total.saturating_sub(before.get(node).copied().unwrap_or(0))

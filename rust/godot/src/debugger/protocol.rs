@@ -98,7 +98,7 @@ pub struct Snapshot {
 }
 
 /// The game, as a view reaches it.
-pub trait Source {
+pub trait Feed {
     /// Carries out the command. The snapshot is returned, or given to the view later.
     fn ask(&self, query: &Query, command: Option<Command>) -> Option<Snapshot>;
     fn can_open_scripts(&self) -> bool;

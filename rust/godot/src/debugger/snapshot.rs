@@ -230,6 +230,6 @@ fn cpu_time(time: Duration) -> String {
 }
 
 fn steps(coroutine: &Coroutine, info: &Info) -> u32 {
-    let of_script = Record::of(coroutine).and_then(|record| record.progress.steps());
+    let of_script = Record::of(coroutine).and_then(|record| record.function()?.steps());
     of_script.unwrap_or(info.steps)
 }

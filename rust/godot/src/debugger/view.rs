@@ -9,7 +9,7 @@ use godot::classes::{IVBoxContainer, VBoxContainer};
 use godot::prelude::*;
 
 use super::parts::Parts;
-use super::protocol::{Column, Command, Snapshot, Source, script_line};
+use super::protocol::{Column, Command, Feed, Snapshot, script_line};
 
 /// When to ask again if no answer has come.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -23,12 +23,12 @@ pub struct CoroutineView {
 }
 
 impl CoroutineView {
-    pub fn new(source: Rc<dyn Source>) -> Gd<Self> {
+    pub fn new(feed: Rc<dyn Feed>) -> Gd<Self> {
         let mut view = Self::new_alloc();
         view.set_name("Coroutines");
         view.set_process_mode(ProcessMode::ALWAYS);
         view.set_auto_translate_mode(AutoTranslateMode::DISABLED);
-        let parts = Parts::build(view.clone().upcast(), source);
+        let parts = Parts::build(view.clone().upcast(), feed);
         view.bind_mut().parts = Some(parts);
         view
     }
@@ -47,9 +47,9 @@ impl CoroutineView {
     fn ask(mut this: Gd<Self>, command: Option<Command>) {
         let asking = Self::with(&mut this, |parts| {
             parts.due = Instant::now() + PATIENCE;
-            (parts.source.clone(), parts.query.clone())
+            (parts.feed.clone(), parts.query.clone())
         });
-        let answer = asking.and_then(|(source, query)| source.ask(&query, command));
+        let answer = asking.and_then(|(feed, query)| feed.ask(&query, command));
         if let Some(snapshot) = answer.filter(|_| this.is_instance_valid()) {
             this.bind_mut().show(snapshot);
         }
@@ -63,11 +63,11 @@ impl CoroutineView {
     }
 
     fn open(mut this: Gd<Self>, place: impl FnOnce(&Parts) -> Option<String>) {
-        let found = Self::with(&mut this, |parts| (parts.source.clone(), place(parts)));
-        if let Some((source, Some(place))) = found
+        let found = Self::with(&mut this, |parts| (parts.feed.clone(), place(parts)));
+        if let Some((feed, Some(place))) = found
             && let Some((file, line)) = script_line(&place)
         {
-            source.open_script(file, line);
+            feed.open_script(file, line);
         }
     }
 }

@@ -9,20 +9,22 @@ use std::task::{Context, Poll};
 
 use godot::prelude::*;
 use godot_coroutines_core::embed::{self, CoroutineExt};
-use godot_coroutines_core::{Coroutine, Ended, State};
+use godot_coroutines_core::{Coroutine, Ended};
 
-use super::Wait;
 use super::lost::{self, Loss};
+use super::plain_signal::PlainSignal;
 use super::ports::{self, Claim, Step};
-use super::source::Source;
+use super::progress::Progress;
 use super::suspension::Suspension;
+use super::{Wait, What};
 use crate::engine::{self, listeners::SetAside};
-use crate::handle::{self, Record, What};
+use crate::handle::{self, Record};
 use crate::raw;
 use crate::vm::{Call, Resumed, Suspended, errors};
 
 pub struct Driver {
     record: Rc<Record>,
+    progress: Rc<Progress>,
     /// The Callable's object. The engine would resume a function that has freed its own.
     object: Option<InstanceId>,
     suspension: Suspension,
@@ -30,7 +32,7 @@ pub struct Driver {
     /// The calls above it, outermost first.
     callers: Vec<Call>,
     /// The signal of the latest plain await, which the next is likely to be for as well.
-    source: Option<Rc<Source>>,
+    source: Option<Rc<PlainSignal>>,
     /// Until the Callable has been called: the call that started it, for messages.
     origin: Option<&'static str>,
 }
@@ -44,9 +46,15 @@ enum Ran {
 }
 
 impl Driver {
-    pub fn new(record: Rc<Record>, origin: &'static str, object: Option<InstanceId>) -> Self {
+    pub fn new(
+        record: Rc<Record>,
+        progress: Rc<Progress>,
+        origin: &'static str,
+        object: Option<InstanceId>,
+    ) -> Self {
         Self {
             record,
+            progress,
             object,
             suspension: Suspension::Nothing,
             innermost: None,
@@ -80,8 +88,7 @@ impl Driver {
     fn call(&mut self, this: &Coroutine, origin: &str) -> Ran {
         let record = self.record.clone();
         let callee = record.callee.get().expect("a driver has a Callable");
-        record.progress.coroutine.replace(Some(this.clone()));
-        record.progress.resumed.set(1);
+        self.progress.begin(this);
         let (step, mark) = (Step::enter(this), errors::mark());
         let value = match callee.call(&[]).map(Suspended::from_call) {
             Ok(Ok(function)) => {
@@ -105,19 +112,18 @@ impl Driver {
     }
 
     fn delegate(&mut self, wait: Wait) -> Ran {
-        self.record.progress.delegated.set(true);
-        self.suspend(Suspension::on_wait(&self.record, None, wait))
+        self.progress.delegate();
+        self.suspend(Suspension::on_wait(&self.progress, None, wait))
     }
 
     /// The Callable has returned a coroutine, which counts as the one that was started.
     #[cold]
     fn adopt(&mut self, this: &Coroutine, adopted: Coroutine) -> Ran {
-        if self.record.progress.hands_over.get() && !this.is_ending() {
+        if !this.is_ending() && self.progress.hand_over(&adopted) {
             let parent = this.parent();
             if parent.is_some() || adopted.parent().as_ref() == Some(this) {
                 adopted.set_parent(parent.as_ref());
             }
-            self.record.adopted.replace(Some(adopted));
             return Ran::Returned(raw::nil());
         }
         // Our own handle is out already, so it stands in for the other.
@@ -132,19 +138,18 @@ impl Driver {
         // An emission drops its one-shot connections as it begins, so no link tells of an object
         // that one of its earlier listeners has freed.
         if self.innermost.is_some() && self.object_is_freed() {
-            return source_lost(this, Loss::Object);
+            return self.source_lost(this, Loss::Object);
         }
         self.suspension = Suspension::Nothing;
-        let progress = &self.record.progress;
-        progress.resumed.update(|count| count.wrapping_add(1));
+        self.progress.count_step();
         while let Some(call) = &mut self.innermost {
-            self.record.progress.stack.set(self.callers.len(), None);
+            self.progress.calls().set(self.callers.len(), None);
             let (step, mark) = (Step::enter(this), errors::mark());
             let resumed = call.resume(&value);
             raw::discard(value);
             value = match resumed {
                 Resumed::Suspended(function) => return self.take_over(this, &step, function),
-                Resumed::Dead => return source_lost(this, Loss::Object),
+                Resumed::Dead => return self.source_lost(this, Loss::Object),
                 Resumed::Returned(result) => result,
             };
             self.pop();
@@ -155,8 +160,8 @@ impl Driver {
             if this.is_ending() {
                 return Ran::Over;
             }
-            if self.record.progress.lost.get() {
-                return source_lost(this, Loss::Link);
+            if self.progress.is_lost() {
+                return self.source_lost(this, Loss::Link);
             }
         }
         Ran::Returned(value)
@@ -170,7 +175,7 @@ impl Driver {
             // The engine has listed the new state in the freed object. Dropping it at once touches
             // that memory before anything else can be put there.
             self.abandon();
-            return source_lost(this, Loss::Object);
+            return self.source_lost(this, Loss::Object);
         }
         ran
     }
@@ -181,14 +186,14 @@ impl Driver {
         loop {
             let call = self.innermost.as_mut().expect("a call has suspended");
             let id = function.id();
-            self.record.progress.stack.set(self.callers.len(), Some(id));
+            self.progress.calls().set(self.callers.len(), Some(id));
             let mut capture = |signal: &Signal| call.capture(&function, signal);
             if let Some(claim) = step.claim_last(&mut capture) {
                 return self.suspend_on_claim(this, id, claim);
             }
             if known.is_none()
                 && function.is_latest()
-                && let Some(source) = Source::guess(self.source.as_ref(), &mut capture)
+                && let Some(source) = PlainSignal::guess(self.source.as_ref(), &mut capture)
             {
                 return self.suspend_on_source(id, source);
             }
@@ -204,7 +209,7 @@ impl Driver {
             }
             let Some(callee) = function.callee(&signal) else {
                 if emitter != engine::anchor() {
-                    return self.suspend_on_source(id, Source::new(signal, emitter));
+                    return self.suspend_on_source(id, PlainSignal::new(signal, emitter));
                 }
                 drop(later);
                 return self.suspend_on_claim(this, id, ports::claim(&signal));
@@ -215,31 +220,41 @@ impl Driver {
             if known.is_none() {
                 return self.suspend_on_claim(this, id, Claim::Shared(signal));
             }
-            let inner = Call::nested(&callee, id, self.record.clone());
+            let inner = Call::nested(&callee, id, self.progress.clone());
             self.callers.extend(self.innermost.replace(inner));
             function = callee;
         }
     }
 
     #[cold]
+    fn source_lost(&self, this: &Coroutine, loss: Loss) -> Ran {
+        lost::stop(this, &self.progress, loss);
+        Ran::Over
+    }
+
+    #[cold]
     fn unconnected(&self, this: &Coroutine) -> Ran {
-        self.record.progress.begin_wait(What::Core, false);
-        source_lost(this, Loss::Unconnected)
+        self.progress.begin_wait(What::Core, false);
+        self.source_lost(this, Loss::Unconnected)
     }
 
     #[inline]
-    fn suspend_on_source(&mut self, function: InstanceId, source: Rc<Source>) -> Ran {
-        let suspension = Suspension::on_signal(&self.record, function, &source);
+    fn suspend_on_source(&mut self, function: InstanceId, source: Rc<PlainSignal>) -> Ran {
+        let suspension = Suspension::on_signal(&self.progress, function, &source);
         self.source = Some(source);
         self.suspend(suspension)
     }
 
     #[inline]
     fn suspend_on_claim(&mut self, this: &Coroutine, function: InstanceId, claim: Claim) -> Ran {
-        let record = &self.record;
+        let progress = &self.progress;
         match claim {
-            Claim::Claimed(wait) => self.suspend(Suspension::on_wait(record, Some(function), wait)),
-            Claim::Shared(signal) => self.suspend(Suspension::on_shared(record, function, signal)),
+            Claim::Claimed(wait) => {
+                self.suspend(Suspension::on_wait(progress, Some(function), wait))
+            }
+            Claim::Shared(signal) => {
+                self.suspend(Suspension::on_shared(progress, function, signal))
+            }
             Claim::NoPort | Claim::Lapsed => fail(this, format!("await: {}", ports::TOO_LATE)),
         }
     }
@@ -251,7 +266,7 @@ impl Future for Driver {
 
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
         let driver = &mut *self;
-        let this = driver.record.progress.coroutine();
+        let this = driver.progress.coroutine();
         let this = this.unwrap_or_else(embed::polling);
         let mut ran = match driver.origin.take() {
             Some(origin) => driver.call(&this, origin),
@@ -269,14 +284,14 @@ impl Future for Driver {
                 Ran::Over => return Poll::Pending,
                 // Even if it is ending: a refused wait has to fail it, and a tween to learn of it.
                 Ran::Suspended => {
-                    match driver.suspension.poll(&this, &driver.record.progress, cx) {
+                    match driver.suspension.poll(&this, &driver.progress, cx) {
                         Poll::Pending => return Poll::Pending,
                         Poll::Ready(_) if this.is_ending() => Ran::Over,
                         // A predicate may have freed a callee.
-                        Poll::Ready(Some(value)) if !driver.record.progress.lost.get() => {
+                        Poll::Ready(Some(value)) if !driver.progress.is_lost() => {
                             driver.resume(&this, value)
                         }
-                        Poll::Ready(_) => source_lost(&this, Loss::Link),
+                        Poll::Ready(_) => driver.source_lost(&this, Loss::Link),
                     }
                 }
             };
@@ -286,13 +301,7 @@ impl Future for Driver {
 
 impl Drop for Driver {
     fn drop(&mut self) {
-        let progress = &self.record.progress;
-        let this = progress.coroutine.take();
-        let failed = this.as_ref().is_some_and(|it| it.state() == State::Failed);
-        progress.stack.end(failed);
-        drop((progress.kept.take(), progress.thaw.take()));
-        progress.tie.take();
-        progress.begin_wait(What::Core, false);
+        self.progress.end();
         self.abandon();
     }
 }
@@ -306,12 +315,6 @@ async fn mirror(other: Coroutine) -> Variant {
         Err(other) => embed::polling().fail(other.to_string(), true),
     }
     std::future::pending().await
-}
-
-#[cold]
-fn source_lost(this: &Coroutine, loss: Loss) -> Ran {
-    lost::stop(this, loss);
-    Ran::Over
 }
 
 #[cold]

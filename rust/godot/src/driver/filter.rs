@@ -4,7 +4,7 @@ use godot::prelude::*;
 
 use super::callbacks::Callback;
 use super::ports;
-use crate::waits::signal;
+use crate::waits::signal::FilteredWait;
 
 /// Waits for the first emission that a script's `filter` accepts; `None` if the emitter is freed.
 pub fn filtered(
@@ -16,9 +16,11 @@ pub fn filtered(
         return Err("a wait has no emissions to filter".to_owned());
     }
     let filter = Callback::new(filter)?;
-    signal::filtered(signal, Some(ports::release_awaited), move |emission| {
+    let wait = FilteredWait::new(signal, move |emission| {
         let arguments: Vec<_> = emission.as_slice().iter().collect();
         let accepted = filter.ask(ORIGIN, &arguments)?;
         Ok(accepted.then(|| emission.into_value()))
-    })
+    })?;
+    wait.react(ports::release_awaited);
+    Ok(wait.value())
 }

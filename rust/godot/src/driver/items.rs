@@ -10,8 +10,8 @@ use godot_coroutines_core::{Coroutine, wait};
 
 use super::ports::{self, Claim};
 use super::receipts::Taken;
-use super::{Start, Wait};
-use crate::handle::{self, CoroutineResult, What};
+use super::{Start, Wait, What};
+use crate::handle::{self, CoroutineResult};
 use crate::host::Runner;
 use crate::raw::{self, Callee};
 use crate::waits::playback;
@@ -27,18 +27,20 @@ impl Drop for StopOnDrop {
 }
 
 /// A Signal that GDScript has passed to us: an ordinary one, or one of our waits.
-pub enum Source {
+pub enum Awaitable {
     Signal(SignalWait),
     Wait(Wait),
 }
 
-impl Source {
+impl Awaitable {
     pub fn new(signal: &Signal) -> Result<Self, String> {
         match ports::claim(signal) {
             Claim::Claimed(wait) => Ok(Self::Wait(wait)),
             Claim::Lapsed => Err(ports::TOO_LATE.to_owned()),
             Claim::NoPort | Claim::Shared(_) => {
-                SignalWait::new(signal, Some(ports::release_awaited)).map(Self::Signal)
+                let wait = SignalWait::new(signal)?;
+                wait.react(ports::release_awaited);
+                Ok(Self::Signal(wait))
             }
         }
     }
@@ -59,7 +61,7 @@ pub(super) enum Item {
     /// With what keeps its object alive until it starts.
     Callable(Callee, Option<Variant>),
     Observed(Coroutine),
-    Source(Source, Signal),
+    Awaitable(Awaitable, Signal),
     Value(Variant),
 }
 
@@ -72,7 +74,7 @@ impl Item {
                 let keep_alive = callee.keep_alive();
                 Self::Callable(callee, keep_alive)
             }
-            VariantType::SIGNAL => Self::Source(Source::new(&value.to())?, value.to()),
+            VariantType::SIGNAL => Self::Awaitable(Awaitable::new(&value.to())?, value.to()),
             _ => handle::coroutine_in(&value).map_or(Self::Value(value), Self::Observed),
         })
     }
@@ -101,10 +103,10 @@ impl Item {
                 .await
             }
             Self::Observed(coroutine) => handle::join(coroutine).await.ok(),
-            Self::Source(wait @ Source::Wait(_), _) => {
+            Self::Awaitable(wait @ Awaitable::Wait(_), _) => {
                 wait.value().await.inspect(|value| taken.add(index, value))
             }
-            Self::Source(source, signal) => playback::driven(&signal, source.value()).await,
+            Self::Awaitable(source, signal) => playback::driven(&signal, source.value()).await,
             Self::Value(value) => Some(value),
         }
     }

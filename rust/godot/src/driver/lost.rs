@@ -5,8 +5,9 @@ use godot::prelude::*;
 use godot_coroutines_core::embed::{self, CoroutineExt};
 use godot_coroutines_core::{Coroutine, StopReason};
 
+use super::progress::Progress;
 use crate::engine::report;
-use crate::handle::{Progress, Record};
+use crate::handle::Function;
 use crate::raw::{self, Fate};
 
 /// What the driver has seen.
@@ -21,16 +22,15 @@ pub enum Loss {
 }
 
 #[cold]
-pub fn stop(coroutine: &Coroutine, loss: Loss) {
+pub fn stop(coroutine: &Coroutine, progress: &Progress, loss: Loss) {
     if coroutine.is_done() || coroutine.is_ending() {
         return;
     }
     if report::is_debug_build() {
-        let progress = &Record::ensure(coroutine).progress;
         let (name, cause) = (coroutine.name(), cause(progress, loss));
         let mut message =
             format!("Coroutine \"{name}\" stopped: its await can never resume, because {cause}.");
-        if let Some(what) = progress.describe() {
+        if let Some(what) = progress.describe_wait() {
             message += &format!(" It waited for {what}.");
         }
         report::warn(&embed::with_stack(message, &coroutine.stack()));
@@ -39,7 +39,7 @@ pub fn stop(coroutine: &Coroutine, loss: Loss) {
 }
 
 fn cause(progress: &Progress, loss: Loss) -> String {
-    let text = match (loss, progress.stack.lost_call()) {
+    let text = match (loss, progress.calls().lost_call()) {
         (Loss::Unconnected, Some(_)) | (_, Some((_, Fate::Resumed))) => {
             "another thread emitted the signal during the await; use wait_signal"
         }

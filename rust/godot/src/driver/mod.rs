@@ -5,17 +5,19 @@ mod chain;
 mod filter;
 mod frame_signals;
 pub mod items;
-mod links;
 mod lost;
 mod mistakes;
+mod plain_signal;
 pub mod ports;
+mod progress;
 mod receipts;
-mod source;
+mod stack;
 mod start;
 mod stray;
 mod suspension;
 mod timeout;
 mod wait;
+mod what;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -26,6 +28,7 @@ pub use self::receipts::Receipt;
 pub use self::start::Start;
 pub use self::timeout::timeout;
 pub use self::wait::Wait;
+pub use self::what::What;
 use crate::raw::layer;
 
 #[derive(Default)]
@@ -34,7 +37,7 @@ struct State {
     frames: frame_signals::Batches,
     journal: receipts::Journal,
     /// The latest source of any coroutine: the best guess for one that has no history.
-    latest: RefCell<Option<Rc<source::Source>>>,
+    latest: RefCell<Option<Rc<plain_signal::PlainSignal>>>,
 }
 
 layer!(STATE: State);

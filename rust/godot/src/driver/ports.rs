@@ -17,7 +17,7 @@ use godot_coroutines_core::{Coroutine, Spawner};
 
 use super::{STATE, State, Wait, mistakes, stray};
 use crate::engine::listeners::{self, Connection, SetAside};
-use crate::engine::{self, report};
+use crate::engine::{self, Event, report};
 use crate::handle::Culprit;
 use crate::{raw, vm};
 
@@ -298,9 +298,12 @@ fn open_on(spawner: Option<&Spawner>, mut wait: Wait) -> Variant {
     signal
 }
 
-/// A signal has been emitted that a pending wait listens to. If a function that was called without
-/// `await` is suspended on that wait, it has to resume now and not at the end of the step.
-pub fn release_awaited() {
+/// For the signal that a pending wait listens to. If a function that was called without `await` is
+/// suspended on that wait, it has to resume during the emission and not at the end of the step.
+pub(super) fn release_awaited(event: Event) {
+    if event != Event::Fired {
+        return;
+    }
     let awaited =
         |it: &mut Pending| !it.loan.is_over() && raw::has_connections(&it.loan.port.signal);
     let strays: Vec<_> = (STATE.get().pool.borrow_mut().pending)

@@ -1,12 +1,11 @@
 //! Starting a Callable as a coroutine.
 
-use std::rc::Rc;
-
 use godot::prelude::*;
 use godot_coroutines_core::embed::{BuilderExt, CoroutineExt};
 use godot_coroutines_core::{Builder, Coroutine, Owner, ProcessMode};
 
 use super::chain::Driver;
+use super::progress::Progress;
 use crate::engine::report;
 use crate::handle::Record;
 use crate::host::Runner;
@@ -136,7 +135,8 @@ impl Start {
             Err(cause) => return self.refuse(&cause),
         };
         let object = callee.object();
-        let record = Rc::<Record>::default();
+        let progress = Progress::new(start && !self.takes_turns);
+        let record = Record::driving(progress.clone());
         record.keep_alive.set(callee.keep_alive());
         record.callee.get_or_init(|| callee);
 
@@ -146,16 +146,14 @@ impl Start {
         {
             builder = builder.owner(owner);
         }
-        record.progress.hands_over.set(start && !self.takes_turns);
-        let driver = Driver::new(record.clone(), self.origin, object);
+        let driver = Driver::new(record.clone(), progress.clone(), self.origin, object);
         let coroutine = if start {
             builder.spawn(driver)
         } else {
             builder.create(driver)
         }
         .untyped();
-        record.progress.hands_over.set(false);
-        match record.adopted.take() {
+        match progress.end_start() {
             Some(adopted) => hand_over(&coroutine, &record, adopted, self.passes_settings_on),
             None => coroutine,
         }

@@ -9,12 +9,12 @@ use godot::prelude::*;
 use godot_coroutines_core::Coroutine;
 use godot_coroutines_core::embed::{self, CoroutineExt};
 
-use super::links::{guard, resume_by};
-use super::source::{Kind, Source};
-use super::{Wait, frame_signals};
+use super::plain_signal::{Hearing, PlainSignal};
+use super::progress::Progress;
+use super::{Wait, What, frame_signals};
 use crate::engine::Link;
 use crate::engine::frame::FrameSignal;
-use crate::handle::{self, Progress, Record, What};
+use crate::handle;
 use crate::raw;
 
 /// Each link here is lost if the function is.
@@ -36,29 +36,25 @@ pub enum Suspension {
 impl Suspension {
     /// `state` is the function that awaits it, if there is one.
     #[inline]
-    pub fn on_wait(record: &Rc<Record>, state: Option<InstanceId>, mut wait: Wait) -> Self {
+    pub fn on_wait(progress: &Rc<Progress>, state: Option<InstanceId>, mut wait: Wait) -> Self {
         let polled = !matches!(wait.what, What::Core);
-        record
-            .progress
-            .begin_wait(std::mem::take(&mut wait.what), polled);
-        let _guard = state.and_then(|state| guard(record, state, wait.is_next_frame()));
+        progress.begin_wait(std::mem::take(&mut wait.what), polled);
+        let _guard = state.and_then(|state| progress.guard(state, wait.is_next_frame()));
         Self::Wait { wait, _guard }
     }
 
     /// Listens in place of `state`, which has been cut off from the source.
     #[inline]
-    pub fn on_signal(record: &Rc<Record>, state: InstanceId, source: &Source) -> Self {
-        let (signal, polled) = (&source.signal, source.kind == Kind::Tween);
-        record
-            .progress
-            .begin_wait(What::Signal(signal.clone()), polled);
-        let link = || resume_by(record, state, Link::listen(signal.clone(), Some(state)));
-        match source.kind {
-            Kind::Ordinary => Self::Signal(link()),
-            Kind::Tween => Self::Tween(link(), Box::pin(tween_death(source.emitter))),
-            Kind::Frame(frame) => {
-                frame_signals::wait(frame, signal, record.clone());
-                let _guard = guard(record, state, frame != FrameSignal::PostDraw);
+    pub fn on_signal(progress: &Rc<Progress>, state: InstanceId, source: &PlainSignal) -> Self {
+        let (signal, polled) = (&source.signal, source.hearing == Hearing::Tween);
+        progress.begin_wait(What::Signal(signal.clone()), polled);
+        let link = || progress.resume_by(state, Link::listen(signal.clone(), Some(state)));
+        match source.hearing {
+            Hearing::Ordinary => Self::Signal(link()),
+            Hearing::Tween => Self::Tween(link(), Box::pin(tween_death(source.emitter))),
+            Hearing::Frame(frame) => {
+                frame_signals::wait(frame, signal, progress.clone());
+                let _guard = progress.guard(state, frame != FrameSignal::PostDraw);
                 Self::Frame { _guard }
             }
         }
@@ -66,11 +62,11 @@ impl Suspension {
 
     /// For a call or a wait of ours that others await too, from which `state` has been cut off.
     #[cold]
-    pub fn on_shared(record: &Rc<Record>, state: InstanceId, signal: Signal) -> Self {
+    pub fn on_shared(progress: &Rc<Progress>, state: InstanceId, signal: Signal) -> Self {
         let what = What::Text("a wait that others await too");
-        record.progress.begin_wait(what, false);
+        progress.begin_wait(what, false);
         let link = Link::listen(signal, Some(state));
-        Self::Signal(resume_by(record, state, link))
+        Self::Signal(progress.resume_by(state, link))
     }
 
     /// Gives the value of the `await`, or `None` if it can never end.
@@ -83,12 +79,12 @@ impl Suspension {
     ) -> Poll<Option<Variant>> {
         // The function may have made waits that it does not await.
         this.forget_waits();
-        if progress.lost.get() {
+        if progress.is_lost() {
             return Poll::Ready(None);
         }
         match self {
             Self::Wait { wait, .. } => Pin::new(wait).poll(cx).map(Some),
-            Self::Frame { .. } if progress.emitted.take() => Poll::Ready(Some(raw::nil())),
+            Self::Frame { .. } if progress.take_frame() => Poll::Ready(Some(raw::nil())),
             Self::Nothing | Self::Frame { .. } => Poll::Pending,
             Self::Signal(link) => {
                 let polled = poll_link(link, progress, cx);
@@ -110,17 +106,10 @@ impl Suspension {
 fn poll_link(link: &Link, progress: &Progress, cx: &mut Context<'_>) -> Poll<Variant> {
     loop {
         if let Some(emission) = link.take() {
-            drop((progress.kept.take(), progress.tie.take()));
+            progress.deliver();
             return Poll::Ready(emission.into_value());
         }
-        // A skip that may not drive the source has to warn of it.
-        let minds_source = |this: &Coroutine| this.drives_sources() || this.is_skipping();
-        let minds_source = progress
-            .coroutine
-            .borrow()
-            .as_ref()
-            .is_some_and(minds_source);
-        if !(minds_source && progress.tie_source().is_some_and(|tie| tie.poll(cx))) {
+        if !progress.poll_source(cx) {
             return Poll::Pending;
         }
     }

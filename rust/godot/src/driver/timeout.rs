@@ -5,11 +5,11 @@ use std::rc::Rc;
 use godot::prelude::*;
 use godot_coroutines_core::wait;
 
-use super::Wait;
 use super::items::Item;
 use super::receipts::Taken;
+use super::{Wait, What};
 use crate::engine::table;
-use crate::handle::{CoroutineResult, What};
+use crate::handle::CoroutineResult;
 use crate::host::Runner;
 
 /// The item is always polled before the clock is read, so one that times out has not happened.

@@ -7,14 +7,14 @@ use godot::prelude::*;
 use godot_coroutines_core::embed::{self, CoroutineExt};
 use godot_coroutines_core::wait::{self, NextFrame, Sleep};
 
+use super::What;
 use super::receipts::{self, Receipt, Taken};
 use crate::engine::report;
-use crate::handle::What;
 use crate::raw;
 use crate::vm::errors;
 
 /// The commonest waits need no allocation.
-enum Kind {
+enum Form {
     NextFrame(NextFrame),
     Sleep(Sleep),
     Future(Pin<Box<dyn Future<Output = (Variant, Receipt)>>>),
@@ -23,7 +23,7 @@ enum Kind {
 }
 
 pub struct Wait {
-    kind: Kind,
+    form: Form,
     pub what: What,
     /// It is polled in the call that makes it, and may end there.
     pub checked_now: bool,
@@ -35,9 +35,9 @@ pub struct Wait {
 
 impl Wait {
     #[inline]
-    fn new(kind: Kind, what: What) -> Self {
+    fn new(form: Form, what: What) -> Self {
         Self {
-            kind,
+            form,
             what,
             checked_now: false,
             worthwhile_unawaited: false,
@@ -47,12 +47,12 @@ impl Wait {
 
     #[inline]
     pub fn next_frame() -> Self {
-        Self::new(Kind::NextFrame(wait::next_frame()), What::Core)
+        Self::new(Form::NextFrame(wait::next_frame()), What::Core)
     }
 
     #[inline]
     pub fn sleep(sleep: Sleep) -> Self {
-        Self::new(Kind::Sleep(sleep), What::Core)
+        Self::new(Form::Sleep(sleep), What::Core)
     }
 
     pub fn future(what: What, future: impl Future<Output: ToGodot> + 'static) -> Self {
@@ -64,7 +64,7 @@ impl Wait {
         what: What,
         future: impl Future<Output = (Variant, Receipt)> + 'static,
     ) -> Self {
-        Self::new(Kind::Future(Box::pin(future)), what)
+        Self::new(Form::Future(Box::pin(future)), what)
     }
 
     /// Stands in for a wait that has just ended with this value.
@@ -90,7 +90,7 @@ impl Wait {
             }
             None => message.clone(),
         });
-        Self::new(Kind::Refused(errors::with_call_site(message)), What::Core)
+        Self::new(Form::Refused(errors::with_call_site(message)), What::Core)
     }
 
     pub fn checked_now(self) -> Self {
@@ -115,7 +115,7 @@ impl Wait {
     }
 
     pub fn is_next_frame(&self) -> bool {
-        matches!(self.kind, Kind::NextFrame(_))
+        matches!(self.form, Form::NextFrame(_))
     }
 }
 
@@ -124,14 +124,14 @@ impl Future for Wait {
 
     #[inline]
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Variant> {
-        match &mut self.kind {
-            Kind::NextFrame(frame) => Pin::new(frame).poll(cx).map(raw::float),
-            Kind::Sleep(sleep) => Pin::new(sleep).poll(cx).map(|()| raw::nil()),
-            Kind::Future(future) => future.as_mut().poll(cx).map(|(value, receipt)| {
+        match &mut self.form {
+            Form::NextFrame(frame) => Pin::new(frame).poll(cx).map(raw::float),
+            Form::Sleep(sleep) => Pin::new(sleep).poll(cx).map(|()| raw::nil()),
+            Form::Future(future) => future.as_mut().poll(cx).map(|(value, receipt)| {
                 receipts::note(&value, receipt);
                 value
             }),
-            Kind::Refused(message) => {
+            Form::Refused(message) => {
                 embed::polling().fail(message.clone(), true);
                 Poll::Pending
             }

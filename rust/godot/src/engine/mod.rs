@@ -2,7 +2,6 @@
 
 mod emission;
 pub mod frame;
-mod ids;
 mod later;
 mod link;
 pub mod listeners;
@@ -18,7 +17,6 @@ use godot::classes::{Engine, SceneTree};
 use godot::prelude::*;
 
 pub use self::emission::Emission;
-pub use self::ids::IdMap;
 pub use self::later::{later, next_frame, run_later};
 pub use self::link::{Event, Link, Listener};
 pub use self::subscription::Subscription;

@@ -20,7 +20,7 @@ impl Culprit {
     /// The function in which a coroutine is suspended, or else the one that it was started with.
     pub fn innermost(coroutine: &Coroutine) -> Self {
         let record = Record::of(coroutine);
-        let place = record.and_then(|it| it.progress.stack.innermost());
+        let place = record.and_then(|it| it.function()?.place());
         Self {
             place: place.unwrap_or_else(|| start_of(coroutine)),
             coroutine: Some(coroutine.name().to_string()),

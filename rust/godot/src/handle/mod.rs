@@ -2,12 +2,10 @@
 
 mod culprit;
 mod guard;
-mod progress;
 mod record;
 pub mod refusal;
 mod result;
 mod shared_value;
-mod stack;
 mod typed;
 
 use std::cell::{Cell, RefCell};
@@ -19,8 +17,7 @@ use godot_coroutines_core::{Coroutine, Ended};
 
 pub use self::culprit::Culprit;
 pub use self::guard::CoroutineGuard;
-pub use self::progress::{Progress, What};
-pub use self::record::Record;
+pub use self::record::{Function, Record};
 pub use self::result::CoroutineResult;
 pub use self::shared_value::SharedValue;
 pub use self::typed::Handle;

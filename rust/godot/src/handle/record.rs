@@ -8,16 +8,33 @@ use godot::prelude::*;
 use godot_coroutines_core::embed::{self, Attachment, CoroutineExt};
 use godot_coroutines_core::{Coroutine, StackFrame, State};
 
-use super::{CoroutineHandle, Progress, STATE, refusal};
+use super::{CoroutineHandle, STATE, refusal};
 use crate::raw::{self, Callee, Held, Value};
 use crate::{engine, vm};
 
 type Convert = fn(&dyn Any) -> Variant;
 
+/// The GDScript function that a coroutine runs, as its driver tells of it. Nothing here runs user
+/// code.
+pub trait Function {
+    /// Its calls and resumptions, which leave out the polls that only look at its wait.
+    fn steps(&self) -> Option<u32>;
+    /// See [`Attachment::describe_wait`].
+    fn describe_wait(&self) -> Option<String>;
+    /// See [`Attachment::wait_began`].
+    fn wait_began(&self) -> Option<f64>;
+    /// Its suspended calls, innermost first.
+    fn stack(&self) -> Vec<StackFrame>;
+    /// The innermost of those.
+    fn place(&self) -> Option<StackFrame>;
+    /// `drives_sources` has been switched while it waits.
+    fn follow_settings(&self);
+}
+
 #[derive(Default)]
 pub struct Record {
-    /// Only used if a GDScript function is driven.
-    pub progress: Progress,
+    /// `None` for a Rust coroutine.
+    function: Option<Rc<dyn Function>>,
     /// The one Godot object of the coroutine, while anyone holds it.
     handle: Cell<Option<InstanceId>>,
     /// Holds that object while the coroutine runs, so that `ended` reaches its connections.
@@ -35,11 +52,20 @@ pub struct Record {
     /// What a GDScript function has returned, unless that is null. Or a Rust result, converted
     /// once: a `Gd` whose object is freed later can no longer be.
     pub returned: OnceCell<Box<Value>>,
-    /// The coroutine that its Callable returned.
-    pub adopted: RefCell<Option<Coroutine>>,
 }
 
 impl Record {
+    #[inline]
+    pub fn driving(function: Rc<dyn Function>) -> Rc<Self> {
+        Rc::new(Self {
+            function: Some(function),
+            ..Self::default()
+        })
+    }
+
+    pub fn function(&self) -> Option<&dyn Function> {
+        self.function.as_deref()
+    }
     #[inline]
     pub fn of(coroutine: &Coroutine) -> Option<Rc<Self>> {
         (coroutine.attachment()? as Rc<dyn Any>).downcast().ok()
@@ -147,19 +173,19 @@ impl Attachment for Record {
     }
 
     fn describe_wait(&self) -> Option<String> {
-        self.progress.describe()
+        self.function()?.describe_wait()
     }
 
     fn wait_began(&self) -> Option<f64> {
-        self.progress.wait_began()
+        self.function()?.wait_began()
     }
 
     fn drives_sources_changed(&self) {
-        self.progress.tie_source();
+        self.function.iter().for_each(|it| it.follow_settings());
     }
 
     fn stack(&self) -> Vec<StackFrame> {
-        self.progress.stack.frames()
+        self.function().map(Function::stack).unwrap_or_default()
     }
 
     fn key(&self) -> Option<u64> {

@@ -15,15 +15,16 @@ use std::time::{Duration, Instant};
 use godot::prelude::*;
 use godot_coroutines_core::embed::{CoroutineExt, Host, OwnerExt, SchedulerExt};
 use godot_coroutines_core::{Callback, Coroutine, Owner, Scheduler};
+use rustc_hash::FxHashMap;
 
-use crate::engine::{self, IdMap, frame, report, time};
+use crate::engine::{self, frame, report, time};
 use crate::raw::{self, layer};
 use crate::{handle, owner};
 
 #[derive(Default)]
 struct State {
     /// By their nodes, until they are closed.
-    runners: RefCell<IdMap<InstanceId, Rc<Runner>>>,
+    runners: RefCell<FxHashMap<InstanceId, Rc<Runner>>>,
     /// The latest first.
     failures: RefCell<VecDeque<failures::Failure>>,
     /// How many inspectors of all runners have profiling switched on.

@@ -11,10 +11,11 @@ use godot::classes::{ClassDb, Script};
 use godot::prelude::*;
 use godot_coroutines_core::embed::{KeepAlive, OwnerExt};
 use godot_coroutines_core::{Coroutine, Owner};
+use rustc_hash::FxHashMap;
 
 pub use self::sentinel::UNSUSPENDED;
 use crate::engine::report::Silence;
-use crate::engine::{self, Event, IdMap, Link};
+use crate::engine::{self, Event, Link};
 use crate::raw::{self, NodeId, layer};
 
 /// Something that must not go on once an object is gone.
@@ -36,7 +37,7 @@ struct Watch {
 }
 
 struct State {
-    watches: RefCell<IdMap<InstanceId, Watch>>,
+    watches: RefCell<FxHashMap<InstanceId, Watch>>,
     /// Nodes whose sentinel is new or missing, and those that are being freed.
     unverified: RefCell<Vec<InstanceId>>,
     sentinels: sentinel::Class,

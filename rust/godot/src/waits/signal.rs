@@ -39,21 +39,21 @@ pub struct SignalWait {
 }
 
 impl SignalWait {
-    /// `unpolled` is called at an emission that comes before the first poll.
-    pub fn new(signal: &Signal, unpolled: Option<fn()>) -> Result<Self, String> {
-        check(signal)?;
-        let link = Link::listen(signal.clone(), None);
-        if let Some(unpolled) = unpolled {
-            link.react(move |event| {
-                if event == Event::Fired {
-                    unpolled();
-                }
-            });
-        }
-        Ok(Self {
-            link,
+    pub fn new(signal: &Signal) -> Result<Self, String> {
+        check(signal).map(|()| Self::on(signal, None))
+    }
+
+    /// For a signal that exists. It also gives `None` once the engine gives up on `target`.
+    pub fn on(signal: &Signal, target: Option<InstanceId>) -> Self {
+        Self {
+            link: Link::listen(signal.clone(), target),
             missed: FrameSignal::of(signal).map(|_| Rc::default()),
-        })
+        }
+    }
+
+    /// Says what to do at an event that comes before the first poll.
+    pub fn react(&self, reaction: impl FnOnce(Event) + 'static) {
+        self.link.react(reaction);
     }
 }
 
@@ -111,62 +111,68 @@ struct Filtered<T> {
     reaction: Cell<Option<Reaction>>,
 }
 
-/// Like a [`SignalWait`], for the first emission of which `accept` makes a value. That is asked
-/// during each emission, and its error fails the coroutine.
-pub fn filtered<T: 'static, F>(
-    signal: &Signal,
-    unpolled: Option<fn()>,
-    accept: F,
-) -> Result<impl Future<Output = Option<T>> + use<T, F>, String>
-where
-    F: Fn(Emission) -> Result<Option<T>, String> + 'static,
-{
-    check(signal)?;
-    let before_poll = move |event| {
-        unpolled
-            .filter(|_| event == Event::Fired)
-            .map_or((), |it| it())
-    };
-    let state = Rc::new(Filtered {
-        over: Cell::new(false),
-        outcome: Cell::new(None),
-        reaction: Cell::new(Some(Box::new(before_poll))),
-    });
-    let weak = Rc::downgrade(&state);
-    let is_open = move || weak.upgrade().filter(|state| !state.over.get());
-    let subscription = Subscription::new(signal, move |emission| {
-        let (event, outcome) = match emission {
-            _ if is_open().is_none() => return,
-            None => (Event::Lost, None),
-            Some(emission) => match accept(emission).transpose() {
-                None => return,
-                outcome => (Event::Fired, outcome),
-            },
-        };
-        // The filter may have emitted the signal again, or stopped the coroutine.
-        if let Some(state) = is_open() {
-            state.over.set(true);
-            state.outcome.set(outcome);
-            state.reaction.take().into_iter().for_each(|it| it(event));
-        }
-    });
-    Ok(async move {
-        let _subscription = subscription;
+/// Like a [`SignalWait`], for the first emission of which a filter makes a value.
+pub struct FilteredWait<T> {
+    _subscription: Subscription,
+    state: Rc<Filtered<T>>,
+}
+
+impl<T: 'static> FilteredWait<T> {
+    /// `accept` is asked during each emission, and its error fails the coroutine.
+    pub fn new(
+        signal: &Signal,
+        accept: impl Fn(Emission) -> Result<Option<T>, String> + 'static,
+    ) -> Result<Self, String> {
+        check(signal)?;
+        let state = Rc::new(Filtered {
+            over: Cell::new(false),
+            outcome: Cell::new(None),
+            reaction: Cell::new(None),
+        });
+        let weak = Rc::downgrade(&state);
+        let is_open = move || weak.upgrade().filter(|state| !state.over.get());
+        let _subscription = Subscription::new(signal, move |emission| {
+            let (event, outcome) = match emission {
+                _ if is_open().is_none() => return,
+                None => (Event::Lost, None),
+                Some(emission) => match accept(emission).transpose() {
+                    None => return,
+                    outcome => (Event::Fired, outcome),
+                },
+            };
+            // The filter may have emitted the signal again, or stopped the coroutine.
+            if let Some(state) = is_open() {
+                state.over.set(true);
+                state.outcome.set(outcome);
+                state.reaction.take().into_iter().for_each(|it| it(event));
+            }
+        });
+        Ok(Self {
+            _subscription,
+            state,
+        })
+    }
+
+    /// Says what to do at its end, until the next poll.
+    pub fn react(&self, reaction: impl FnOnce(Event) + 'static) {
+        self.state.reaction.set(Some(Box::new(reaction)));
+    }
+
+    pub async fn value(self) -> Option<T> {
         poll_fn(|cx| {
-            if state.over.get() {
+            if self.state.over.get() {
                 return Poll::Ready(());
             }
-            let resumer = resumer(embed::polling(), cx, None);
-            state.reaction.set(Some(Box::new(resumer)));
+            self.react(resumer(embed::polling(), cx, None));
             Poll::Pending
         })
         .await;
         embed::yield_point().await;
-        match state.outcome.take()? {
+        match self.state.outcome.take()? {
             Ok(value) => Some(value),
             Err(message) => fail(message).await,
         }
-    })
+    }
 }
 
 /// Waits for a signal of any type, and gives what GDScript's `await` would: nil, the one argument,
@@ -181,7 +187,7 @@ pub fn untyped_signal(signal: &Signal) -> impl Future<Output = Option<Variant>> 
 
 fn emission(signal: &Signal) -> impl Future<Output = Option<Emission>> + use<> {
     let wait = raw::emitter(signal)
-        .map(|_| SignalWait::new(signal, None).map(|wait| super::playback::driven(signal, wait)));
+        .map(|_| SignalWait::new(signal).map(|wait| super::playback::driven(signal, wait)));
     async move {
         match wait? {
             Ok(wait) => wait.await,
@@ -237,10 +243,10 @@ fn accepted<T: 'static, F: Fn(&T) -> bool + 'static>(
         let value = convert(emission).map_err(|cause| format!("wait::signal_where: {cause}"))?;
         Ok(embed::catch_panic(|| filter(&value))?.then_some(value))
     };
-    let wait = raw::emitter(signal).map(|_| filtered(signal, None, accept));
+    let wait = raw::emitter(signal).map(|_| FilteredWait::new(signal, accept));
     embed::described("a signal", async move {
         match wait? {
-            Ok(wait) => wait.await,
+            Ok(wait) => wait.value().await,
             Err(cause) => fail(format!("wait::signal_where: {cause}")).await,
         }
     })

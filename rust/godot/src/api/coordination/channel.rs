@@ -6,9 +6,9 @@ use godot_coroutines_core::{Channel, Overflow};
 
 use super::{SharedExt, TIMEOUT, VALUE, at_least, open_limited, or_log, value};
 use crate::api::waits::NO_TIMEOUT;
-use crate::driver::{Receipt, Wait, ports};
+use crate::driver::{Receipt, Wait, What, ports};
 use crate::engine::table::{BOOL, INT, property};
-use crate::handle::{CoroutineResult, SharedValue, What};
+use crate::handle::{CoroutineResult, SharedValue};
 use crate::raw::{self, Args, Exposed, Method, Native, Parent, Property, Type};
 use crate::waits::listen;
 

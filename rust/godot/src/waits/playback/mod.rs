@@ -101,7 +101,7 @@ pub async fn end(playback: Rc<dyn Outcome>, grip: Grip) -> bool {
 }
 
 async fn watch(playback: Rc<dyn Outcome>, grip: Grip) -> bool {
-    let listen = || SignalWait::new(playback.signal(), None);
+    let listen = || SignalWait::new(playback.signal());
     let Ok(mut emission) = listen() else {
         return false;
     };

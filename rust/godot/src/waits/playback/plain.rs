@@ -19,12 +19,12 @@ use crate::waits::STATE;
 
 /// For the warning: what was awaited, and the wait to use in its place.
 #[derive(PartialEq)]
-pub struct Kind(&'static str, &'static str);
+pub struct Advice(&'static str, &'static str);
 
-const TIMER: &Kind = &Kind("a timer", "wait_seconds");
-const TWEEN: &Kind = &Kind("a tween", "wait_tween");
-const ANIMATION: &Kind = &Kind("an animation", "wait_animation");
-const AUDIO: &Kind = &Kind("a sound", "wait_audio");
+const TIMER: &Advice = &Advice("a timer", "wait_seconds");
+const TWEEN: &Advice = &Advice("a tween", "wait_tween");
+const ANIMATION: &Advice = &Advice("an animation", "wait_animation");
+const AUDIO: &Advice = &Advice("a sound", "wait_audio");
 
 /// Their names. Most signals are ruled out by these, without a look at the emitter.
 pub struct EndSignals {
@@ -43,7 +43,7 @@ impl Default for EndSignals {
     }
 }
 
-fn playback(signal: &Signal) -> Option<(Rc<dyn Playback>, &'static Kind)> {
+fn playback(signal: &Signal) -> Option<(Rc<dyn Playback>, &'static Advice)> {
     let (state, name) = (STATE.get(), signal.name());
     let is = |known: &StringName| known.transient_ord() == name.transient_ord();
     let (names, emitter) = (&state.end_signals, || raw::emitter(signal).map(Subject));
@@ -66,8 +66,8 @@ fn playback(signal: &Signal) -> Option<(Rc<dyn Playback>, &'static Kind)> {
 
 /// `function` is the GDScript function that awaits the signal, if one does so directly.
 pub fn tie_plainly(signal: &Signal, function: Option<InstanceId>) -> Option<Rc<Tie>> {
-    let (playback, kind) = playback(signal)?;
-    Some(Tie::new(playback, Grip::Plain(kind, function)))
+    let (playback, advice) = playback(signal)?;
+    Some(Tie::new(playback, Grip::Plain(advice, function)))
 }
 
 /// Makes `wait`, which listens to `signal`, count as a plain await of it.
@@ -89,7 +89,7 @@ pub fn driven<F: Future>(signal: &Signal, wait: F) -> impl Future<Output = F::Ou
     }
 }
 
-impl Kind {
+impl Advice {
     pub(super) fn warn_of_skip(&self, coroutine: &Coroutine, function: Option<InstanceId>) {
         let Self(what, cure) = self;
         let (key, culprit) = match function.and_then(|it| FunctionState::of(it)?.place()) {

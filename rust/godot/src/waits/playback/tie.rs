@@ -12,9 +12,9 @@ use godot::prelude::*;
 use godot_coroutines_core::Coroutine;
 use godot_coroutines_core::embed::{self, CoroutineExt, FreezeHook};
 use godot_coroutines_core::wait::{self, Sleep};
+use rustc_hash::FxHashMap;
 
 use super::{Pace, Playback, awaiters, plain};
-use crate::engine::IdMap;
 use crate::engine::frame::FrameSignal;
 use crate::raw;
 use crate::waits::STATE;
@@ -33,12 +33,12 @@ pub enum Grip {
     /// It skips it.
     Skip,
     /// Nothing. With the function that awaits it, if that is one of GDScript.
-    Plain(&'static plain::Kind, Option<InstanceId>),
+    Plain(&'static plain::Advice, Option<InstanceId>),
 }
 
 /// The ties that have a coroutine, by their subjects.
 #[derive(Default)]
-pub struct Ties(RefCell<IdMap<InstanceId, Vec<Weak<Tie>>>>);
+pub struct Ties(RefCell<FxHashMap<InstanceId, Vec<Weak<Tie>>>>);
 
 impl Ties {
     pub fn begin_frame(&self, frame: FrameSignal) {

@@ -11,11 +11,12 @@ use std::rc::{Rc, Weak};
 use godot::classes::Viewport;
 use godot::classes::tween::TweenPauseMode;
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::camera::Camera;
 use super::writes::{self, Write};
 use crate::engine::frame::FrameSignal;
-use crate::engine::{self, Event, IdMap, Link};
+use crate::engine::{self, Event, Link};
 use crate::raw;
 use crate::waits::STATE;
 
@@ -32,7 +33,7 @@ enum Phase {
 /// The cameras that are shaking.
 #[derive(Default)]
 pub struct Rigs {
-    all: RefCell<IdMap<InstanceId, Weak<Rig>>>,
+    all: RefCell<FxHashMap<InstanceId, Weak<Rig>>>,
     /// Fires as this frame's next phase begins.
     next: Cell<Option<Link>>,
 }

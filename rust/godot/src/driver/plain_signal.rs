@@ -10,32 +10,33 @@ use crate::engine::frame::FrameSignal;
 use crate::raw;
 
 /// A signal that is neither a call's nor a wait's, with what had to be found out about it.
-pub struct Source {
+pub struct PlainSignal {
     pub signal: Rc<Signal>,
     pub emitter: InstanceId,
-    pub kind: Kind,
+    pub hearing: Hearing,
 }
 
+/// How a driver hears of it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum Hearing {
     Ordinary,
     Frame(FrameSignal),
     /// A Tween that is killed stays alive and tells nobody, so it has to be polled.
     Tween,
 }
 
-impl Source {
+impl PlainSignal {
     pub fn new(signal: Signal, emitter: InstanceId) -> Rc<Self> {
         let is_tween = || Gd::<Tween>::try_from_instance_id(emitter).is_ok();
-        let kind = match FrameSignal::of(&signal) {
-            Some(frame) => Kind::Frame(frame),
-            None if emitter.is_ref_counted() && is_tween() => Kind::Tween,
-            None => Kind::Ordinary,
+        let hearing = match FrameSignal::of(&signal) {
+            Some(frame) => Hearing::Frame(frame),
+            None if emitter.is_ref_counted() && is_tween() => Hearing::Tween,
+            None => Hearing::Ordinary,
         };
         let source = Rc::new(Self {
             signal: Rc::new(signal),
             emitter,
-            kind,
+            hearing,
         });
         STATE.get().latest.replace(Some(source.clone()));
         source
