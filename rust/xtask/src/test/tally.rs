@@ -1,5 +1,6 @@
 //! Counting and printing results.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -15,6 +16,10 @@ pub struct Tally {
     /// The numbers of passed and failed tests when the stage began.
     before_stage: (usize, usize),
     passed: usize,
+    /// The tests that have run, each once however many stages, libraries and builds ran it.
+    names: HashSet<String>,
+    /// Cargo's tests that have run. None of them runs twice, but two binaries may share a name.
+    unique: usize,
     skipped: usize,
     failed: Vec<String>,
 }
@@ -38,18 +43,28 @@ impl Tally {
         );
     }
 
-    /// Counts a result and prints it.
+    /// Counts a result and prints it. A name may begin with the way in which the test was run, such
+    /// as `[addon] `.
     pub fn record(&mut self, name: &str, verdict: Verdict) {
         match &verdict {
             Verdict::Passed => println!("ok      {name}"),
             Verdict::Skipped(why) => println!("skipped {name}: {why}"),
             Verdict::Failed(why) => println!("FAILED  {name}\n    {}", why.replace('\n', "\n    ")),
         }
-        self.count(name, &verdict);
+        if !matches!(verdict, Verdict::Skipped(_)) {
+            let way = name.strip_prefix('[').and_then(|it| it.split_once("] "));
+            self.names.insert(way.map_or(name, |it| it.1).to_owned());
+        }
+        self.add(name, &verdict);
     }
 
-    /// Counts a result that its own runner has already printed.
+    /// Counts the result of a test that runs in one way only, and whose runner has printed it.
     pub fn count(&mut self, name: &str, verdict: &Verdict) {
+        self.unique += usize::from(!matches!(verdict, Verdict::Skipped(_)));
+        self.add(name, verdict);
+    }
+
+    fn add(&mut self, name: &str, verdict: &Verdict) {
         match verdict {
             Verdict::Passed => self.passed += 1,
             Verdict::Skipped(_) => self.skipped += 1,
@@ -73,6 +88,8 @@ impl Tally {
         }
         if self.passed == 0 && self.failed.is_empty() {
             lines.push("No test ran, which counts as a failure.".to_owned());
+        } else {
+            lines.push(format!("{} distinct tests", self.names.len() + self.unique));
         }
         lines.push(format!(
             "{} passed, {} failed",
@@ -99,7 +116,20 @@ mod tests {
         assert!(!tally.is_success());
         assert_eq!(
             tally.summary(),
-            "FAILED  engine: c\n1 skipped\n1 passed, 1 failed"
+            "FAILED  engine: c\n1 skipped\n2 distinct tests\n1 passed, 1 failed"
         );
+    }
+
+    #[test]
+    fn a_test_that_runs_in_several_ways_is_one_distinct_test() {
+        let mut tally = Tally::default();
+        for name in ["a", "a", "[addon] a", "[game] a", "[game] b"] {
+            tally.record(name, Verdict::Passed);
+        }
+        tally.record("c", Verdict::Skipped(String::new()));
+        tally.count("", &Verdict::Passed);
+        tally.count("", &Verdict::Passed);
+        let summary = "1 skipped\n4 distinct tests\n7 passed, 0 failed";
+        assert_eq!(tally.summary(), summary);
     }
 }
