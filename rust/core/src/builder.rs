@@ -19,7 +19,7 @@ pub struct Builder {
     pub(crate) owner: Option<Owner>,
     priority: i32,
     callback: Option<Callback>,
-    flags: u32,
+    flags: Flag,
     pub(crate) attachment: Option<Rc<dyn Attachment>>,
     rare: Option<Box<Rare>>,
 }
@@ -30,7 +30,7 @@ pub(crate) struct Rare {
     tags: Vec<String>,
     speed_scale: Option<f64>,
     process_mode: ProcessMode,
-    pub drives_sources: Option<bool>,
+    pub option: Option<bool>,
     pub parent: Option<Rc<Task>>,
     replaces_namesakes: bool,
     on_any_scheduler: bool,
@@ -64,7 +64,7 @@ impl Builder {
             tags: old.tags(),
             speed_scale: Some(old.speed_scale()),
             process_mode: old.process_mode(),
-            drives_sources: Some(old.drives_sources()),
+            option: Some(task.has(Flag::OPTION)),
             parent: task.parent(),
             replaces: Some(task.clone()),
             enqueued: task.takes_turns(),
@@ -85,7 +85,7 @@ impl Builder {
     }
 
     #[inline]
-    pub(crate) fn flag(mut self, flag: u32) -> Self {
+    pub(crate) fn flag(mut self, flag: Flag) -> Self {
         self.flags |= flag;
         self
     }
@@ -304,9 +304,9 @@ impl Builder {
                 });
             }
             predecessors.extend(rare.replaces);
-            let inherited = || Some(rare.parent.as_ref()?.has(Flag::DRIVES_SOURCES));
-            if let Some(on) = rare.drives_sources.or_else(inherited) {
-                task.set(Flag::DRIVES_SOURCES, on);
+            let inherited = || Some(rare.parent.as_ref()?.has(Flag::OPTION));
+            if let Some(on) = rare.option.or_else(inherited) {
+                task.set(Flag::OPTION, on);
             }
             let mut extra = task.extra_mut();
             (extra.name, extra.tags) = (rare.name, rare.tags);

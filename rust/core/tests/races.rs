@@ -1,9 +1,11 @@
-//! Once a race has been won, the children that lost it take no further step.
+//! Who wins a race, and that the children which lost it take no further step.
 
 mod common;
 
-use common::{Gate, me, rig};
-use godot_coroutines_core::wait;
+use std::pin::Pin;
+
+use common::{Gate, OnDrop, Rig, Trace, me, rig};
+use godot_coroutines_core::{Lock, Owner, ProcessMode, wait};
 
 #[test]
 fn a_loser_that_is_due_before_its_racer_stands_back() {
@@ -65,4 +67,180 @@ fn stopping_a_racer_stops_its_items() {
     racer.stop();
     rig.run(2);
     assert_eq!(t.take(), "item@0");
+}
+
+type Item = Pin<Box<dyn Future<Output = ()>>>;
+
+/// Waits that all end in frame 6.
+fn six_frames(t: &Trace) -> [Box<dyn Fn() -> Item>; 4] {
+    let t = t.clone();
+    [
+        Box::new(|| Box::pin(wait::frames(6))),
+        Box::new(|| Box::pin(wait::seconds(0.1))),
+        Box::new(move || {
+            let t = t.clone();
+            Box::pin(wait::until(move || t.frame() >= 6))
+        }),
+        Box::new(|| {
+            Box::pin(async {
+                for _ in 0..6 {
+                    wait::next_frame().await;
+                }
+            })
+        }),
+    ]
+}
+
+#[test]
+fn a_tie_goes_to_the_earlier_item_whatever_the_kinds_of_wait() {
+    let (rig, t) = rig();
+    let (kinds, mut races) = (six_frames(&t), Vec::new());
+    for (first, second) in kinds.iter().flat_map(|a| kinds.iter().map(move |b| (a, b))) {
+        let (any, race) = (
+            wait::any([first(), second()]),
+            wait::race(first(), second()),
+        );
+        races.push(rig.start(wait::both(any, race)));
+    }
+    rig.run(6);
+    for race in races {
+        assert_eq!(race.result(), Some(((0, ()), wait::Either::First(()))));
+    }
+}
+
+/// Races a child that is never held against `rival`, and is then held itself.
+fn race_under_hold(rig: &Rig, t: &Trace, rival: Item) -> Owner {
+    let (spawner, owner) = (rig.spawner(), Owner::new());
+    let racer = co!([t]
+        let child = spawner.build().child().process_mode(ProcessMode::Always);
+        let child = child.at_once().spawn(t.ticker("item"));
+        let item = async move {
+            let join = child.join();
+            let _stop = OnDrop::new(move || child.stop());
+            _ = join.await;
+        };
+        let winner = wait::any([Box::pin(item), rival]).await;
+        t.log(winner.0);
+    );
+    rig.build().owner(owner.clone()).at_once().spawn(racer);
+    owner.set_held(true);
+    owner
+}
+
+#[test]
+fn an_item_runs_on_under_a_held_racer_until_a_rival_has_finished() {
+    let (gate, half) = (Gate::default(), Gate::default());
+    let rivals: [Item; 5] = [
+        Box::pin(wait::until(|| false)),
+        Box::pin(async { _ = wait::next_frame().await }),
+        Box::pin(wait::frames(1)),
+        Box::pin(gate.wait()),
+        Box::pin(co!([gate, half] wait::all([half.wait(), gate.wait()]).await;)),
+    ];
+    for (index, rival) in rivals.into_iter().enumerate() {
+        let (rig, t) = rig();
+        let _owner = race_under_hold(&rig, &t, rival);
+        gate.rattle();
+        rig.run(1);
+        if index == 4 {
+            half.open();
+        }
+        rig.run(2);
+        assert_eq!(t.take(), "item@0 item@1 item@2 item@3", "rival {index}");
+    }
+}
+
+#[test]
+fn a_held_racer_drops_its_losers_at_once_and_goes_on_after_the_hold() {
+    let ((rig, t), gate) = (rig(), Gate::default());
+    let owner = race_under_hold(&rig, &t, Box::pin(gate.wait()));
+    rig.run(1);
+    gate.open();
+    rig.run(3);
+    assert_eq!((t.take().as_str(), rig.count()), ("item@0 item@1", 1));
+    owner.set_held(false);
+    rig.run(1);
+    assert_eq!(t.take(), "1@5");
+}
+
+#[test]
+fn judging_a_race_asks_no_condition_and_takes_no_permit() {
+    let ((rig, t), gate, lock) = (rig(), Gate::default(), Lock::new(1));
+    let permit = lock.try_acquire();
+    let rival = co!([t, gate, lock]
+        let asks = wait::until(|| { t.log("asked"); false });
+        wait::race(gate.wait(), wait::race(asks, lock.acquire())).await;
+    );
+    let owner = race_under_hold(&rig, &t, Box::pin(rival));
+    rig.run(1);
+    drop(permit);
+    gate.rattle();
+    rig.run(1);
+    assert_eq!(t.take(), "item@0 asked@0 item@1 item@2");
+    owner.set_held(false);
+    rig.run(1);
+    assert_eq!(t.take(), "asked@3 1@3");
+}
+
+#[test]
+fn what_the_winners_cleanup_sets_off_does_not_overtake_it() {
+    let ((rig, t), gate) = (rig(), Gate::default());
+    let spawner = rig.spawner();
+    rig.start(co!([t, gate]
+        let racer = me();
+        let winner = spawner.build().child().at_once().spawn(co!([gate]
+            godot_coroutines_core::on_exit(move || {
+                gate.open();
+                racer.skip();
+            });
+            wait::frames(1).await;
+        ));
+        let first = wait::race(winner.join(), gate.wait()).await;
+        t.log(matches!(first, wait::Either::First(_)));
+    ));
+    rig.run(1);
+    assert_eq!(t.take(), "true@1");
+}
+
+#[test]
+fn a_race_that_begins_during_an_items_cleanup_lets_no_loser_go_on() {
+    let (rig, t) = rig();
+    let (spawner, trace) = (rig.spawner(), t.clone());
+    rig.start(async move {
+        let ending = me();
+        godot_coroutines_core::on_exit(move || {
+            let racer = spawner.build().at_once().spawn(co!([spawner]
+                let loser = spawner.build().child().at_once();
+                let loser = loser.spawn(trace.after(wait::seconds(5.0), "loser"));
+                wait::race(ending.ended(), loser.join()).await;
+                trace.log("racer");
+            ));
+            racer.skip();
+        });
+        wait::frames(1).await;
+    });
+    rig.run(1);
+    assert_eq!(t.take(), "racer@1");
+}
+
+#[test]
+fn items_go_on_once_the_item_of_an_earlier_race_has_cleaned_up() {
+    let (rig, t) = rig();
+    let spawner = rig.spawner();
+    rig.start(co!([t]
+        let racer = me();
+        let observed = spawner.build().at_once().spawn(async move {
+            godot_coroutines_core::on_exit(move || racer.skip());
+            wait::frames(2).await;
+        });
+        // The group goes, so that its waker wakes nobody, while the join lives on.
+        let mut kept = observed.join();
+        let items: [Pin<Box<dyn Future<Output = ()>>>; 2] =
+            [Box::pin(async { _ = (&mut kept).await }), Box::pin(wait::frames(1))];
+        wait::any(items).await;
+        let item = spawner.build().child().at_once().spawn(t.after(wait::seconds(5.0), "item"));
+        wait::race(item.join(), std::future::pending::<()>()).await;
+    ));
+    rig.run(3);
+    assert_eq!(t.take(), "item@2");
 }

@@ -238,6 +238,7 @@ impl Task {
     /// Returns its parent.
     fn finalize(self: &Rc<Self>) -> Option<Rc<Task>> {
         self.set(Flag::FINALIZING, true);
+        self.check_flags();
         let failed = self.state.get() == State::Failed;
         if failed && !self.has(Flag::REPORTED) {
             let error = self.extra_mut().error.clone().unwrap_or_default();
@@ -274,7 +275,7 @@ impl Task {
             true => Vec::new(),
             false => std::mem::take(&mut extra.successors),
         };
-        let _unused = (extra.skip.take(), std::mem::take(&mut extra.frame_wakers));
+        let _unused = (extra.skip.take(), std::mem::take(&mut extra.step_wakers));
         drop(extra);
         self.guard_cleanup(|| {
             joiners
@@ -357,7 +358,7 @@ impl Task {
         if self.state.get() != State::Ready {
             super::refresh(vec![self.clone()]);
             if let Some(parent) = parent {
-                super::sources::adopt(self, parent);
+                super::option::adopt(self, parent);
                 super::skip::adopt(self, parent);
             }
         }

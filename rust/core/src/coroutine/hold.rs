@@ -134,19 +134,18 @@ impl Task {
     /// Why a held task is, unless that comes from its parent.
     fn own_hold(&self) -> Option<String> {
         let (holding, host) = (self.holding(), &self.core.host);
-        let cause = match holding.own_mode {
-            ProcessMode::Pausable => "the tree is paused, and the process mode is pausable",
-            ProcessMode::WhenPaused => "the process mode runs only while the tree is paused",
-            ProcessMode::Disabled => "the process mode is disabled",
-            _ if holding.mode != ProcessMode::Inherit => return None,
-            _ if self.core.holds_all.get() => return Some(host.describe_hold(None)),
+        match holding.own_mode {
+            ProcessMode::Pausable | ProcessMode::WhenPaused | ProcessMode::Disabled => {
+                Some(host.describe_mode(holding.own_mode))
+            }
+            _ if holding.mode != ProcessMode::Inherit => None,
+            _ if self.core.holds_all.get() => Some(host.describe_hold(None)),
             _ => {
                 let owner = self.owner().filter(|owner| owner.held() == Some(true));
                 let is_own = owner.is_some() || self.parent().is_none();
-                return is_own.then(|| host.describe_hold(owner.as_ref()));
+                is_own.then(|| host.describe_hold(owner.as_ref()))
             }
-        };
-        Some(cause.to_owned())
+        }
     }
 }
 

@@ -1,12 +1,13 @@
 //! One coroutine: its record, its life, and the untyped handle to it.
 
 mod end;
+mod flags;
 mod hold;
+mod option;
 mod pace;
 mod queue;
 mod race;
 pub(crate) mod skip;
-pub(crate) mod sources;
 mod start;
 mod task;
 
@@ -15,11 +16,13 @@ use std::rc::Rc;
 use std::time::Duration;
 
 pub(crate) use self::end::{Postponed, finalize_all, mark_all, stop_all};
+pub(crate) use self::flags::Flag;
 pub use self::hold::ProcessMode;
-pub use self::pace::check_speed;
 pub(crate) use self::pace::refresh;
+pub use self::pace::{check_speed, speed};
+pub(crate) use self::race::OpenRace;
 pub use self::task::Waiting;
-pub(crate) use self::task::{Copier, Factory, Flag, Identity, Joiner, Site, Task};
+pub(crate) use self::task::{Copier, Factory, Identity, Joiner, Site, Task};
 use crate::builder::Builder;
 use crate::handle::Join;
 use crate::inspect::Label;
@@ -126,7 +129,7 @@ impl Coroutine {
         self.set_flag(Flag::PAUSED, false);
     }
 
-    fn set_flag(&self, flag: u32, on: bool) {
+    fn set_flag(&self, flag: Flag, on: bool) {
         self.0.set(flag, on);
         self.refresh();
     }

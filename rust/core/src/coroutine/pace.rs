@@ -2,13 +2,22 @@
 
 use std::rc::Rc;
 
-use super::{Flag, ProcessMode, Task};
+use super::{Coroutine, Flag, ProcessMode, Task};
 use crate::clock::Nanos;
 use crate::state::{Callback, State};
 use crate::timer;
 
-const DERIVED: u32 =
-    Flag::SUSPENDED | Flag::HELD | Flag::SCALED | Flag::UNSCALED | Flag::FROZEN | Flag::IN_RACE;
+const DERIVED: Flag = Flag::SUSPENDED
+    .union(Flag::HELD)
+    .union(Flag::SCALED)
+    .union(Flag::UNSCALED)
+    .union(Flag::FROZEN)
+    .union(Flag::IN_RACE);
+
+/// The product of a coroutine's speed, its ancestors' and its scheduler's.
+pub fn speed(coroutine: &Coroutine) -> f64 {
+    coroutine.0.scale() * coroutine.spawner().speed_scale()
+}
 
 /// Says what is wrong with a factor on game time, if anything.
 pub fn check_speed(speed: f64) -> Result<(), String> {
@@ -38,18 +47,18 @@ pub(crate) fn refresh(mut tasks: Vec<Rc<Task>>) {
             task.apply(flags, scale);
             now
         });
-        if (flags ^ before) & Flag::HELD != 0 {
+        if (flags ^ before).contains(Flag::HELD) {
             task.note_hold();
         }
         let entry = task.touch();
         let frozen = task.has(Flag::FROZEN);
-        let was_frozen = before & (Flag::SUSPENDED | Flag::HELD) != 0;
-        if was_frozen && task.has(Flag::KEPT) && task.may_step() {
+        let was_frozen = before.intersects(Flag::SUSPENDED | Flag::HELD);
+        if was_frozen && task.has(Flag::KEPT | Flag::DEFERRED) && task.may_step() {
             task.lane().incoming.push(&task, entry);
         }
         if let Some(extra) = task.extra() {
             tasks.extend(extra.children.iter().cloned());
-            if frozen != (before & Flag::FROZEN != 0) {
+            if frozen != before.contains(Flag::FROZEN) {
                 hooks.extend(
                     extra
                         .freeze_hooks
@@ -65,7 +74,16 @@ pub(crate) fn refresh(mut tasks: Vec<Rc<Task>>) {
 }
 
 impl Task {
-    fn derive(&self) -> (u32, f64) {
+    /// Has its waits look at it again, also those in a group, which a wake-up does not reach.
+    pub(super) fn call_freeze_hooks(&self) {
+        let extra = self.extra();
+        let hooks = extra.iter().flat_map(|extra| &extra.freeze_hooks);
+        let hooks: Vec<_> = hooks.map(|(_, hook)| hook.clone()).collect();
+        drop(extra);
+        hooks.iter().for_each(|hook| hook(self.has(Flag::FROZEN)));
+    }
+
+    fn derive(&self) -> (Flag, f64) {
         let extra = self.extra();
         let parent = extra.as_ref().and_then(|extra| extra.parent.as_deref());
         let inherited = |flag| parent.is_some_and(|parent| parent.has(flag));
@@ -90,16 +108,14 @@ impl Task {
                 self.has(Flag::IGNORES_TIME_SCALE) || inherited(Flag::UNSCALED),
             ),
         ];
-        (
-            flags
-                .into_iter()
-                .fold(0, |all, (flag, on)| if on { all | flag } else { all }),
-            scale,
-        )
+        let set = flags
+            .into_iter()
+            .filter_map(|(flag, on)| on.then_some(flag));
+        (set.collect(), scale)
     }
 
-    fn apply(&self, flags: u32, scale: f64) {
-        self.flags.update(|old| old & !DERIVED | flags);
+    fn apply(&self, flags: Flag, scale: f64) {
+        self.flags.update(|old| (old - DERIVED) | flags);
         if self.has(Flag::SCALED) {
             self.extra_mut().scale = scale;
         }

@@ -1,14 +1,35 @@
 //! Keeps the losers of a race from stepping once it has been won.
 //!
-//! Only a poll of the racer tells whether an item has won. So a child that is an item, and every
-//! descendant of one, stands back for as long as the racer owes a step. That step either stops it
-//! or lets it go on, later in the same frame. A poll does not see an item's end before its cleanup
-//! is over, so until then the step stays owed.
+//! Only a poll of the racer tells whether an item has won, and only news can have made one win: a
+//! wake-up, a timer or the end of a coroutine. So a child that is an item, and every descendant of
+//! one, stands back from such news until the racer's poll, which either stops it or lets it go on.
+//! A poll does not see an item's end before its cleanup is over, so until then the poll stays owed.
+//!
+//! A held racer takes no step, yet an item with a process mode of its own may run on, and may be
+//! what ends the hold. Such a racer is polled *only to judge*: its frames and locks stand still,
+//! and the race keeps its winner until the hold is over.
 
 use std::rc::{Rc, Weak};
 use std::task::Waker;
 
-use super::{Flag, Joiner, Task};
+use super::{Flag, Joiner, Task, skip};
+
+/// Alive while a task that has children is suspended in a race.
+pub(crate) struct OpenRace(Rc<Task>);
+
+impl OpenRace {
+    pub fn of(task: Rc<Task>) -> Option<Self> {
+        task.extra().filter(|extra| !extra.children.is_empty())?;
+        task.extra_mut().open_races += 1;
+        Some(Self(task))
+    }
+}
+
+impl Drop for OpenRace {
+    fn drop(&mut self) {
+        self.0.extra_mut().open_races -= 1;
+    }
+}
 
 /// Alive while an item of this racer has ended and is still cleaning up.
 pub(crate) struct PendingWin(Weak<Task>);
@@ -16,8 +37,7 @@ pub(crate) struct PendingWin(Weak<Task>);
 impl Drop for PendingWin {
     fn drop(&mut self) {
         // The item's own waker may belong to a race that is long over.
-        let racer = self.0.upgrade().filter(|it| it.has(Flag::BLOCKS_ITEMS));
-        racer.iter().for_each(Task::wake);
+        self.0.upgrade().iter().for_each(Task::wake);
     }
 }
 
@@ -60,10 +80,14 @@ impl Task {
     pub fn stands_back(self: &Rc<Self>) -> bool {
         let mut task = self.clone();
         while let Some(parent) = task.parent().filter(|_| task.has(Flag::IN_RACE)) {
-            if task.has(Flag::ITEM) && parent.owes_step() {
+            if task.has(Flag::ITEM) && parent.owes_verdict() {
                 parent.set(Flag::BLOCKS_ITEMS, true);
                 parent.touch();
                 parent.extra_mut().blocked.push(Rc::downgrade(self));
+                // Its news may have come when no item was running.
+                if parent.has(Flag::FROZEN) && parent.has(Flag::KEPT) {
+                    parent.wake();
+                }
                 return true;
             }
             task = parent;
@@ -71,9 +95,32 @@ impl Task {
         false
     }
 
-    fn owes_step(&self) -> bool {
-        self.has(Flag::WOKEN | Flag::KEPT | Flag::TIMER_FIRED | Flag::RACE_OVER)
-            || (self.extra()).is_some_and(|extra| extra.pending_win.strong_count() > 0)
+    fn owes_verdict(&self) -> bool {
+        let can_be_polled = || !self.has(Flag::FROZEN) || self.has_to_judge();
+        self.has(Flag::RACE_OVER)
+            || self.has_pending_win()
+            || (self.has(Flag::NEWS) && can_be_polled())
+    }
+
+    pub fn has_pending_win(&self) -> bool {
+        (self.extra()).is_some_and(|extra| extra.pending_win.strong_count() > 0)
+    }
+
+    /// For a frozen task: whether it is suspended in a race in which something runs on.
+    #[cold]
+    pub fn has_to_judge(&self) -> bool {
+        let Some(extra) = self.extra().filter(|extra| extra.open_races > 0) else {
+            return false;
+        };
+        let items = extra.children.iter().filter(|child| child.has(Flag::ITEM));
+        let mut in_race = items.flat_map(skip::tree);
+        in_race.any(|task| !task.has(Flag::FROZEN))
+    }
+
+    /// Within its poll: whether that is for [`Self::has_to_judge`], and no step of its own.
+    #[inline]
+    pub fn only_judges(&self) -> bool {
+        self.flags.get().contains(Flag::DEFERRED | Flag::FROZEN)
     }
 
     /// It has ended, so the other items of its races stand back.

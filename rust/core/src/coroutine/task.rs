@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use slab::Slab;
 
-use super::Coroutine;
 use super::hold::Holding;
 use super::skip::SkipRun;
+use super::{Coroutine, Flag};
 use crate::builder::Builder;
 use crate::cleanup::Cleanup;
 use crate::clock::{self, Nanos};
@@ -21,73 +21,6 @@ use crate::scheduler::{Core, Lane};
 use crate::state::{Callback, State, StopReason};
 use crate::timer::{ExtraTimer, Timer};
 use crate::wait::Streak;
-
-/// The bits of [`Task::flags`].
-pub(crate) struct Flag;
-
-impl Flag {
-    /// By its own `pause`.
-    pub const PAUSED: u32 = 1;
-    /// It or an ancestor is paused.
-    pub const SUSPENDED: u32 = 1 << 1;
-    /// Its owner or its scheduler cannot process.
-    pub const HELD: u32 = 1 << 2;
-    /// Its clock stands: before its first step, while suspended or held, and after its end.
-    pub const FROZEN: u32 = 1 << 3;
-    /// Its speed, with its ancestors', is not 1.
-    pub const SCALED: u32 = 1 << 4;
-    /// Its own `ignore_time_scale`.
-    pub const IGNORES_TIME_SCALE: u32 = 1 << 5;
-    /// It or an ancestor ignores the time scale.
-    pub const UNSCALED: u32 = 1 << 6;
-    /// It has taken a step.
-    pub const STEPPED: u32 = 1 << 7;
-    /// It is queued for a step in this frame.
-    pub const WOKEN: u32 = 1 << 8;
-    /// A wake-up came when it could not step, and is still owed.
-    pub const KEPT: u32 = 1 << 9;
-    /// It was stopped or failed from inside, and ends with this step.
-    pub const ENDING: u32 = 1 << 10;
-    /// Its first step waits for the coroutines that it replaces.
-    pub const GATED: u32 = 1 << 11;
-    /// Its first step is taken on the spot rather than queued.
-    pub const AT_ONCE: u32 = 1 << 12;
-    pub const SKIPPING: u32 = 1 << 13;
-    /// Its cleanup has begun.
-    pub const FINALIZING: u32 = 1 << 14;
-    /// Its cleanup is over, and its slot belongs to someone else.
-    pub const FINISHED: u32 = 1 << 15;
-    /// It works for the embedder, and appears in no list.
-    pub const HIDDEN: u32 = 1 << 16;
-    /// It counts as live.
-    pub const COUNTED: u32 = 1 << 17;
-    /// Its failure has been logged.
-    pub const REPORTED: u32 = 1 << 18;
-    /// Its wait may be polled many times, and has set [`Task::waiting_since`] itself.
-    pub const SAME_WAIT: u32 = 1 << 19;
-    /// [`Extra::frame_wakers`] is not empty. A plain step thus never has to look there.
-    pub const FRAME_WAKERS: u32 = 1 << 20;
-    /// One of its timers has fired since its latest step.
-    pub const TIMER_FIRED: u32 = 1 << 21;
-
-    /// It is polling the items of a race.
-    pub const RACING: u32 = 1 << 22;
-    /// It is dropping the losers of a race.
-    pub const RACE_OVER: u32 = 1 << 23;
-    /// [`Extra::blocked`] is not empty.
-    pub const BLOCKS_ITEMS: u32 = 1 << 24;
-    /// It is an item of its parent's race.
-    pub const ITEM: u32 = 1 << 25;
-    /// It or an ancestor is such an item.
-    pub const IN_RACE: u32 = 1 << 26;
-    /// Some race has joined it.
-    pub const RACED: u32 = 1 << 27;
-    /// It is polling the two futures of a `both`.
-    pub const PAIRING: u32 = 1 << 31;
-
-    /// Its `drives_sources`.
-    pub const DRIVES_SOURCES: u32 = 1 << 30;
-}
 
 /// The last wait that a task began, for inspection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -167,7 +100,7 @@ pub(crate) struct Task {
     pub identity: Identity,
     pub extra: OnceCell<Box<RefCell<Extra>>>,
     pub slot: u32,
-    pub flags: Cell<u32>,
+    pub flags: Cell<Flag>,
     pub priority: Cell<i32>,
     /// Its index among its owner's members. Once it has finished, the steps that the arena had
     /// counted for it.
@@ -204,8 +137,8 @@ pub(crate) struct Extra {
     pub streak: Streak,
     pub holding: Holding,
     pub timers: Slab<ExtraTimer>,
-    /// Wakers other than its own that wait for its next frame.
-    pub frame_wakers: Vec<Waker>,
+    /// Wakers other than its own that wait for its next step.
+    pub step_wakers: Vec<Waker>,
     pub freeze_hooks: Slab<Rc<dyn Fn(bool)>>,
 
     pub parent: Option<Rc<Task>>,
@@ -219,6 +152,8 @@ pub(crate) struct Extra {
     /// The descendants that stand back until it has taken its next step.
     pub blocked: Vec<Weak<Task>>,
     pub pending_win: Weak<super::race::PendingWin>,
+    /// How many [`OpenRace`](super::OpenRace)s it has.
+    pub open_races: u32,
     pub cleanups: Vec<Cleanup>,
     pub skip: Option<Rc<SkipRun>>,
 
@@ -237,18 +172,6 @@ pub(crate) struct Extra {
 }
 
 impl Task {
-    /// Whether any of these flags is set.
-    #[inline]
-    pub fn has(&self, flags: u32) -> bool {
-        self.flags.get() & flags != 0
-    }
-
-    #[inline]
-    pub fn set(&self, flags: u32, on: bool) {
-        self.flags
-            .update(|old| if on { old | flags } else { old & !flags });
-    }
-
     /// Whether it holds nothing of the user's or the embedder's, and nobody waits for its end.
     #[inline]
     pub fn is_plain(&self) -> bool {

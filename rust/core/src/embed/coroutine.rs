@@ -11,7 +11,7 @@ use crate::inspect::{Awaited, Label, Note};
 use crate::state::StopReason;
 
 /// Calls a closure whenever a coroutine freezes (`true`) or thaws, until it is dropped. It is also
-/// called, with no change, when a skip begins and when `drives_sources` is switched.
+/// called, with no change, when a skip begins and when the option that children inherit is switched.
 pub struct FreezeHook(Coroutine, usize);
 
 impl FreezeHook {

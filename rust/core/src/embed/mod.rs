@@ -9,9 +9,8 @@ use std::rc::{Rc, Weak};
 pub use self::coroutine::{CoroutineExt, FreezeHook};
 use crate::builder::Builder;
 pub use crate::coordination::embed::*;
-pub use crate::coroutine::sources::speed;
-use crate::coroutine::{Coroutine, Flag, refresh};
-pub use crate::coroutine::{Waiting, check_speed};
+use crate::coroutine::{Coroutine, Flag, ProcessMode, refresh};
+pub use crate::coroutine::{Waiting, check_speed, speed};
 pub use crate::failure::record_panic_locations;
 use crate::inspect::StackFrame;
 pub use crate::inspect::{
@@ -54,6 +53,11 @@ pub trait Host {
     fn describe_hold(&self, owner: Option<&Owner>) -> String {
         let holder = owner.map_or("scheduler", |_| "owner");
         format!("the {holder} holds it")
+    }
+
+    /// Why a process mode holds its coroutine.
+    fn describe_mode(&self, mode: ProcessMode) -> String {
+        format!("the process mode is {mode:?}")
     }
 
     /// A coroutine would go on after these seconds, but for a hold that it has made itself, or
@@ -103,7 +107,7 @@ pub trait Attachment: Any {
     /// What [`SchedulerExt::keyed`] finds it by. Once it has one, that stays the same.
     fn key(&self) -> Option<u64>;
 
-    /// [`Coroutine::drives_sources`] has been switched while it waits. Runs no user code.
+    /// The option that children inherit has been switched while it waits. Runs no user code.
     fn drives_sources_changed(&self) {}
 
     /// It has ended and been cleaned up.
@@ -120,11 +124,10 @@ pub trait SchedulerExt {
     fn flush(&self);
     /// Holds all but manual coroutines, or just those whose owner has no say.
     fn set_holds(&self, all: bool, unowned: bool);
-    /// The [`Coroutine::drives_sources`] of new coroutines.
-    fn set_drives_sources(&self, on: bool);
+    /// For new coroutines, the option that children inherit.
+    fn set_option(&self, on: bool);
     /// Stops everything, now and from now on.
     fn close(&self);
-    fn is_closed(&self) -> bool;
     fn total_steps(&self) -> u64;
     /// The live coroutines that have this [`Attachment::key`], in start order.
     fn keyed(&self, key: u64) -> Vec<Coroutine>;
@@ -159,19 +162,13 @@ impl SchedulerExt for Scheduler {
         }
     }
 
-    fn set_drives_sources(&self, on: bool) {
-        self.0
-            .0
-            .flags
-            .set(if on { Flag::DRIVES_SOURCES } else { 0 });
+    fn set_option(&self, on: bool) {
+        let flags = if on { Flag::OPTION } else { Flag::empty() };
+        self.0.0.flags.set(flags);
     }
 
     fn close(&self) {
         self.0.0.close();
-    }
-
-    fn is_closed(&self) -> bool {
-        self.0.0.closed.get()
     }
 
     fn total_steps(&self) -> u64 {
@@ -227,7 +224,8 @@ pub trait BuilderExt {
     /// Keeps it out of lists, counts and [`crate::current`].
     fn hidden(self) -> Self;
     fn child_of(self, parent: &Coroutine) -> Self;
-    fn drives_sources(self, on: bool) -> Self;
+    /// The option that children inherit.
+    fn option(self, on: bool) -> Self;
     fn started_at(self, place: String) -> Self;
     /// Fails it instead of starting it.
     fn failing(self, message: String) -> Self;
@@ -251,8 +249,8 @@ impl BuilderExt for Builder {
         self
     }
 
-    fn drives_sources(mut self, on: bool) -> Self {
-        self.rare().drives_sources = Some(on);
+    fn option(mut self, on: bool) -> Self {
+        self.rare().option = Some(on);
         self
     }
 

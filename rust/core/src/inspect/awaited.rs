@@ -2,7 +2,7 @@
 
 use super::{Label, Need, Note};
 use crate::coroutine::Coroutine;
-use crate::timer::Kind;
+use crate::timer::Delay;
 
 /// More items or holders than this are only counted.
 const SHOWN: usize = 20;
@@ -72,14 +72,14 @@ impl Note {
             (Label::Static(text), _) => (*text).to_owned(),
             (Label::Text(text), _) => text.to_string(),
             (Label::Timer(kind, length), _) => match kind {
-                Kind::Seconds => format!("{length} seconds"),
-                Kind::RealSeconds => format!("{length} real seconds"),
-                Kind::Deadline => format!("an interval of {length} seconds"),
-                Kind::Timeout => format!("a timeout of {length} seconds"),
-                Kind::RealTimeout => format!("a timeout of {length} real seconds"),
-                Kind::OwnFrames | Kind::Frames => format!("{length} frames"),
-                Kind::PhysicsFrames => format!("{length} physics frames"),
-                Kind::EndOfFrame => "end of frame".to_owned(),
+                Delay::Seconds => format!("{length} seconds"),
+                Delay::RealSeconds => format!("{length} real seconds"),
+                Delay::Deadline => format!("an interval of {length} seconds"),
+                Delay::Timeout => format!("a timeout of {length} seconds"),
+                Delay::RealTimeout => format!("a timeout of {length} real seconds"),
+                Delay::OwnFrames | Delay::Frames => format!("{length} frames"),
+                Delay::PhysicsFrames => format!("{length} physics frames"),
+                Delay::EndOfFrame => "end of frame".to_owned(),
             },
             (Label::None, Need::Event) => "a future".to_owned(),
             (Label::None, Need::End(_)) => "another coroutine".to_owned(),

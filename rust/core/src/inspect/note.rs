@@ -16,7 +16,7 @@ use crate::context;
 use crate::coordination::embed::Holders;
 use crate::coroutine::{Flag, Task};
 use crate::state::State;
-use crate::timer::Kind;
+use crate::timer::Delay;
 
 pub(crate) type Place = &'static Location<'static>;
 
@@ -32,7 +32,7 @@ pub(crate) enum Label {
     /// The need says it all.
     None,
     /// The task knows more, such as the time that is left.
-    Timer(Kind, f64),
+    Timer(Delay, f64),
     Static(&'static str),
     Text(Rc<str>),
 }

@@ -47,7 +47,7 @@ pub(crate) struct Core {
 
     pub callback: Cell<Callback>,
     /// The flags of new coroutines.
-    pub flags: Cell<u32>,
+    pub flags: Cell<Flag>,
     speed_scale: Cell<f64>,
     pub limits: Cell<budget::Limits>,
     pub profiling: Cell<bool>,
@@ -162,7 +162,7 @@ impl Scheduler {
             latest_site: Cell::default(),
             epoch: Instant::now(),
             callback: Cell::default(),
-            flags: Cell::new(0),
+            flags: Cell::new(Flag::empty()),
             speed_scale: Cell::new(1.0),
             limits: Cell::default(),
             profiling: Cell::new(false),

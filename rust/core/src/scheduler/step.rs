@@ -47,16 +47,16 @@ pub(super) fn poll(context: &Context, chunk: &Chunk, task: &Rc<Task>) -> Option<
         body.mark_special();
         return None;
     };
-    if task.has(Flag::FRAME_WAKERS) {
-        task.wake_frame_wakers();
+    task.check_flags();
+    let only_judges = task.flags.get().contains(Flag::STEPPED | Flag::FROZEN);
+    task.set(Flag::DEFERRED, only_judges);
+    if task.has(Flag::STEP_WAKERS) {
+        task.wake_step_wakers();
     }
     if !task.has(Flag::STEPPED) {
         task.start_clock();
     }
-    task.set(
-        Flag::WOKEN | Flag::KEPT | Flag::TIMER_FIRED | Flag::SAME_WAIT,
-        false,
-    );
+    task.set(Flag::NEWS | Flag::SAME_WAIT, false);
     task.waiting.set(Waiting::Future);
     body.renew(
         task.has(Flag::FROZEN | Flag::SCALED | Flag::UNSCALED | Flag::SKIPPING | Flag::IN_RACE),
@@ -68,7 +68,7 @@ pub(super) fn poll(context: &Context, chunk: &Chunk, task: &Rc<Task>) -> Option<
     context.step.again.set(false);
     if core.tracing.get() {
         task.clear_notes();
-    } else if lane.up_to_date.get() && !task.has(Flag::SKIPPING) {
+    } else if lane.up_to_date.get() && !task.has(Flag::SKIPPING | Flag::DEFERRED) {
         context.step.shortcut.set(context::address(waker));
         context.step.serial.set(lane.serial.get());
         context.step.delta.set(task.delta());
@@ -84,6 +84,7 @@ pub(super) fn poll(context: &Context, chunk: &Chunk, task: &Rc<Task>) -> Option<
     if let Some(began) = began {
         task.extra_mut().cpu += began.elapsed();
     }
+    task.check_flags();
     Some((outcome, context.step.again.get()))
 }
 
@@ -187,24 +188,29 @@ impl Task {
         })
     }
 
-    /// Whether a wake-up may step it now. If it has to wait, the wake-up is kept for later.
+    /// Whether its place in a queue may step it now. If it has to wait, the step stays owed.
     #[inline]
     pub fn may_step(self: &Rc<Self>) -> bool {
+        self.may_step_for(self.has(Flag::NEWS))
+    }
+
+    /// Without `news`, it is due only because a frame has come.
+    #[inline]
+    fn may_step_for(self: &Rc<Self>, news: bool) -> bool {
         if self.state.get() != State::Running || self.has(Flag::GATED) {
             return false;
         }
         // No hold delays a first step.
-        let frozen = self.has(if self.has(Flag::STEPPED) {
-            Flag::FROZEN
-        } else {
-            Flag::SUSPENDED
-        });
+        let frozen = match self.has(Flag::STEPPED) {
+            true => self.has(Flag::FROZEN) && !(news && self.has_to_judge()),
+            false => self.has(Flag::SUSPENDED),
+        };
         let waits = frozen || (self.has(Flag::IN_RACE) && self.stands_back());
         if waits {
-            if frozen && !self.has(Flag::KEPT) {
+            if frozen && !self.has(Flag::KEPT | Flag::DEFERRED) {
                 self.note_stall(0.0);
             }
-            self.set(Flag::KEPT, true);
+            self.set(if news { Flag::KEPT } else { Flag::DEFERRED }, true);
             self.set(Flag::WOKEN, false);
         }
         !waits
@@ -213,7 +219,7 @@ impl Task {
     /// Queues a step in this frame.
     #[inline(always)]
     pub fn wake(self: &Rc<Self>) {
-        if self.has(Flag::WOKEN) || !self.may_step() {
+        if self.has(Flag::WOKEN) || !self.may_step_for(true) {
             return;
         }
         self.set(Flag::WOKEN, true);
@@ -231,7 +237,7 @@ impl Task {
     /// Steps it on the spot if that is possible, and queues the step if not.
     pub fn resume_now(self: &Rc<Self>) {
         self.core.follow_pause();
-        if !self.may_step() {
+        if !self.may_step_for(true) {
             return;
         }
         CONTEXT.with(|context| {
@@ -262,15 +268,21 @@ impl Task {
         }
     }
 
-    /// Combinators with wakers of their own poll only what was woken, so the frame waits inside
-    /// them are woken before each step. They check for themselves whether their frame has come.
+    /// Combinators with wakers of their own poll only what was woken. So a wait inside one that has
+    /// to look at each step, as for its frame, is woken before the next.
+    pub fn wake_at_next_step(&self, waker: &Waker) {
+        if let Some(waker) = self.foreign(waker).cloned() {
+            self.extra_mut().step_wakers.push(waker);
+            self.set(Flag::STEP_WAKERS, true);
+        }
+    }
     #[cold]
-    fn wake_frame_wakers(&self) {
-        self.set(Flag::FRAME_WAKERS, false);
+    fn wake_step_wakers(&self) {
+        self.set(Flag::STEP_WAKERS, false);
         self.set(Flag::WOKEN, true);
-        let mut wakers = std::mem::take(&mut self.extra_mut().frame_wakers);
+        let mut wakers = std::mem::take(&mut self.extra_mut().step_wakers);
         self.guard_cleanup(|| wakers.drain(..).for_each(Waker::wake));
-        self.extra_mut().frame_wakers = wakers;
+        self.extra_mut().step_wakers = wakers;
     }
 
     /// The waker, if it is some combinator's rather than the task's own.

@@ -20,7 +20,7 @@ use crate::state::Callback;
 
 /// What a wait counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum Delay {
     #[default]
     Seconds,
     /// Seconds up to a fixed moment of game time, so it never sits out a tick.
@@ -37,7 +37,7 @@ pub(crate) enum Kind {
     EndOfFrame,
 }
 
-impl Kind {
+impl Delay {
     pub fn is_real(self) -> bool {
         matches!(self, Self::RealSeconds | Self::RealTimeout)
     }
@@ -77,7 +77,7 @@ enum Status {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Timer {
     at: i64,
-    kind: Kind,
+    kind: Delay,
     status: Status,
     /// The heap that it is armed in.
     heap: (Callback, Measure),
@@ -140,20 +140,20 @@ fn for_each(task: &Task, mut visit: impl FnMut(u32)) {
     }
 }
 
-fn lane_for(own: Callback, kind: Kind) -> Callback {
+fn lane_for(own: Callback, kind: Delay) -> Callback {
     match kind {
         _ if own == Callback::Manual => own,
-        Kind::Frames | Kind::EndOfFrame => Callback::Idle,
-        Kind::PhysicsFrames => Callback::Physics,
+        Delay::Frames | Delay::EndOfFrame => Callback::Idle,
+        Delay::PhysicsFrames => Callback::Physics,
         _ => own,
     }
 }
 
-fn heap_for(task: &Task, kind: Kind) -> (Callback, Measure) {
+fn heap_for(task: &Task, kind: Delay) -> (Callback, Measure) {
     let measure = match kind {
-        Kind::RealSeconds | Kind::RealTimeout => Measure::Real,
-        Kind::OwnFrames | Kind::Frames | Kind::PhysicsFrames => Measure::Frames,
-        Kind::EndOfFrame => Measure::FrameEnds,
+        Delay::RealSeconds | Delay::RealTimeout => Measure::Real,
+        Delay::OwnFrames | Delay::Frames | Delay::PhysicsFrames => Measure::Frames,
+        Delay::EndOfFrame => Measure::FrameEnds,
         _ if task.has(Flag::UNSCALED) => Measure::Unscaled,
         _ => Measure::Game,
     };
@@ -401,15 +401,15 @@ pub(crate) fn describe(task: &Task) -> Option<String> {
         _ => format!("{what} ({:.2} s left)", clock::to_seconds(nanos.max(0))),
     };
     Some(match timer.kind {
-        Kind::Seconds => seconds("seconds", left),
-        Kind::Deadline => seconds("interval", left),
-        Kind::Timeout => seconds("timeout", left),
-        Kind::RealSeconds | Kind::RealTimeout => seconds(
+        Delay::Seconds => seconds("seconds", left),
+        Delay::Deadline => seconds("interval", left),
+        Delay::Timeout => seconds("timeout", left),
+        Delay::RealSeconds | Delay::RealTimeout => seconds(
             "real seconds",
             left - now(&task.core, (Callback::Idle, Measure::Real)),
         ),
-        Kind::OwnFrames | Kind::Frames => format!("frames ({left} left)"),
-        Kind::PhysicsFrames => format!("physics frames ({left} left)"),
-        Kind::EndOfFrame => "end of frame".to_owned(),
+        Delay::OwnFrames | Delay::Frames => format!("frames ({left} left)"),
+        Delay::PhysicsFrames => format!("physics frames ({left} left)"),
+        Delay::EndOfFrame => "end of frame".to_owned(),
     })
 }

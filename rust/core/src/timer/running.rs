@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::task::Waker;
 
 use super::{
-    ExtraTimer, INLINE, Kind, Measure, Status, Timer, arm, heap_for, now, park, queue, read,
+    Delay, ExtraTimer, INLINE, Measure, Status, Timer, arm, heap_for, now, park, queue, read,
     schedule, skipping,
 };
 use crate::clock::{self, NEVER, Nanos};
@@ -20,9 +20,9 @@ pub(crate) struct Running {
 
 impl Running {
     /// `length` is in nanoseconds or frames; `waker` is that of the wait.
-    pub fn start(task: Rc<Task>, kind: Kind, length: i64, waker: &Waker) -> Self {
+    pub fn start(task: Rc<Task>, kind: Delay, length: i64, waker: &Waker) -> Self {
         let at = match kind {
-            Kind::RealSeconds | Kind::RealTimeout => {
+            Delay::RealSeconds | Delay::RealTimeout => {
                 length.saturating_add(now(&task.core, (Callback::Idle, Measure::Real)))
             }
             _ => length,
@@ -32,8 +32,8 @@ impl Running {
         }
         let lane = heap_for(&task, kind).0;
         let early = match kind {
-            Kind::RealSeconds | Kind::RealTimeout | Kind::Deadline => None,
-            Kind::EndOfFrame => {
+            Delay::RealSeconds | Delay::RealTimeout | Delay::Deadline => None,
+            Delay::EndOfFrame => {
                 let ending = CONTEXT.with(|context| context.ending_frame[lane as usize].get());
                 ending.then(|| task.core.stamp(lane))
             }
@@ -116,10 +116,10 @@ impl Running {
 
 /// A timer never fires under a hold, so one that holds itself is taken at its word.
 #[cold]
-fn foresee_stall(task: &Rc<Task>, kind: Kind, length: i64) {
+fn foresee_stall(task: &Rc<Task>, kind: Delay, length: i64) {
     if task.holding().self_made && !kind.is_real() && length != NEVER {
         task.note_stall(match kind {
-            Kind::Seconds | Kind::Deadline | Kind::Timeout => clock::to_seconds(length),
+            Delay::Seconds | Delay::Deadline | Delay::Timeout => clock::to_seconds(length),
             _ => length as f64 * clock::SKIP_DELTA,
         });
     }

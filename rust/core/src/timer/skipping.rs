@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Kind, Measure, Status, Timer, arm, fire, for_each, now, park, read, write};
+use super::{Delay, Measure, Status, Timer, arm, fire, for_each, now, park, read, write};
 use crate::clock::{self, NEVER, Nanos};
 use crate::coroutine::{Task, skip};
 use crate::state::Callback;
@@ -11,16 +11,16 @@ use crate::state::Callback;
 fn length(task: &Task, timer: Timer) -> Nanos {
     match timer.kind {
         _ if timer.at == NEVER => 0,
-        Kind::Seconds | Kind::Deadline => timer.at.saturating_add(clock::SLACK),
-        Kind::OwnFrames | Kind::Frames | Kind::PhysicsFrames => clock::scale(
+        Delay::Seconds | Delay::Deadline => timer.at.saturating_add(clock::SLACK),
+        Delay::OwnFrames | Delay::Frames | Delay::PhysicsFrames => clock::scale(
             clock::to_nanos(timer.at as f64 * clock::SKIP_DELTA),
             task.scale(),
         ),
-        Kind::RealSeconds => {
+        Delay::RealSeconds => {
             let left = timer.at - now(&task.core, (Callback::Idle, Measure::Real));
             clock::scale(left.max(0), task.scale())
         }
-        Kind::EndOfFrame | Kind::Timeout | Kind::RealTimeout => 0,
+        Delay::EndOfFrame | Delay::Timeout | Delay::RealTimeout => 0,
     }
 }
 
@@ -61,7 +61,7 @@ pub(crate) fn fire_skipped(task: &Task, index: u32, frame: u64) -> bool {
     let timer = read(task, index);
     let due = timer.status == Status::Skipped && timer.sits_out == frame as u32;
     if due {
-        if timer.kind != Kind::RealSeconds {
+        if timer.kind != Delay::RealSeconds {
             let skipped = length(task, timer);
             task.retime(|now| now.saturating_add(skipped));
         }

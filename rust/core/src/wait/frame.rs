@@ -81,6 +81,9 @@ impl NextFrame {
     fn poll_through_task(&mut self, cx: &mut Context<'_>, skippable: bool) -> Poll<f64> {
         let task = context::polling();
         let (callback, lane) = (task.callback.get(), task.lane());
+        if task.only_judges() && self.begun != Self::NEW {
+            return self.pending(&task, cx);
+        }
         if skippable && task.has(Flag::SKIPPING) {
             return self.poll_skipping(&task, cx);
         }
@@ -130,10 +133,7 @@ impl NextFrame {
 
     fn pending(&self, task: &Task, cx: &Context<'_>) -> Poll<f64> {
         task.note(|| Note::event(Label::Static("next frame"), Some(self.place)));
-        if let Some(waker) = task.foreign(cx.waker()).cloned() {
-            task.extra_mut().frame_wakers.push(waker);
-            task.set(Flag::FRAME_WAKERS, true);
-        }
+        task.wake_at_next_step(cx.waker());
         Poll::Pending
     }
 }

@@ -1,6 +1,5 @@
-//! Waiting for several things at once. What is not finished is dropped before the wait returns.
+//! Several futures that are polled as one, and waiting for all of them.
 
-use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::ops::ControlFlow;
 use std::pin::{Pin, pin};
@@ -8,26 +7,16 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Wake, Waker};
 
-use super::time::Sleep;
+use super::Either;
 use crate::context;
 use crate::coroutine::{Flag, Task, Waiting};
 use crate::inspect::{Account, Need, placed};
-use crate::timer::Kind;
-
-/// The winner of a [`race`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Either<A, B> {
-    /// The first future finished first, or both did together.
-    First(A),
-    /// The second future finished first.
-    Second(B),
-}
 
 /// Sets a flag on the running task, if there is one, until it is dropped.
-struct Flagged(Option<Rc<Task>>, u32);
+pub(super) struct Flagged(Option<Rc<Task>>, Flag);
 
 impl Flagged {
-    fn new(flag: u32) -> Self {
+    pub fn new(flag: Flag) -> Self {
         let task = context::running().filter(|task| !task.has(flag));
         task.iter().for_each(|task| task.set(flag, true));
         Self(task, flag)
@@ -40,7 +29,8 @@ impl Drop for Flagged {
     }
 }
 
-fn poll_first<A: Future, B: Future>(
+/// Two futures need no wakers of their own, and so no allocation.
+pub(super) fn poll_first<A: Future, B: Future>(
     account: &mut Account,
     (a, b): (Pin<&mut A>, Pin<&mut B>),
     cx: &mut Context<'_>,
@@ -49,34 +39,6 @@ fn poll_first<A: Future, B: Future>(
         Poll::Ready(value) => Poll::Ready(Either::First(value)),
         Poll::Pending => account.poll_item((1, 2), b, cx).map(Either::Second),
     }
-}
-
-/// Waits for the first of two futures. Once one has finished, no child that the other is waiting
-/// for takes another step.
-#[track_caller]
-pub fn race<A: IntoFuture, B: IntoFuture>(
-    a: A,
-    b: B,
-) -> impl Future<Output = Either<A::Output, B::Output>> {
-    run_race(Account::new(), a, b)
-}
-
-async fn run_race<A: IntoFuture, B: IntoFuture>(
-    mut account: Account,
-    a: A,
-    b: B,
-) -> Either<A::Output, B::Output> {
-    // Declared first, so that it outlasts the loser.
-    let _over;
-    let (mut a, mut b) = (pin!(a.into_future()), pin!(b.into_future()));
-    let winner = poll_fn(|cx| {
-        let _racing = Flagged::new(Flag::RACING);
-        let polled = poll_first(&mut account, (a.as_mut(), b.as_mut()), cx);
-        account.close_group(Need::Any, polled)
-    })
-    .await;
-    _over = Flagged::new(Flag::RACE_OVER);
-    winner
 }
 
 /// Waits for both of two futures.
@@ -98,21 +60,6 @@ pub fn both<A: IntoFuture, B: IntoFuture>(
             Either::Second(second) => (a.await, second),
         }
     })
-}
-
-/// Gives `None` if `future` takes longer than `seconds` of game time. A skip does not shorten it.
-#[track_caller]
-pub fn timeout<F: IntoFuture>(seconds: f64, future: F) -> impl Future<Output = Option<F::Output>> {
-    let account = Account::new();
-    async move {
-        if seconds == f64::INFINITY {
-            return Some(future.await);
-        }
-        match run_race(account, future, Sleep::new(Kind::Timeout, seconds)).await {
-            Either::First(value) => Some(value),
-            Either::Second(()) => None,
-        }
-    }
 }
 
 /// Waits for every item, and gives their values in input order. Only the items that were woken are
@@ -147,33 +94,9 @@ pub fn all<F: IntoFuture>(
     }
 }
 
-/// Waits for the first item to finish, and gives its index and value. With no items, the coroutine
-/// fails.
-#[track_caller]
-pub fn any<F: IntoFuture>(
-    items: impl IntoIterator<Item = F>,
-) -> impl Future<Output = (usize, F::Output)> {
-    let account = Account::new();
-    async move {
-        let mut group = Group::new(account, items);
-        if group.items.is_empty() {
-            return super::fail("wait::any: there are no items, so it could never end").await;
-        }
-        let winner = poll_fn(|cx| {
-            let _racing = Flagged::new(Flag::RACING);
-            let polled = group.poll(cx, |index, value| ControlFlow::Break((index, value)));
-            group.account.close_group(Need::Any, polled)
-        })
-        .await;
-        let _over = Flagged::new(Flag::RACE_OVER);
-        drop(group);
-        winner
-    }
-}
-
-/// The items that were woken, in that order.
+/// The items that were woken.
 struct Woken {
-    queue: VecDeque<usize>,
+    queue: Vec<usize>,
     queued: Vec<bool>,
     group: Option<Waker>,
 }
@@ -181,7 +104,7 @@ struct Woken {
 impl Woken {
     fn push(&mut self, index: usize) {
         if !std::mem::replace(&mut self.queued[index], true) {
-            self.queue.push_back(index);
+            self.queue.push(index);
         }
     }
 }
@@ -209,18 +132,24 @@ impl Wake for ItemWaker {
     }
 }
 
-struct Group<F> {
-    items: Vec<Option<(Pin<Box<F>>, Waker)>>,
+/// Any number of futures, each with a waker of its own.
+pub(super) struct Group<F> {
+    pub items: Vec<Option<(Pin<Box<F>>, Waker)>>,
     woken: Arc<Mutex<Woken>>,
+    /// Changes places with the queue of the woken, so that a poll allocates nothing.
+    due: Vec<usize>,
     /// The id of the coroutine that polled last. If another takes over, every item has to follow.
     polled_by: Option<u64>,
-    account: Account,
+    pub account: Account,
 }
 
 impl<F: Future> Group<F> {
-    fn new(account: Account, items: impl IntoIterator<Item: IntoFuture<IntoFuture = F>>) -> Self {
+    pub fn new(
+        account: Account,
+        items: impl IntoIterator<Item: IntoFuture<IntoFuture = F>>,
+    ) -> Self {
         let empty = Woken {
-            queue: VecDeque::new(),
+            queue: Vec::new(),
             queued: Vec::new(),
             group: None,
         };
@@ -240,12 +169,14 @@ impl<F: Future> Group<F> {
         Self {
             items,
             woken,
+            due: Vec::new(),
             polled_by: None,
             account,
         }
     }
 
-    fn poll<R>(
+    /// Polls the woken items in their order, whichever was woken first.
+    pub fn poll<R>(
         &mut self,
         cx: &mut Context<'_>,
         mut finished: impl FnMut(usize, F::Output) -> ControlFlow<R>,
@@ -256,16 +187,13 @@ impl<F: Future> Group<F> {
             (0..self.items.len()).for_each(|index| woken.push(index));
         }
         // Items that wake during this poll wait for the next, or one of them could spin for ever.
-        let due = woken.queue.len();
+        self.due.clear();
+        std::mem::swap(&mut self.due, &mut woken.queue);
         let replaced = woken.group.replace(cx.waker().clone());
         drop((woken, replaced));
-        for _ in 0..due {
-            let mut woken = lock(&self.woken);
-            let Some(index) = woken.queue.pop_front() else {
-                break;
-            };
-            woken.queued[index] = false;
-            drop(woken);
+        self.due.sort_unstable();
+        for &index in &self.due {
+            lock(&self.woken).queued[index] = false;
             let which = (index, self.items.len());
             let Some((item, waker)) = &mut self.items[index] else {
                 continue;

@@ -9,6 +9,7 @@
 
 mod frame;
 mod group;
+mod race;
 mod streak;
 mod time;
 
@@ -16,7 +17,8 @@ use std::task::{Context, Poll};
 
 pub(crate) use self::frame::poll_frame;
 pub use self::frame::{NextFrame, checkpoint, each_frame, next_frame, until, while_};
-pub use self::group::{Either, all, any, both, race, timeout};
+pub use self::group::{all, both};
+pub use self::race::{Either, any, race, timeout};
 pub(crate) use self::streak::Streak;
 pub use self::time::{
     Sleep, end_of_frame, frames, interval, interval_catching_up, physics_frames, real_seconds,

@@ -9,27 +9,27 @@ use crate::clock::{self, NEVER, Nanos, SLACK};
 use crate::context;
 use crate::coroutine::{Task, Waiting};
 use crate::inspect::{Label, Note, Place};
-use crate::timer::{Kind, Running};
+use crate::timer::{Delay, Running};
 
 /// Waits for game time. Zero or less waits one frame.
 #[inline]
 #[track_caller]
 pub fn seconds(seconds: f64) -> Sleep {
-    Sleep::new(Kind::Seconds, seconds)
+    Sleep::new(Delay::Seconds, seconds)
 }
 
 /// Waits for wall-clock time, which counts on while the coroutine is paused or held. It never
 /// ends early. Zero or less waits one frame.
 #[track_caller]
 pub fn real_seconds(seconds: f64) -> Sleep {
-    Sleep::new(Kind::RealSeconds, seconds)
+    Sleep::new(Delay::RealSeconds, seconds)
 }
 
 /// Waits until a period after this coroutine's previous interval deadline, so that a loop does not
 /// drift. Deadlines that have already passed are left out, so that it does not burst either.
 #[track_caller]
 pub fn interval(period: f64) -> Sleep {
-    Sleep::new(Kind::Deadline, period)
+    Sleep::new(Delay::Deadline, period)
 }
 
 /// Like [`interval`], but a deadline that has passed ends at once, so that a loop can outrun the
@@ -80,7 +80,7 @@ pub fn real_timeout<F: IntoFuture>(
     seconds: f64,
     future: F,
 ) -> impl Future<Output = Option<F::Output>> {
-    let race = super::race(future, Sleep::new(Kind::RealTimeout, seconds));
+    let race = super::race(future, Sleep::new(Delay::RealTimeout, seconds));
     async {
         match race.await {
             Either::First(value) => Some(value),
@@ -92,25 +92,25 @@ pub fn real_timeout<F: IntoFuture>(
 /// Waits exactly `count` rendered frames, or one if `count` is 0.
 #[track_caller]
 pub fn frames(count: u64) -> Sleep {
-    Sleep::new(Kind::Frames, count as f64)
+    Sleep::new(Delay::Frames, count as f64)
 }
 
 /// Waits exactly `count` physics ticks, or one if `count` is 0, and resumes inside the last.
 #[track_caller]
 pub fn physics_frames(count: u64) -> Sleep {
-    Sleep::new(Kind::PhysicsFrames, count as f64)
+    Sleep::new(Delay::PhysicsFrames, count as f64)
 }
 
 /// Waits for the end of this frame; from there, for the end of the next.
 #[track_caller]
 pub fn end_of_frame() -> Sleep {
-    Sleep::new(Kind::EndOfFrame, 1.0)
+    Sleep::new(Delay::EndOfFrame, 1.0)
 }
 
 /// The future of the waits that count frames or seconds.
 #[must_use = "a wait does nothing unless it is awaited"]
 pub struct Sleep {
-    kind: Kind,
+    kind: Delay,
     length: f64,
     timer: Option<Running>,
     place: Place,
@@ -119,7 +119,7 @@ pub struct Sleep {
 impl Sleep {
     #[track_caller]
     #[inline]
-    pub(super) fn new(kind: Kind, length: f64) -> Self {
+    pub(super) fn new(kind: Delay, length: f64) -> Self {
         Self {
             kind,
             length,
@@ -129,7 +129,7 @@ impl Sleep {
     }
 
     /// The timer to start: its kind, and its length in nanoseconds or frames.
-    fn plan(&self, task: &Task) -> (Kind, i64) {
+    fn plan(&self, task: &Task) -> (Delay, i64) {
         let less_slack = |nanos: Nanos| {
             if nanos == NEVER {
                 NEVER
@@ -138,19 +138,19 @@ impl Sleep {
             }
         };
         match self.kind {
-            Kind::Frames | Kind::PhysicsFrames | Kind::EndOfFrame => {
+            Delay::Frames | Delay::PhysicsFrames | Delay::EndOfFrame => {
                 (self.kind, (self.length as i64).max(1))
             }
-            _ if self.length <= 0.0 => (Kind::OwnFrames, 1),
+            _ if self.length <= 0.0 => (Delay::OwnFrames, 1),
             kind if kind.is_real() => (kind, clock::to_nanos(self.length).saturating_add(1)),
-            Kind::Deadline => {
+            Delay::Deadline => {
                 let period = clock::to_nanos(self.length).max(1);
                 match task.extra().and_then(|extra| extra.interval) {
                     Some(previous) if period != NEVER => {
                         let since = (task.now() - previous).saturating_add(SLACK).max(0);
-                        (Kind::Deadline, period - since % period)
+                        (Delay::Deadline, period - since % period)
                     }
-                    _ => (Kind::Seconds, less_slack(period)),
+                    _ => (Delay::Seconds, less_slack(period)),
                 }
             }
             kind => (kind, less_slack(clock::to_nanos(self.length))),
@@ -159,7 +159,7 @@ impl Sleep {
 
     fn finish(&mut self, deadline: Nanos) {
         self.timer = None;
-        if self.kind == Kind::Deadline {
+        if self.kind == Delay::Deadline {
             let exact = (self.length > 0.0).then(|| deadline.saturating_add(SLACK));
             context::polling().extra_mut().interval = exact;
         }
@@ -183,10 +183,10 @@ impl Future for Sleep {
             timer.follow(task, cx.waker());
         } else if self.length.is_nan() {
             let call = match self.kind {
-                Kind::RealSeconds => "real_seconds",
-                Kind::Deadline => "interval",
-                Kind::Timeout => "timeout",
-                Kind::RealTimeout => "real_timeout",
+                Delay::RealSeconds => "real_seconds",
+                Delay::Deadline => "interval",
+                Delay::Timeout => "timeout",
+                Delay::RealTimeout => "real_timeout",
                 _ => "seconds",
             };
             task.fail(format!("wait::{call}: the length is NaN"));

@@ -41,6 +41,10 @@ impl Trace {
         self.events.borrow_mut().push(event);
     }
 
+    pub fn frame(&self) -> u64 {
+        self.frame.get()
+    }
+
     /// The events since the previous call.
     pub fn take(&self) -> String {
         self.events.take().join(" ")

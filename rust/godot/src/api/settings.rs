@@ -43,7 +43,7 @@ impl Settings {
         let budget = Duration::from_micros(self.frame_budget_usec.cast_unsigned());
         scheduler.set_callback(self.callback);
         scheduler.set_speed_scale(self.speed_scale);
-        scheduler.set_drives_sources(self.drives_sources);
+        scheduler.set_option(self.drives_sources);
         scheduler.set_frame_budget(Some(budget).filter(|budget| !budget.is_zero()));
         scheduler.set_max_steps_per_frame(self.max_steps_per_frame.try_into().unwrap_or(u32::MAX));
         scheduler.set_profiling(self.profiling);

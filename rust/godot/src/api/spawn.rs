@@ -306,7 +306,7 @@ impl Builder {
 
     /// Sets [`Coroutine::drives_sources`]; by default it is its parent's, or else the runner's.
     pub fn drives_sources(self, on: bool) -> Self {
-        Self(self.0.drives_sources(on))
+        Self(self.0.option(on))
     }
 
     /// The kind of frame that moves it; by default its parent's, or else the runner's.

@@ -40,6 +40,15 @@ pub fn describe(role: &str, node: Option<InstanceId>) -> String {
     }
 }
 
+/// Why a coroutine's own process mode holds it.
+pub fn describe_mode(mode: core::ProcessMode) -> &'static str {
+    match mode {
+        core::ProcessMode::Pausable => "the tree is paused, and the process mode is pausable",
+        core::ProcessMode::WhenPaused => "the process mode runs only while the tree is paused",
+        _ => "the process mode is disabled",
+    }
+}
+
 pub fn is_paused() -> bool {
     engine::tree().is_some_and(|tree| tree.is_paused())
 }

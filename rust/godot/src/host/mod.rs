@@ -221,6 +221,10 @@ impl Host for Engine {
         }
     }
 
+    fn describe_mode(&self, mode: godot_coroutines_core::ProcessMode) -> String {
+        holds::describe_mode(mode).to_owned()
+    }
+
     fn stalled(&self, coroutine: &Coroutine, seconds: f64) {
         if let Some(runner) = self.0.upgrade() {
             holds::watch(runner, coroutine.clone(), seconds);

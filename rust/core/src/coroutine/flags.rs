@@ -1,0 +1,138 @@
+//! A task's flags, and the combinations that cannot occur.
+
+use super::Task;
+use crate::state::State;
+
+bitflags::bitflags! {
+    /// [`Task::check_flags`] says which of them imply or exclude each other.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct Flag: u32 {
+        // Its pace.
+
+        /// By its own `pause`.
+        const PAUSED = 1;
+        /// It or an ancestor is paused.
+        const SUSPENDED = 1 << 1;
+        /// Its owner or its scheduler cannot process.
+        const HELD = 1 << 2;
+        /// Its clock stands: before its first step, while suspended or held, and after its end.
+        const FROZEN = 1 << 3;
+        /// Its speed, with its ancestors', is not 1.
+        const SCALED = 1 << 4;
+        /// Its own `ignore_time_scale`.
+        const IGNORES_TIME_SCALE = 1 << 5;
+        /// It or an ancestor ignores the time scale.
+        const UNSCALED = 1 << 6;
+        const SKIPPING = 1 << 7;
+
+        // Its life.
+
+        /// Its first step is taken on the spot rather than queued.
+        const AT_ONCE = 1 << 8;
+        /// Its first step waits for the coroutines that it replaces.
+        const GATED = 1 << 9;
+        /// It has taken a step.
+        const STEPPED = 1 << 10;
+        /// It counts as live.
+        const COUNTED = 1 << 11;
+        /// It works for the embedder, and appears in no list.
+        const HIDDEN = 1 << 12;
+        /// It was stopped or failed from inside, and ends with this step.
+        const ENDING = 1 << 13;
+        /// Its failure has been logged.
+        const REPORTED = 1 << 14;
+        /// Its cleanup has begun.
+        const FINALIZING = 1 << 15;
+        /// Its cleanup is over, and its slot belongs to someone else.
+        const FINISHED = 1 << 16;
+
+        // What has happened since its latest step.
+
+        /// It is queued for a step in this frame.
+        const WOKEN = 1 << 17;
+        /// A wake-up came when it could not step, and is still owed.
+        const KEPT = 1 << 18;
+        /// One of its timers has fired.
+        const TIMER_FIRED = 1 << 19;
+        /// It is owed a step once it thaws, though nothing has woken it: it has missed a frame, or
+        /// was polled only to judge a race.
+        const DEFERRED = 1 << 20;
+        /// Its wait may be polled many times, and has set [`Task::waiting_since`] itself.
+        const SAME_WAIT = 1 << 21;
+        /// `Extra::step_wakers` is not empty. A plain step thus never has to look there.
+        const STEP_WAKERS = 1 << 22;
+
+        // Its part in races and groups.
+
+        /// It is polling the items of a race.
+        const RACING = 1 << 23;
+        /// It is polling the two futures of a `both`.
+        const PAIRING = 1 << 24;
+        /// It is dropping the losers of a race.
+        const RACE_OVER = 1 << 25;
+        /// `Extra::blocked` is not empty.
+        const BLOCKS_ITEMS = 1 << 26;
+        /// It is an item of its parent's race.
+        const ITEM = 1 << 27;
+        /// It or an ancestor is such an item.
+        const IN_RACE = 1 << 28;
+        /// Some race has joined it.
+        const RACED = 1 << 29;
+
+        /// The embedder's one setting that passes from parents to children.
+        const OPTION = 1 << 30;
+    }
+}
+
+impl Flag {
+    /// Any of these means that a wait of the task may have ended.
+    pub const NEWS: Self = Self::WOKEN.union(Self::KEPT).union(Self::TIMER_FIRED);
+}
+
+impl Task {
+    /// Whether any of these flags is set.
+    #[inline]
+    pub fn has(&self, flags: Flag) -> bool {
+        self.flags.get().intersects(flags)
+    }
+
+    #[inline]
+    pub fn set(&self, flags: Flag, on: bool) {
+        self.flags
+            .update(|old| if on { old | flags } else { old - flags });
+    }
+
+    /// In debug builds, asserts what holds before and after each step, and around the cleanup.
+    #[inline]
+    pub fn check_flags(&self) {
+        if !cfg!(debug_assertions) {
+            return;
+        }
+        let (state, has) = (self.state.get(), |flags| self.has(flags));
+        let check = |holds: bool, rule: &str| {
+            assert!(holds, "{rule}: {state:?}, {:?}", self.flags.get());
+        };
+        let implies = |flag, other, rule| check(!has(flag) || has(other), rule);
+        let excludes = |flag, other, rule| check(!(has(flag) && has(other)), rule);
+
+        excludes(Flag::COUNTED, Flag::HIDDEN, "no hidden task counts");
+        excludes(Flag::GATED, Flag::STEPPED, "a gated task takes no step");
+        implies(Flag::FINISHED, Flag::FINALIZING, "the cleanup comes first");
+        let polling = Flag::RACING | Flag::PAIRING | Flag::RACE_OVER;
+        check(!has(polling), "these last only for a part of a step");
+        if state.is_done() {
+            check(has(Flag::FROZEN), "the clock stands after the end");
+            check(!has(Flag::COUNTED), "an ended task does not count");
+            return;
+        }
+        check(!has(Flag::FINALIZING), "the end comes before the cleanup");
+        check(state != State::Paused, "a pause is a flag");
+        if state == State::Running {
+            let stands = has(Flag::SUSPENDED | Flag::HELD) || !has(Flag::STEPPED);
+            check(has(Flag::FROZEN) == stands, "the clock stands for a cause");
+            implies(Flag::PAUSED, Flag::SUSPENDED, "a pause suspends");
+            implies(Flag::IGNORES_TIME_SCALE, Flag::UNSCALED, "it is unscaled");
+            implies(Flag::ITEM, Flag::IN_RACE, "an item is in a race");
+        }
+    }
+}
