@@ -109,7 +109,7 @@
 		<method name="get_global" qualifiers="static">
 			<return type="CoroutineRunner" />
 			<description>
-				Returns a runner that outlives scene changes. Any object can use it, also in [method Object._init] and [method Node._ready].
+				Returns a runner that outlives scene changes. Any object can use it, also in [method Object._init] and [method Node._ready], and it stays valid while the game's objects are freed at a quit. Any thread may get it, but only the main thread may call its methods.
 			</description>
 		</method>
 		<method name="get_owned_by">

@@ -37,6 +37,7 @@ pub fn on_stage_init(stage: InitStage) {
         // In the editor, all this waits until a tool script needs it.
         InitStage::MainLoop if !Engine::singleton().is_editor_hint() => {
             engine::frame::connect();
+            api::global::join_soon();
             debugger::connect();
             if let Err(cause) = vm::prepare() {
                 report::error(&format!("CoroutineRunner: {cause}"));
@@ -57,6 +58,7 @@ pub fn on_stage_deinit(stage: InitStage) {
             debugger::disconnect();
             driver::disconnect();
             engine::enter(Phase::Stopped);
+            api::global::release_scripts();
             vm::errors::uninstall();
         }
         InitStage::Scene if engine::is_open() => {

@@ -1,42 +1,96 @@
 //! The runner that outlives scene changes.
+//!
+//! A worker can neither make it nor wait for the main thread to, so it exists for as long as the
+//! layer is open. It joins the tree as a game starts, and in the editor at its first use.
+
+use std::rc::Rc;
+use std::sync::atomic::{AtomicI64, Ordering};
 
 use godot::classes::node::InternalMode;
 use godot::prelude::*;
 
 use super::{CoroutineRunner, STATE};
-use crate::engine::{self, report};
-use crate::raw;
+use crate::{engine, raw, vm};
 
 const NAME: &str = "GlobalCoroutineRunner";
 
-fn existing() -> Option<Gd<CoroutineRunner>> {
-    Gd::try_from_instance_id(STATE.if_open()?.global.get()?).ok()
+/// Its instance id, or 0.
+static GLOBAL: AtomicI64 = AtomicI64::new(0);
+
+fn current() -> Option<InstanceId> {
+    InstanceId::try_from_i64(GLOBAL.load(Ordering::Acquire))
 }
 
-pub fn get() -> Gd<CoroutineRunner> {
-    if !raw::on_main_thread() {
-        report::error(&report::off_thread_message("CoroutineRunner", "global"));
-        // Without `experimental-threads`, gdext panics here. Inside the constructor it would abort.
-        engine::tree();
-        let refused = CoroutineRunner::new_alloc();
-        refused.clone().free();
-        return refused;
+pub(super) fn open() {
+    // After a reload of the extension it is still in the tree, and about to get its class back.
+    match root().and_then(|root| root.get_node_or_null(NAME)) {
+        Some(global) => GLOBAL.store(global.instance_id().to_i64(), Ordering::Release),
+        None => make(),
     }
-    if let Some(global) = existing() {
-        return global;
+}
+
+pub(super) fn close() {
+    let global = unparented();
+    GLOBAL.store(0, Ordering::Release);
+    global.into_iter().for_each(Gd::free);
+}
+
+/// It outlasts the script language at a quit, which what scripts have left on it must not.
+pub fn release_scripts() {
+    let Some(mut global) = unparented() else {
+        return;
+    };
+    for signal in global.get_signal_list().iter_shared() {
+        let name = signal.get("name").unwrap_or_default().stringify();
+        vm::cut_off(&Signal::from_object_signal(
+            &global,
+            &StringName::from(&name),
+        ));
     }
-    // After a reload of the extension, it is still in the tree.
-    let in_tree = root().and_then(|root| root.try_get_node_as::<CoroutineRunner>(NAME));
-    let global = in_tree.unwrap_or_else(|| {
-        let mut global = CoroutineRunner::new_alloc();
-        global.set_name(NAME);
-        global.bind().joining.set(true);
-        // The root refuses children while it sets up the main scene.
+    for name in global.get_meta_list().iter_shared() {
+        global.remove_meta(&name);
+    }
+    global.set("script", &Variant::nil());
+}
+
+fn make() {
+    let mut global = CoroutineRunner::new_alloc();
+    global.set_name(NAME);
+    global.bind().joining.set(true);
+    GLOBAL.store(global.instance_id().to_i64(), Ordering::Release);
+}
+
+/// Works on any thread.
+pub(super) fn id() -> Option<InstanceId> {
+    match raw::on_main_thread() {
+        true => join_soon(),
+        false => raw::post(join_soon),
+    }
+    current()
+}
+
+/// The root refuses children while it sets up the main scene.
+pub fn join_soon() {
+    let is_new = |state: Rc<super::State>| state.global.replace(current()) != current();
+    if STATE.if_open().is_some_and(is_new) {
         engine::later(join_tree);
-        global
-    });
-    STATE.get().global.set(Some(global.instance_id()));
-    global
+    }
+}
+
+/// For a runner that is being freed. At a quit the global one stays, since the root may free it
+/// before the game's objects, whose destructors still use it. At other times it gets a successor.
+pub(super) fn outlives_free(runner: &Gd<Node>) -> bool {
+    if current() != Some(runner.instance_id()) {
+        return false;
+    }
+    // The root leaves the tree only to be freed.
+    let quits =
+        root().is_some_and(|root| !root.is_inside_tree() && runner.get_parent() == Some(root));
+    if !quits {
+        make();
+        join_soon();
+    }
+    quits
 }
 
 fn root() -> Option<Gd<Node>> {
@@ -45,8 +99,9 @@ fn root() -> Option<Gd<Node>> {
     tree.get("root").try_to().ok()
 }
 
-fn unparented() -> Option<Gd<CoroutineRunner>> {
-    existing().filter(|global| global.get_parent().is_none())
+fn unparented() -> Option<Gd<Node>> {
+    let global = Gd::<Node>::try_from_instance_id(current()?).ok();
+    global.filter(|global| global.get_parent().is_none())
 }
 
 fn join_tree() {
@@ -55,8 +110,4 @@ fn join_tree() {
             .internal(InternalMode::FRONT)
             .done();
     }
-}
-
-pub fn free_if_unparented() {
-    unparented().into_iter().for_each(Gd::free);
 }

@@ -1,7 +1,7 @@
 //! What users call: the classes' methods, and the Rust API.
 
 mod coordination;
-mod global;
+pub mod global;
 mod handle;
 pub mod reference;
 mod runner;
@@ -24,6 +24,7 @@ use crate::raw::{self, layer};
 
 struct State {
     coordination: coordination::Classes,
+    /// The global runner, once it has been sent on its way into the tree.
     global: Cell<Option<InstanceId>>,
     recent: RefCell<Option<spawn::Recent>>,
     tickers: ticker::Tickers,
@@ -44,9 +45,10 @@ pub fn open() {
     classes.handles.expose();
     classes.results.expose();
     crate::handle::refusal::prepare();
+    global::open();
 }
 
 pub fn close() {
-    global::free_if_unparented();
+    global::close();
     STATE.close();
 }

@@ -40,10 +40,10 @@ impl CoroutineRunner {
 impl CoroutineRunner {
     /// A runner that outlives scene changes, usable at any time and from any object.
     ///
-    /// On another thread than the main one, it logs an error and gives a runner that has been freed.
-    /// Without `experimental-threads`, gdext panics there as for any call.
+    /// Any thread gets it, but only the main one may use it. Without `experimental-threads`, gdext
+    /// panics on the others, as for any call.
     pub fn global() -> Gd<Self> {
-        global::get()
+        Gd::from_instance_id(global::id().expect("godot-coroutines is not loaded"))
     }
 
     #[inline]
@@ -137,7 +137,12 @@ impl INode for CoroutineRunner {
                 runner.request_flush();
             }
             N::PREDELETE => {
-                self.freed.set(true);
+                let stays = global::outlives_free(&self.base());
+                self.freed.set(!stays);
+                self.joining.set(stays);
+                if stays {
+                    self.base_mut().cancel_free();
+                }
                 let runner = self.in_use.get().copied().and_then(host::find);
                 let _reentrant = self.base_mut();
                 runner.iter().for_each(|runner| runner.close());

@@ -26,8 +26,10 @@ const OF_NAME: Params = &[("owner", Type::Object), ("name", NAME)];
 const UNDER_NAME: Params = &[OF_NAME[0], OF_NAME[1], OF_CALLABLE[0]];
 
 pub const METHODS: &[Row] = &[
-    Row::of_class("get_global", &[], Type::Class("CoroutineRunner"), |_| {
-        CoroutineRunner::global().to_variant()
+    Row::shared("get_global", Type::Class("CoroutineRunner"), || {
+        super::global::id()
+            .and_then(raw::object)
+            .unwrap_or_else(raw::nil)
     }),
     Row::of_class(
         "is_internal_node",

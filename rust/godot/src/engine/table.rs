@@ -90,6 +90,15 @@ impl<T: Exposed> Method<T> {
         }
     }
 
+    /// A static method for any thread. It must touch Variants through `raw` alone.
+    pub const fn shared(name: &'static str, returns: Type, call: fn() -> Variant) -> Self {
+        Self {
+            returns,
+            call: Call::Shared(call),
+            ..Self::action(name, &[], |_, _| {})
+        }
+    }
+
     pub const fn with_defaults(self, defaults: &'static [fn() -> Variant]) -> Self {
         Self { defaults, ..self }
     }

@@ -77,6 +77,8 @@ pub enum Call<T: Exposed> {
     /// the default arguments.
     AnyThread(fn(&T, Args<'_>) -> Variant),
     Static(fn(Args<'_>) -> Variant),
+    /// A static method that any thread may call.
+    Shared(fn() -> Variant),
 }
 
 pub struct Method<T: Exposed> {
@@ -195,6 +197,7 @@ unsafe fn invoke<T: Exposed, H: Home<T>>(
             None
         }
         (Call::Static(call), true) => Some(call(args)),
+        (Call::Shared(call), _) => Some(call()),
         (Call::Getter(call), main) if main || H::crosses_threads() => {
             borrowing(&|it| Some(call(it)))
         }

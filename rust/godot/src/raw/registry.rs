@@ -78,7 +78,7 @@ unsafe fn register_method<T: Exposed, H: Home<T>>(class: &StringName, method: &'
     let mut metadata = vec![sys::GDEXTENSION_METHOD_ARGUMENT_METADATA_NONE; infos.len()];
     let defaults: Vec<_> = method.defaults.iter().map(|make| make()).collect();
     let mut default_pointers: Vec<_> = defaults.iter().map(to_mut).collect();
-    let is_static = matches!(method.call, Call::Static(_));
+    let is_static = matches!(method.call, Call::Static(_) | Call::Shared(_));
     let flags = if is_static {
         MethodFlags::STATIC
     } else {

@@ -119,7 +119,6 @@ func test_a_worker_is_refused_the_global_runner():
 	if skip_without_threads():
 		return
 	allow_errors("experimental-threads")
-	expect_error("CoroutineRunner.global: it was called from another thread")
 	expect_failure("watch")
 	var handle = SampleFailures.global_on_worker(self)
 	await eventually(handle.is_done)
