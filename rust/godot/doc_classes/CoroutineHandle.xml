@@ -181,7 +181,7 @@
 		<signal name="ended">
 			<param index="0" name="result" type="Variant" />
 			<description>
-				Emitted once, however the coroutine ends, after its cleanups. A function that never waits has ended before you can connect; [method join] works then too.
+				Emitted once, however the coroutine ends, after its cleanups. A function that never waits has ended before you can connect; [method join] works then too. Afterwards, listeners that could keep the handle alive are disconnected: lambdas, and methods that are bound to a [RefCounted], an [Array], a [Dictionary] or a [Callable].
 			</description>
 		</signal>
 	</signals>

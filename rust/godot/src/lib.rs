@@ -73,3 +73,30 @@ pub mod prelude {
         CoroutineHandle, CoroutineRunner, Ended, Handle, HandleExt, RunnerExt, SharedExt, wait,
     };
 }
+
+/// No game can hand gdext the data of a class that gdext has not registered.
+///
+/// ```
+/// # use {godot::prelude::*, godot_coroutines::*};
+/// fn wrap(data: (CoroutineHandle, CoroutineLock, CoroutinePromise, CoroutineChannel)) {
+///     Gd::from_object(data.0);
+///     Gd::from_object(data.1);
+///     Gd::from_object(data.2);
+///     Gd::from_object(data.3);
+/// }
+/// ```
+/// That compiles, so there must be no way to get the data:
+/// ```compile_fail,E0599
+/// godot::obj::Gd::from_object(godot_coroutines::CoroutineHandle::default());
+/// ```
+/// ```compile_fail,E0599
+/// godot::obj::Gd::from_object(godot_coroutines::CoroutineLock::default());
+/// ```
+/// ```compile_fail,E0599
+/// godot::obj::Gd::from_object(godot_coroutines::CoroutinePromise::default());
+/// ```
+/// ```compile_fail,E0599
+/// godot::obj::Gd::from_object(godot_coroutines::CoroutineChannel::default());
+/// ```
+#[cfg(doctest)]
+struct NativeClassesHaveNoConstructor;

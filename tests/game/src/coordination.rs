@@ -8,6 +8,14 @@ use godot_coroutines::{
 
 use crate::case::{Case, Started, forever, or_none};
 
+struct DropWitness(Case, std::thread::ThreadId);
+
+impl Drop for DropWitness {
+    fn drop(&mut self) {
+        self.0.note(std::thread::current().id() == self.1);
+    }
+}
+
 #[derive(GodotClass)]
 #[class(no_init)]
 struct SampleCoordination;
@@ -52,6 +60,21 @@ impl SampleCoordination {
         let promise = promise.shared();
         let work = move || promise.resolve(SharedValue::new("from a thread".to_owned()));
         assert!(std::thread::spawn(work).join().unwrap());
+    }
+
+    /// A thread drops a Callable whose closure is not `Send`, after `wrap` has had it. The case's
+    /// trace gets whether the closure was dropped on the main thread.
+    #[func]
+    fn drop_on_a_thread(case: Case, wrap: Callable) {
+        let witness = DropWitness(case, std::thread::current().id());
+        let callable = Callable::from_fn("local", move |_| {
+            let DropWitness(case, _) = &witness;
+            case.now()
+        });
+        let value = SharedValue::from(wrap.call(&[callable.to_variant()]));
+        drop(callable);
+        let work = move || drop((value.clone(), value));
+        std::thread::spawn(work).join().unwrap();
     }
 
     #[func]

@@ -22,6 +22,13 @@ var _errors = ErrorLog.new()
 var _failed = false
 
 
+## The addon probes the engine after this, and before the first frame.
+func _init():
+	var solo = Options.text("solo")
+	if solo.begins_with("without_"):
+		Engine.set_meta(&"_coroutines_probe_lacks", solo.trim_prefix("without_"))
+
+
 func _ready():
 	process_mode = Node.PROCESS_MODE_ALWAYS
 	process_priority = LAST_PRIORITY

@@ -2,7 +2,7 @@
 
 use godot::prelude::*;
 
-use super::Link;
+use super::{Link, report};
 use crate::raw;
 
 /// `Object.CONNECT_REFERENCE_COUNTED`.
@@ -36,6 +36,37 @@ pub fn of(signal: &Signal) -> Vec<Connection> {
 }
 
 impl Connection {
+    /// False if its Callable is known to keep nothing alive: a method, with at most plain values
+    /// bound to it. Nothing tells what a lambda has captured.
+    pub fn can_own(&self) -> bool {
+        if !self.callable.is_custom() {
+            return false;
+        }
+        // Asking a lambda whose script has gone for its name would crash.
+        if !self.callable.is_valid() {
+            return true;
+        }
+        let bound = self.callable.get_bound_arguments();
+        let unbound = (self.callable.to_variant()).call("get_unbound_arguments_count", &[]);
+        let unbound = unbound.to::<u32>() as usize;
+        if bound.is_empty() && unbound == 0 || bound.iter_shared().any(|it| raw::can_own(&it)) {
+            return true;
+        }
+        // The engine complains if it wraps an extension's Callable.
+        let method = report::quietly(|| self.callable.method_name());
+        let twin = self.target.zip(method);
+        let Some(mut twin) = twin.and_then(|(id, name)| raw::callable_of(id, &name)) else {
+            return true;
+        };
+        // Callables are equal if they wrap the same method in the same way.
+        if !bound.is_empty() {
+            twin = twin.bindv(&bound);
+        }
+        if unbound > 0 {
+            twin = twin.unbind(unbound);
+        }
+        twin != self.callable
+    }
     /// Tells how often it had been made.
     pub fn cut(&self, signal: &Signal) -> usize {
         let most = if self.flags & COUNTED == 0 {

@@ -68,7 +68,6 @@ pub fn classes() -> Rc<State> {
 /// GDScript's handle to a coroutine of either language.
 ///
 /// From Rust, use a `Gd<CoroutineHandle>` through [`HandleExt`]. It has nothing to `bind`.
-#[derive(Default)]
 pub struct CoroutineHandle(OnceLock<MainOnly<Hold>>);
 
 raw::native_class!(CoroutineHandle);

@@ -151,10 +151,10 @@ impl Record {
     }
 }
 
-/// `ended` comes only once, and a listener that uses the handle would keep it for ever.
+/// `ended` comes only once, and a listener that holds the handle would keep it for ever.
 fn drop_listeners(handle: InstanceId) {
     let ended = raw::signal_of(handle, &STATE.get().ended.1);
-    ended.iter().for_each(vm::cut_off);
+    ended.iter().for_each(vm::cut_off_holders);
 }
 
 fn runs(coroutine: &Coroutine) -> bool {
@@ -201,7 +201,7 @@ impl Attachment for Record {
             let result = Value::new(self.result(coroutine));
             if raw::has_connections(&ended) {
                 raw::emit(&handle, name, &result);
-                vm::cut_off(&ended);
+                vm::cut_off_holders(&ended);
             }
         }
         self.keep_alive.take();

@@ -8,6 +8,9 @@ use godot::prelude::*;
 use crate::raw::{self, Portable};
 
 /// A value for or from GDScript that, unlike a `Variant`, may pass through other threads.
+///
+/// An object, a Callable or a collection that another thread drops is released on the main one, at
+/// the start of its next frame.
 #[derive(Clone)]
 pub struct SharedValue(Form);
 
@@ -28,16 +31,22 @@ impl SharedValue {
     ///
     /// # Panics
     /// On another thread than the main one.
-    pub fn into_variant(self) -> Variant {
-        match self.0 {
-            Form::Script(value) => value.into_inner(),
-            Form::Rust(convert) => {
-                assert!(
-                    raw::on_main_thread(),
-                    "a Variant belongs on the main thread"
-                );
-                convert()
-            }
+    pub fn into_variant(mut self) -> Variant {
+        assert!(
+            raw::on_main_thread(),
+            "a Variant belongs on the main thread"
+        );
+        match &mut self.0 {
+            Form::Script(value) => std::mem::take(value).into_inner(),
+            Form::Rust(convert) => convert(),
+        }
+    }
+}
+
+impl Drop for Form {
+    fn drop(&mut self) {
+        if let Self::Script(value) = self {
+            value.send_home();
         }
     }
 }

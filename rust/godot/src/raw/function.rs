@@ -8,7 +8,6 @@
 
 use std::cell::{Cell, OnceCell};
 use std::mem::ManuallyDrop;
-use std::ptr;
 
 use godot::prelude::*;
 use godot::sys;
@@ -17,7 +16,7 @@ use godot_coroutines_core::StackFrame;
 use super::layout::{Fate, Landmarks, Layout};
 use super::table::method_bind;
 use super::{
-    Held, STATE, Transient, api, call, call_bound, construct, emitter, is_class, is_connected, nil,
+    Held, STATE, Transient, call, call_bound, construct, emitter, is_class, is_connected, nil,
     signal, table, to_const, try_disconnect,
 };
 
@@ -33,7 +32,8 @@ pub(super) struct Class {
     bound_resume: Cell<Option<sys::GDExtensionMethodBindPtr>>,
     completed: StringName,
     incoming: StringName,
-    is_valid: StringName,
+    /// Unset until the probe has seen that the engine has the method.
+    is_valid: OnceCell<StringName>,
     signal_key: Variant,
     layout: OnceCell<Layout>,
 }
@@ -47,7 +47,7 @@ impl Class {
             bound_resume: Cell::new(None),
             completed: "completed".into(),
             incoming: "get_incoming_connections".into(),
-            is_valid: "is_valid".into(),
+            is_valid: OnceCell::new(),
             signal_key: "signal".to_variant(),
             layout: OnceCell::new(),
         }
@@ -98,11 +98,7 @@ impl FunctionState {
 
     #[inline]
     pub fn references(&self) -> i64 {
-        let (call, mut count) = (api().object_method_bind_ptrcall, 0_i64);
-        let (method, out) = (table().reference_count, &raw mut count);
-        // SAFETY: `int get_reference_count()`, on a living RefCounted.
-        unsafe { call(method, self.0.pointer, ptr::null(), out.cast()) };
-        count
+        self.0.references()
     }
 
     /// Only ever emitted on a call's first state.
@@ -182,21 +178,34 @@ impl Captured {
         let state = self.0.clone();
         let mut captured = Some(self);
         let mut resume = || drop(captured.take().map(|it| it.resume(&nil())));
-        // SAFETY: it has never been resumed.
+        // SAFETY: it has never been resumed, and is the probe's alone.
         let found = unsafe { Layout::find(&state, landmarks, &mut resume) };
         resume();
         let class = &STATE.get().functions;
         found.is_some_and(|it| class.layout.set(it).is_ok())
     }
 
-    /// False once it has been resumed, and from the moment that the engine begins to clear it.
+    /// Learns that `method` tells whether a state is intact, if it says so of this new one.
+    pub fn learn_validity(&self, method: &str) {
+        let method = StringName::from(method);
+        if self.is_valid_by(&method) {
+            STATE.get().functions.is_valid.get_or_init(|| method);
+        }
+    }
+
+    fn is_valid_by(&self, method: &StringName) -> bool {
+        call(&self.0.0, method, &[&true.to_variant()]).is_ok_and(|valid| valid.booleanize())
+    }
+
+    /// False once it has been resumed, from the moment that the engine begins to clear it, and on
+    /// an engine that cannot be asked.
     fn is_intact(&self) -> bool {
         let is_valid = &STATE.get().functions.is_valid;
-        call(&self.0.0, is_valid, &[&true.to_variant()]).is_ok_and(|valid| valid.booleanize())
+        is_valid.get().is_some_and(|it| self.is_valid_by(it))
     }
 
     /// Ends the function for good, and gives its locals in the order of their declaration. The state
-    /// comes back if the layout is unknown, or if they are the engine's to free.
+    /// comes back if the layout is unknown, or unless it is known to be intact.
     pub fn into_locals(self) -> Result<Vec<Variant>, FunctionState> {
         let state = STATE.if_open();
         let layout = state.as_ref().and_then(|it| it.functions.layout.get());

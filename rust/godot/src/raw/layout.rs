@@ -9,7 +9,8 @@
 //! ```
 //!
 //! Their offsets differ between builds and platforms. So they are found from values that the probe
-//! knows, and no pointer is followed before the numbers around it have been checked.
+//! knows, by a [bounded search](super::search), and no pointer is followed before the numbers
+//! around it have been checked.
 
 use std::ptr;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -18,16 +19,22 @@ use godot::prelude::*;
 use godot_coroutines_core::StackFrame;
 use godot_coroutines_core::embed::stack_frame;
 
+use super::search::{self, Memory, WORD};
 use super::{FunctionState, nil, type_of};
 
 /// `self`, the class and nil, which a suspended function's stack has room for but does not hold.
 const RESERVED: usize = 3;
-/// More than the members of Object and RefCounted take, in any build.
-const SEARCHED: usize = 640;
-/// More than lies between `completed` and `line`.
-const BETWEEN: usize = 96;
-/// More than lies between `line` and `instances_list`.
-const LISTS: usize = 104;
+/// The least that a state has from `line` on: that, a number, the `await`'s result, and an entry of
+/// four addresses for each list.
+const TAIL: usize = 8 + size_of::<Variant>() + 8 * WORD;
+/// The least that a state has from its reference count on: the count's word, `function`,
+/// `completed`, the script, `instance`, the stack's address, `stack_size`, `ip`, and the tail.
+const ROOM: usize = 8 + WORD + 16 + 3 * WORD + 8 + TAIL;
+/// How far after the reference count the object id in `completed` may end.
+const HEAD: usize = 64;
+/// How far after that `line` may end.
+const BETWEEN: usize = 9 * WORD + 12;
+const _: () = assert!(HEAD + BETWEEN <= ROOM);
 
 /// What the probe knows of its function.
 #[derive(Clone, Copy)]
@@ -36,6 +43,8 @@ pub struct Landmarks {
     /// The line of its name. That of the `await` is the next, but release builds do not count on.
     pub line: i32,
     pub first_argument: i64,
+    /// Whether the engine is a debug build, which keeps the names and counts lines.
+    pub has_names: bool,
 }
 
 /// Offsets in bytes, which were checked on an instance of the class.
@@ -63,41 +72,52 @@ fn member<T>(state: &FunctionState, offset: usize) -> *mut T {
     state.0.pointer.wrapping_byte_add(offset).cast()
 }
 
+/// The offsets of the object id in `completed`, and of `line`.
+///
+/// # Safety
+/// It has to be a function's first state, which no other thread knows.
+unsafe fn find_line(
+    state: &impl Memory,
+    id: InstanceId,
+    landmarks: Landmarks,
+) -> Option<(usize, usize)> {
+    // SAFETY: it has that room. The first place is the object's own id.
+    let first = unsafe { search::places_of(state, id, HEAD) }.nth(1)?;
+    // The script, `instance`, the names, and a Vector, which is an empty member and an address.
+    let words = if landmarks.has_names { 6 } else { 4 };
+    let usual = first + 8 + words * WORD + 8;
+    let mut places: Vec<_> = (first + 24..first + 8 + BETWEEN).step_by(4).collect();
+    places.sort_by_key(|at| at.abs_diff(usual));
+    // SAFETY: all of these lie within the room, as asserted.
+    let int = |at| unsafe { state.int(at) };
+    let line = places.into_iter().find(|&at| {
+        let is_line = int(at) == landmarks.line || int(at) == landmarks.line + 1;
+        is_line && (4..32).contains(&int(at - 8)) && (1..256).contains(&int(at - 4))
+    })?;
+    Some((first, line))
+}
+
 impl Layout {
     /// `resume` is called, unless something disagrees before.
     ///
     /// # Safety
     /// The function must never have been resumed, which would leave a stale `stack_size`. That of a
-    /// cleared one is 0.
+    /// cleared one is 0. No other thread may know it.
     pub unsafe fn find(
         state: &FunctionState,
         landmarks: Landmarks,
         resume: impl FnOnce(),
     ) -> Option<Self> {
-        // SAFETY: each search goes up from the start of the object, and ends at a value which every
-        // known engine has inside it.
-        let (word, int, address) = unsafe {
-            (
-                |at| member::<i64>(state, at).read_unaligned(),
-                |at| member::<i32>(state, at).read_unaligned(),
-                |at| member::<usize>(state, at).read_unaligned(),
-            )
-        };
-        // The first place is the object's own id.
-        let is_own_id = |at: &usize| word(*at) == state.id().to_i64();
-        let first = (0..SEARCHED).step_by(8).filter(is_own_id).nth(1)?;
-        let mut after = (first + 24..first + BETWEEN).step_by(4);
-        let line = after.find(|&at| {
-            let (stack_size, ip) = (int(at - 8), int(at - 4));
-            let is_line = int(at) == landmarks.line || int(at) == landmarks.line + 1;
-            is_line && (4..32).contains(&stack_size) && (1..256).contains(&ip)
-        })?;
-        // A Vector is an empty member and an address.
-        let names = line - 8 - 4 * size_of::<usize>();
+        // SAFETY: as the caller promises.
+        let (first, line) = unsafe { find_line(&state.0, state.id(), landmarks) }?;
+        // SAFETY: each place below lies before the end of the tail.
+        let address = |at| unsafe { member::<usize>(state, at).read_unaligned() };
+        let names = line - 8 - 4 * WORD;
         // SAFETY: a StringName is one address, which is the same for equal names.
         let name = unsafe { *ptr::from_ref(&StringName::from(landmarks.function)).cast() };
+        let has_names = landmarks.has_names && address(names) == name;
         let mut layout = Self {
-            names: (address(names) == name && int(line) == landmarks.line + 1).then_some(names),
+            names: has_names.then_some(names),
             lists: None,
             function: 0,
             first,
@@ -108,15 +128,15 @@ impl Layout {
         let is_int = type_of(argument) == VariantType::INT;
         (is_int && argument.try_to().ok() == Some(landmarks.first_argument)).then_some(())?;
         // An entry of a list begins with the list's address, and then its owner's.
-        let entries = line.next_multiple_of(size_of::<usize>())..line + LISTS;
-        let entries = entries.step_by(size_of::<usize>());
+        let after_result = (line + TAIL - 8 * WORD).next_multiple_of(WORD);
+        let entries = (after_result..=line + TAIL - 2 * WORD).step_by(WORD);
         let own = state.0.pointer.addr();
-        let mut lists = entries.filter(|&at| address(at + size_of::<usize>()) == own);
+        let mut lists = entries.filter(|&at| address(at + WORD) == own);
         if layout.names.is_some() {
             layout.lists = lists.next().zip(lists.next()).map(Into::into);
         }
         // Resuming clears the function's address. Padding may lie between that and `completed`.
-        let places = (first.checked_sub(16)?..first - 8).step_by(size_of::<usize>());
+        let places = (first.checked_sub(16)?..first - 8).step_by(WORD);
         let places: Vec<_> = places.filter(|&at| address(at) != 0).collect();
         resume();
         layout.function = places.into_iter().find(|&at| address(at) == 0)?;
@@ -135,7 +155,7 @@ impl Layout {
         let (function, source, line) = unsafe {
             (
                 &*member::<StringName>(state, names),
-                &*member::<GString>(state, names + size_of::<usize>()),
+                &*member::<GString>(state, names + WORD),
                 member::<u32>(state, self.stack_size + 8).read_unaligned(),
             )
         };
@@ -146,7 +166,7 @@ impl Layout {
     pub fn fate(&self, state: &FunctionState) -> Option<Fate> {
         // SAFETY: every state has these members. Another thread may be resuming it.
         let is_null = |at| unsafe { AtomicUsize::from_ptr(member(state, at)) }.load(Relaxed) == 0;
-        let (instance, [script, object]) = (self.names? - size_of::<usize>(), self.lists?);
+        let (instance, [script, object]) = (self.names? - WORD, self.lists?);
         match () {
             _ if is_null(self.function) => Some(Fate::Resumed),
             _ if is_null(object) && !is_null(instance) => Some(Fate::LostObject),
@@ -155,7 +175,7 @@ impl Layout {
     }
 
     fn locals(&self, state: &FunctionState) -> Option<*mut [Variant]> {
-        let address = self.stack_size - size_of::<usize>();
+        let address = self.stack_size - WORD;
         // SAFETY: every state has these members.
         let (stack, size) = unsafe {
             (
@@ -180,5 +200,44 @@ impl Layout {
             let taken = (*locals).iter_mut().map(|it| std::mem::replace(it, nil()));
             Some(taken.collect())
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::search::tests::{Bytes, COUNT, ID};
+    use super::*;
+
+    const LINE: i32 = 6;
+
+    /// The smallest state that a 64-bit engine could have, with this `line`. Object's own id comes
+    /// first, in place of `function`.
+    fn find(has_names: bool, line: i32) -> Option<(usize, usize)> {
+        let (id, address) = ([Some(9), Some(0x1234_5678)], [Some(0x1000), Some(0)]);
+        let mut members = [id, address, id, address, address].concat();
+        members.extend(address.repeat(if has_names { 2 } else { 0 }));
+        // Where the landmark is missing, the search has to look everywhere.
+        members.extend([(line != LINE).then_some(0); 2]);
+        members.extend([address, [Some(8), Some(20)], [Some(line), Some(0)]].concat());
+        members.extend([Some(0); TAIL / 4 - 2]);
+        let landmarks = Landmarks {
+            function: "mark",
+            line: LINE,
+            first_argument: 0,
+            has_names,
+        };
+        // SAFETY: it checks each read.
+        unsafe { find_line(&Bytes::new(&members), InstanceId::from_i64(ID), landmarks) }
+    }
+
+    #[test]
+    fn the_line_is_found_without_reading_padding() {
+        assert_eq!(find(false, LINE), Some((COUNT + 24, COUNT + 72)));
+        assert_eq!(find(true, LINE), Some((COUNT + 24, COUNT + 88)));
+    }
+
+    #[test]
+    fn the_search_for_a_missing_line_ends_inside_the_state() {
+        assert_eq!([find(false, 0), find(true, 0)], [None, None]);
     }
 }

@@ -42,8 +42,19 @@ impl Parent {
     }
 }
 
-/// The data of an object. The default is for one that a script makes, or that a reload leaves.
-pub trait Native: Default + Send + Sync + 'static {
+/// The data of an object that a script makes, or that a reload leaves.
+pub trait Blank {
+    fn blank() -> Self;
+}
+
+impl<T: Default> Blank for T {
+    fn blank() -> Self {
+        Self::default()
+    }
+}
+
+/// The data of an object.
+pub trait Native: Blank + Send + Sync + 'static {
     const NAME: &'static str;
     /// Only a class that extends RefCounted is shown to scripts.
     const PARENT: Parent;
@@ -52,9 +63,18 @@ pub trait Native: Default + Send + Sync + 'static {
     fn notified(&self, _object: InstanceId, _what: i32) {}
 }
 
-/// Lets a [`Native`] type be the `T` of a `Gd<T>`.
+/// Lets a [`Native`] type with one field be the `T` of a `Gd<T>`.
+///
+/// A game must never get a value of that type: `Gd::from_object` would put gdext's storage where
+/// we expect an [`Instance`]. So the type has no public constructor, and a `Default` for it
+/// conflicts with the `Blank` here.
 macro_rules! native_class {
     ($class:ident) => {
+        impl $crate::raw::Blank for $class {
+            fn blank() -> Self {
+                Self(Default::default())
+            }
+        }
         impl GodotClass for $class {
             type Base = RefCounted;
 
@@ -143,7 +163,7 @@ unsafe extern "C" fn create<T: Native>(_: *mut c_void, _: u8) -> GDExtensionObje
     let name = |text| callable::name(&CString::new(text).unwrap_or_default());
     let (parent, class) = (name(T::PARENT.name()), name(T::NAME));
     // SAFETY: the engine asks only while the class is registered.
-    unsafe { make(parent.get(), class.get(), T::default()) }
+    unsafe { make(parent.get(), class.get(), T::blank()) }
 }
 
 unsafe extern "C" fn recreate<T: Native>(
@@ -151,7 +171,7 @@ unsafe extern "C" fn recreate<T: Native>(
     object: GDExtensionObjectPtr,
 ) -> GDExtensionClassInstancePtr {
     // SAFETY: the engine passes a living object.
-    unsafe { Instance::make(object, T::default()) }
+    unsafe { Instance::make(object, T::blank()) }
 }
 
 unsafe extern "C" fn free<T: Native>(_: *mut c_void, instance: GDExtensionClassInstancePtr) {

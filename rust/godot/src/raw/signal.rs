@@ -24,6 +24,14 @@ pub fn signal_of(id: InstanceId, name: &StringName) -> Option<Signal> {
     Some(unsafe { construct(|out| (table().signal)(out, args.as_ptr())) })
 }
 
+/// `None` if the object has been freed. It takes no reference, so the object may be on its way out.
+pub fn callable_of(id: InstanceId, method: &StringName) -> Option<Callable> {
+    let object = pointer(id)?;
+    let args = [to_const(&object), to_const(method)];
+    // SAFETY: `Callable(Object, StringName)`, of a living object.
+    Some(unsafe { construct(|out| (table().method_callable)(out, args.as_ptr())) })
+}
+
 /// `name` holds a StringName.
 #[inline]
 pub fn emit(object: &Held, name: &Variant, value: &Variant) {

@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 use godot::prelude::*;
 
-use super::{copy, discard, nil};
+use super::{can_own, copy, discard, nil};
 
 #[inline]
 pub fn on_main_thread() -> bool {
@@ -115,6 +115,15 @@ impl Portable {
     pub fn into_inner(mut self) -> Variant {
         require_main_thread();
         std::mem::replace(&mut *self.0, nil())
+    }
+
+    /// Has the main thread drop it, if it may hold something that belongs there: gdext lets a
+    /// Callable hold any closure.
+    pub fn send_home(&mut self) {
+        if !on_main_thread() && can_own(&self.0) {
+            let value = std::mem::take(self);
+            post(move || drop(value));
+        }
     }
 
     pub fn to_variant(&self) -> Variant {

@@ -42,6 +42,15 @@ pub fn type_of(value: &Variant) -> VariantType {
     VariantType::from_sys(unsafe { (api().variant_get_type)(to_const(value)) })
 }
 
+/// Whether a value of this kind can keep an object or a closure alive. Any thread may ask.
+pub fn can_own(value: &Variant) -> bool {
+    match type_of(value) {
+        VariantType::OBJECT => object_id(value).is_some_and(InstanceId::is_ref_counted),
+        VariantType::ARRAY | VariantType::DICTIONARY | VariantType::CALLABLE => true,
+        _ => false,
+    }
+}
+
 #[inline]
 pub(super) fn as_callable(value: &Variant) -> Option<&Callable> {
     // SAFETY: the type is checked, and the contents live as long as the Variant.
@@ -287,6 +296,15 @@ impl Held {
 
     pub fn id(&self) -> InstanceId {
         self.id
+    }
+
+    #[inline]
+    pub fn references(&self) -> i64 {
+        let (call, mut count) = (api().object_method_bind_ptrcall, 0_i64);
+        let (method, out) = (table().reference_count, &raw mut count);
+        // SAFETY: `int get_reference_count()`, on a living RefCounted.
+        unsafe { call(method, self.pointer, ptr::null(), out.cast()) };
+        count
     }
 
     #[inline]

@@ -2,16 +2,12 @@
 
 use std::rc::Rc;
 
-use godot::init::GdextBuild;
 use godot::prelude::*;
 
-use crate::engine::{self, Event, Link, Listener, listeners};
+use super::STATE;
+use crate::engine::listeners::{self, Connection};
+use crate::engine::{self, Event, Link, Listener, report};
 use crate::raw::{self, Captured, FunctionState};
-
-/// From 4.7 on, the engine frees the locals of a function as its state is dropped.
-pub(super) fn engine_frees_locals() -> bool {
-    GdextBuild::godot_runtime_version_triple() >= (4, 7, 0)
-}
 
 /// Whether an object is a suspended function.
 pub fn is_function(object: InstanceId) -> bool {
@@ -148,14 +144,26 @@ impl Drop for Call {
     }
 }
 
-pub(super) fn abandon(function: Captured) {
-    if engine_frees_locals() {
-        return;
-    }
+/// From 4.7 on, dropping a state would free its locals too. But the outer ones would go first, and
+/// none while a script keeps the state.
+fn abandon(function: Captured) {
     match function.into_locals() {
         Ok(locals) => locals.into_iter().for_each(raw::discard),
-        // The engine may be clearing it further up the stack, without a reference of its own.
-        Err(state) => engine::later(move || drop(state)),
+        Err(state) => release_later(state),
+    }
+}
+
+/// The engine may be clearing the state further up the stack, without a reference of its own.
+#[cold]
+fn release_later(state: FunctionState) {
+    engine::later(move || drop(state));
+    if STATE.if_open().is_some_and(|it| it.owes_warning.take()) {
+        engine::later(|| {
+            report::warn(
+                "CoroutineRunner: on this version of Godot, the locals of a stopped function are \
+                 freed late or never; update the addon",
+            );
+        });
     }
 }
 
@@ -164,21 +172,32 @@ pub(super) fn abandon(function: Captured) {
 #[inline]
 pub fn cut_off(signal: &Signal) {
     if raw::has_connections(signal) {
-        cut_off_all(vec![signal.clone()]);
+        cut(signal, listeners::of(signal));
     }
 }
 
-fn cut_off_all(mut signals: Vec<Signal>) {
+/// [`cut_off`] for those alone who could keep the signal's emitter alive. The others stay
+/// connected, so that they can disconnect themselves without an error.
+pub fn cut_off_holders(signal: &Signal) {
+    let mut holders = listeners::of(signal);
+    holders.retain(Connection::can_own);
+    cut(signal, holders);
+}
+
+fn cut(signal: &Signal, connections: Vec<Connection>) {
+    let mut signals = vec![(signal.clone(), connections)];
     let mut functions = Vec::new();
-    while let Some(signal) = signals.pop() {
-        for connection in listeners::of(&signal) {
+    while let Some((signal, connections)) = signals.pop() {
+        for connection in connections {
             let state = connection.target.and_then(FunctionState::of);
             let Some(function) = state.and_then(|state| state.capture(&signal)) else {
                 connection.cut(&signal);
                 continue;
             };
             let first = function.state().first().and_then(FunctionState::of);
-            signals.push(first.as_ref().unwrap_or(function.state()).completed());
+            let completed = first.as_ref().unwrap_or(function.state()).completed();
+            let callers = listeners::of(&completed);
+            signals.push((completed, callers));
             functions.push(function);
         }
     }

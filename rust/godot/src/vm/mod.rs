@@ -4,12 +4,12 @@ mod call;
 pub mod errors;
 mod probe;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use godot::classes::GDScript;
 use godot::prelude::*;
 
-pub use self::call::{Call, Resumed, Suspended, cut_off, is_function};
+pub use self::call::{Call, Resumed, Suspended, cut_off, cut_off_holders, is_function};
 use crate::engine;
 use crate::raw::{Held, layer};
 
@@ -18,6 +18,8 @@ struct State {
     errors: errors::Errors,
     /// Scripts cannot be compiled yet when the layer opens, so the probe runs on first use.
     works: OnceCell<bool>,
+    /// The probe could not free a function's locals, which the first stop is to tell.
+    owes_warning: Cell<bool>,
 }
 
 layer!(STATE: State);

@@ -3,10 +3,10 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use godot::classes::Engine;
 use godot::prelude::*;
 
-use super::call::engine_frees_locals;
-use super::{Call, Resumed, Suspended};
+use super::{Call, Resumed, STATE, Suspended};
 use crate::engine::{self, Event, Link, Listener, report};
 use crate::raw::{self, FunctionState, Held, Landmarks};
 
@@ -18,13 +18,18 @@ pub fn run() -> bool {
         return false;
     };
     let works = probe.nested_calls().and_then(|()| probe.a_free()).is_some();
-    if works && probe.locals().is_none() {
-        report::warn(
-            "CoroutineRunner: on this version of Godot, the locals of a stopped function cannot be \
-             freed, and may leak; update the addon",
-        );
-    }
+    STATE
+        .get()
+        .owes_warning
+        .set(works && probe.locals().is_none());
     works
+}
+
+/// Tests set this metadata of the Engine to run as on a version that lacks `part`.
+fn is_withheld(part: &str) -> bool {
+    const KEY: &str = "_coroutines_probe_lacks";
+    let engine = Engine::singleton();
+    engine.has_meta(KEY) && engine.get_meta(KEY).to_string() == part
 }
 
 #[derive(Default)]
@@ -62,7 +67,9 @@ impl Probe {
     fn nested_calls(&self) -> Option<()> {
         let caller = self.begin(&self.instance, "nest", None)?;
         // The engine only learns of the class as it makes the first state.
-        report::quietly(FunctionState::bind_resume);
+        if !is_withheld("methods") {
+            report::quietly(FunctionState::bind_resume);
+        }
         let (completed, heard) = (caller.awaited()?, Rc::<Heard>::default());
         let callee = caller.callee(&completed)?;
         let mut outer = Call::new(&caller);
@@ -93,7 +100,7 @@ impl Probe {
 
     /// A local has to go when its call is dropped.
     fn locals(&self) -> Option<()> {
-        require(self.learn_layout()? || engine_frees_locals())?;
+        self.learn_layout()?;
         let local = RefCounted::new_gd();
         let function = self.begin(&self.instance, "hold", Some(&local.to_variant()))?;
         require(Call::new(&function).capture(&function, &self.signal))?;
@@ -101,20 +108,23 @@ impl Probe {
         require(local.get_reference_count() == 1)
     }
 
-    fn learn_layout(&self) -> Option<bool> {
+    fn learn_layout(&self) -> Option<()> {
         let line = SCRIPT.lines().position(|line| line.contains("await"))?;
+        let line = if is_withheld("layout") { 1 << 20 } else { line };
         let landmarks = Landmarks {
             function: "mark",
             line: i32::try_from(line).ok()?,
             first_argument: 0x436F_726F_7574_696E,
+            has_names: report::is_debug_build(),
         };
         let argument = landmarks.first_argument.to_variant();
         let function = self.begin(&self.instance, "mark", Some(&argument))?;
-        Some(
-            function
-                .state
-                .capture(&self.signal)?
-                .learn_layout(landmarks),
-        )
+        let function = function.state.capture(&self.signal)?;
+        function.learn_validity(if is_withheld("methods") {
+            "is_missing"
+        } else {
+            "is_valid"
+        });
+        require(function.learn_layout(landmarks))
     }
 }

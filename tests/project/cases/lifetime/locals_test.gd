@@ -244,13 +244,13 @@ func test_a_listener_of_ended_that_holds_the_handle_does_not_keep_it():
 	check(steps >= 4 * 2 * 2, "%d listeners were called" % steps)
 
 
-func test_listeners_of_ended_are_called_and_then_disconnected():
+func test_listeners_of_ended_are_called_and_then_lambdas_are_disconnected():
 	var handle = runner.start(next_ping)
 	handle.ended.connect(note)
 	handle.ended.connect(func(result): note(result + 1))
 	pinged.emit(1)
 	check_eq(trace, [1, 2])
-	check_eq(handle.ended.get_connections(), [])
+	check_eq(handle.ended.get_connections().map(func(each): return each.callable), [note])
 
 
 func test_a_listener_of_ended_may_disconnect_itself():

@@ -40,6 +40,23 @@ func test_a_rust_thread_resolves_a_scripts_promise():
 	check_result((await waiter.join())[0], true, "from a thread")
 
 
+func test_a_closure_in_a_value_that_a_thread_drops_goes_on_the_main_thread():
+	if skip_without_threads():
+		return
+	var in_object = func(callable):
+		var holder = RefCounted.new()
+		holder.set_meta(&"held", callable)
+		return holder
+	for wrapper in [
+		func(it): return it, func(it): return [it], func(it): return {0: it}, in_object
+	]:
+		trace.clear()
+		SampleCoordination.drop_on_a_thread(self, wrapper)
+		check_eq(trace, [])
+		await frames(1)
+		check_eq(trace, [true])
+
+
 func test_both_languages_share_a_queue():
 	var first = runner.enqueue(self, &"say", value_after.bind(3, 0))
 	var rust = SampleCoordination.enqueue(self)

@@ -14,7 +14,6 @@ use crate::waits::listen;
 
 /// GDScript's side of a [`Channel`]. From Rust, reach that through
 /// [`SharedExt`](super::SharedExt).
-#[derive(Default)]
 pub struct CoroutineChannel(pub(super) Channel<SharedValue>);
 
 impl Native for CoroutineChannel {

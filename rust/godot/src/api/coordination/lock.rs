@@ -10,7 +10,6 @@ use crate::handle::CoroutineGuard;
 use crate::raw::{self, Exposed, Method, Native, Parent, Property, Type};
 
 /// GDScript's side of a [`Lock`]. From Rust, reach that through [`SharedExt`](super::SharedExt).
-#[derive(Default)]
 pub struct CoroutineLock(pub(super) Lock);
 
 impl Native for CoroutineLock {

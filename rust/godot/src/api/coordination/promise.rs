@@ -12,7 +12,6 @@ use crate::raw::{self, Args, Exposed, Method, Native, Parent, Type};
 
 /// GDScript's side of a [`Promise`]. From Rust, reach that through
 /// [`SharedExt`](super::SharedExt).
-#[derive(Default)]
 pub struct CoroutinePromise(pub(super) Promise<SharedValue>);
 
 impl Native for CoroutinePromise {
