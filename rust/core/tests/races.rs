@@ -108,6 +108,23 @@ fn a_tie_goes_to_the_earlier_item_whatever_the_kinds_of_wait() {
     }
 }
 
+#[test]
+fn in_a_pause_the_first_to_finish_wins() {
+    let ((rig, _), early, late) = (rig(), Gate::default(), Gate::default());
+    let items: [Item; 3] = [
+        Box::pin(wait::frames(1)),
+        Box::pin(late.wait()),
+        Box::pin(early.wait()),
+    ];
+    let racer = rig.start(wait::any(items));
+    racer.pause();
+    early.open();
+    late.open();
+    racer.resume();
+    rig.run(1);
+    assert_eq!(racer.result(), Some((2, ())));
+}
+
 /// Races a child that is never held against `rival`, and is then held itself.
 fn race_under_hold(rig: &Rig, t: &Trace, rival: Item) -> Owner {
     let (spawner, owner) = (rig.spawner(), Owner::new());

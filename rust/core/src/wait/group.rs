@@ -9,7 +9,8 @@ use std::task::{Context, Poll, Wake, Waker};
 
 use super::Either;
 use crate::context;
-use crate::coroutine::{Flag, Task, Waiting};
+use crate::coroutine::{Coroutine, Flag, Task, Waiting};
+use crate::embed::{CoroutineExt, FreezeHook};
 use crate::inspect::{Account, Need, placed};
 
 /// Sets a flag on the running task, if there is one, until it is dropped.
@@ -96,7 +97,11 @@ pub fn all<F: IntoFuture>(
 
 /// The items that were woken.
 struct Woken {
-    queue: Vec<usize>,
+    /// Each after the moment of its wake-up.
+    queue: Vec<(u64, usize)>,
+    /// It stands while the coroutine can step, so that all that ends before its step is a tie.
+    moment: u64,
+    is_frozen: bool,
     queued: Vec<bool>,
     group: Option<Waker>,
 }
@@ -104,7 +109,8 @@ struct Woken {
 impl Woken {
     fn push(&mut self, index: usize) {
         if !std::mem::replace(&mut self.queued[index], true) {
-            self.queue.push(index);
+            self.queue.push((self.moment, index));
+            self.moment += u64::from(self.is_frozen);
         }
     }
 }
@@ -137,9 +143,9 @@ pub(super) struct Group<F> {
     pub items: Vec<Option<(Pin<Box<F>>, Waker)>>,
     woken: Arc<Mutex<Woken>>,
     /// Changes places with the queue of the woken, so that a poll allocates nothing.
-    due: Vec<usize>,
-    /// The id of the coroutine that polled last. If another takes over, every item has to follow.
-    polled_by: Option<u64>,
+    due: Vec<(u64, usize)>,
+    /// On the coroutine that polled last. If another takes over, every item has to follow.
+    hook: Option<FreezeHook>,
     pub account: Account,
 }
 
@@ -150,6 +156,8 @@ impl<F: Future> Group<F> {
     ) -> Self {
         let empty = Woken {
             queue: Vec::new(),
+            moment: 0,
+            is_frozen: false,
             queued: Vec::new(),
             group: None,
         };
@@ -170,29 +178,42 @@ impl<F: Future> Group<F> {
             items,
             woken,
             due: Vec::new(),
-            polled_by: None,
+            hook: None,
             account,
         }
     }
 
-    /// Polls the woken items in their order, whichever was woken first.
+    fn follow(&mut self, coroutine: Coroutine) {
+        let woken = self.woken.clone();
+        let note_freeze = move |is_frozen| {
+            let mut woken = lock(&woken);
+            let has_changed = std::mem::replace(&mut woken.is_frozen, is_frozen) != is_frozen;
+            woken.moment += u64::from(has_changed);
+        };
+        (0..self.items.len()).for_each(|index| lock(&self.woken).push(index));
+        note_freeze(coroutine.is_frozen());
+        self.hook = Some(coroutine.on_freeze(Rc::new(note_freeze)));
+    }
+
+    /// Polls the woken items in their order. Only those that were woken in a pause or a hold keep
+    /// the order of their wake-ups.
     pub fn poll<R>(
         &mut self,
         cx: &mut Context<'_>,
         mut finished: impl FnMut(usize, F::Output) -> ControlFlow<R>,
     ) -> Poll<R> {
         let task = context::polling();
-        let mut woken = lock(&self.woken);
-        if self.polled_by.replace(task.id()) != Some(task.id()) {
-            (0..self.items.len()).for_each(|index| woken.push(index));
+        if (self.hook.as_ref()).is_none_or(|hook| !Rc::ptr_eq(&hook.coroutine().0, &task)) {
+            self.follow(Coroutine(task.clone()));
         }
+        let mut woken = lock(&self.woken);
         // Items that wake during this poll wait for the next, or one of them could spin for ever.
         self.due.clear();
         std::mem::swap(&mut self.due, &mut woken.queue);
         let replaced = woken.group.replace(cx.waker().clone());
         drop((woken, replaced));
         self.due.sort_unstable();
-        for &index in &self.due {
+        for &(_, index) in &self.due {
             lock(&self.woken).queued[index] = false;
             let which = (index, self.items.len());
             let Some((item, waker)) = &mut self.items[index] else {

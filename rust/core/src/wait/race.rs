@@ -111,7 +111,8 @@ pub fn timeout<F: IntoFuture>(seconds: f64, future: F) -> impl Future<Output = O
 }
 
 /// Waits for the first item to finish, and gives its index and value. A tie goes to the earlier
-/// item. With no items, the coroutine fails.
+/// item, but of those that are woken while the coroutine is paused or held, the first wins. With no
+/// items, the coroutine fails.
 #[track_caller]
 pub fn any<F: IntoFuture>(
     items: impl IntoIterator<Item = F>,
