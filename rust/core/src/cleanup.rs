@@ -1,10 +1,11 @@
 //! Cleanups: those that wait for a coroutine's end, and those that go with a scope.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use crate::context;
-use crate::coroutine::{Flag, Task};
+use crate::coordination::Permit;
+use crate::coroutine::{Coroutine, Flag, Task};
 
 type Action = Box<dyn FnOnce()>;
 
@@ -43,7 +44,9 @@ impl Cleanup {
 #[must_use = "a guard that is not kept runs its cleanup at once"]
 pub struct Guard {
     cleanup: Cleanup,
-    task: Weak<Task>,
+    task: RefCell<Weak<Task>>,
+    /// If it is a lock's, which has to know the holder.
+    permit: Option<Permit>,
 }
 
 /// Makes a [`Guard`], in a coroutine or outside one.
@@ -66,31 +69,71 @@ pub struct Guard {
 /// assert!(!busy.get());
 /// ```
 pub fn on_scope_exit(cleanup: impl FnOnce() + 'static) -> Guard {
-    let cleanup = Cleanup::new(cleanup);
-    // What a hidden task resumes is no coroutine, and a cleanup's own scopes end before it does.
-    let task = context::running().filter(|task| !task.has(Flag::HIDDEN) && !task.is_done());
-    task.iter().for_each(|task| cleanup.clone().add_to(task));
-    Guard {
-        cleanup,
-        task: task.as_ref().map(Rc::downgrade).unwrap_or_default(),
-    }
+    Guard::new(cleanup, None)
 }
 
 impl Guard {
+    pub(crate) fn new(cleanup: impl FnOnce() + 'static, permit: Option<Permit>) -> Self {
+        let guard = Self {
+            cleanup: Cleanup::new(cleanup),
+            task: RefCell::default(),
+            permit,
+        };
+        guard.give_to(context::running());
+        guard
+    }
+
     /// Runs the cleanup now, unless it has run.
     pub fn release(&self) {
         self.cleanup.run();
     }
 
-    /// The task whose end releases it.
-    pub(crate) fn task(&self) -> Option<Rc<Task>> {
-        self.task.upgrade()
+    fn give_to(&self, task: Option<Rc<Task>>) {
+        // What a hidden task resumes is no coroutine, and a cleanup's own scopes end before it does.
+        let task = task.filter(|task| !task.has(Flag::HIDDEN) && !task.is_done());
+        if let Some(task) = &task {
+            self.cleanup.clone().add_to(task);
+            self.task.replace(Rc::downgrade(task));
+        }
+        if let Some(permit) = &self.permit {
+            permit.set_holder(task.as_deref());
+        }
     }
+}
+
+/// The embedder's side of a [`Guard`].
+pub trait GuardExt {
+    /// Whether this coroutine's end is going to release it.
+    fn belongs_to(&self, coroutine: &Coroutine) -> bool;
+    /// Leaves its release to the end of another coroutine, or of none.
+    fn pass_to(&self, heir: Option<&Coroutine>);
+}
+
+impl GuardExt for Guard {
+    fn belongs_to(&self, coroutine: &Coroutine) -> bool {
+        self.cleanup.is_pending() && self.task.borrow().as_ptr() == Rc::as_ptr(&coroutine.0)
+    }
+
+    fn pass_to(&self, heir: Option<&Coroutine>) {
+        if !self.cleanup.is_pending() {
+            return;
+        }
+        if let Some(old) = self.task.take().upgrade() {
+            let is_other = |it: &Cleanup| !Rc::ptr_eq(&it.0, &self.cleanup.0);
+            old.extra_mut().cleanups.retain(is_other);
+        }
+        self.give_to(heir.map(|heir| heir.0.clone()));
+    }
+}
+
+/// False if no guard belongs to it.
+pub fn has_cleanups(coroutine: &Coroutine) -> bool {
+    (coroutine.0.extra()).is_some_and(|extra| extra.cleanups.iter().any(Cleanup::is_pending))
 }
 
 impl Drop for Guard {
     fn drop(&mut self) {
-        match self.task.upgrade() {
+        match self.task.get_mut().upgrade() {
             // The task's list has it, in its place among the other cleanups.
             Some(task) if task.is_done() => {}
             Some(task) => task.guard_cleanup(|| self.release()),

@@ -141,3 +141,31 @@ fn a_coroutine_that_was_stopped_from_inside_takes_no_permit() {
     rig.start(co!([lock, t] me().stop(); visit(&lock, &t, "a", 1).await));
     assert_eq!(t.take(), "");
 }
+
+#[test]
+fn run_holds_a_permit_for_each_round_of_a_loop_and_for_no_loser() {
+    let ((rig, t), lock) = (rig(), Lock::default());
+    rig.start(co!([lock, t]
+        for round in 0..2 {
+            lock.run(wait::frames(2)).await;
+            t.log(round);
+        }
+        wait::race(lock.run(wait::frames(9)), wait::frames(1)).await;
+        t.log(lock.try_acquire().is_some());
+    ));
+    rig.run(1);
+    assert!(lock.try_acquire().is_none());
+    rig.run(4);
+    assert_eq!(t.take(), "0@2 1@4 true@5");
+    rig.start(lock.run(wait::frames(9))).stop();
+    assert!(lock.try_acquire().is_some());
+}
+
+#[test]
+fn run_under_ones_own_lock_fails() {
+    let ((rig, _), lock) = (rig(), Lock::default());
+    let nested = rig.start(lock.run(lock.run(async {})));
+    rig.run(1);
+    assert_eq!(nested.state(), State::Failed);
+    rig.expect_errors(&["Lock.run: this coroutine holds every permit"]);
+}

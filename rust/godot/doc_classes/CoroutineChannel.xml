@@ -39,7 +39,7 @@
 			<param index="0" name="value" type="Variant" />
 			<description>
 				Sends [param value]. With [constant OVERFLOW_WAIT] it first waits for room; otherwise it ends at once. Gives [code]false[/code] if the channel is closed, or has dropped this value.
-				Without [code]await[/code], the value is still sent once there is room.
+				Without [code]await[/code], the value is still sent once there is room. Only [code]await[/code] gives the [code]true[/code]: a send that has found room returns a [Signal], by which a group can withdraw it. A coroutine goes on from that in the same step, and any other function later in the same frame. To get a [bool] without waiting, use [method try_send].
 			</description>
 		</method>
 		<method name="size">

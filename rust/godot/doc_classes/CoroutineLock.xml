@@ -22,6 +22,15 @@
 			<description>
 				Waits for a permit, and gives a [CoroutineGuard] to keep in a local variable. It ends at once if a permit is free. The permit comes back when the guard goes out of scope or is released, and at the latest when the coroutine ends, however it ends.
 				A coroutine that holds every permit itself fails here, since it would wait for ever. For a limit, pass this wait to [method CoroutineRunner.wait_timeout].
+				In a loop, use [method run]. GDScript keeps a loop's locals into the next round, so the last round's guard would still hold its permit.
+			</description>
+		</method>
+		<method name="run">
+			<return type="Variant" />
+			<param index="0" name="callable" type="Callable" />
+			<description>
+				Waits for a permit, runs [param callable] as a child, and gives its result, or [code]null[/code] if it is stopped or fails. The permit comes back after its cleanups, however it ends.
+				Without [code]await[/code], it still runs when its turn comes. Outside a coroutine, it runs on the global runner.
 			</description>
 		</method>
 		<method name="try_acquire">

@@ -20,6 +20,13 @@ func test_locks():
 	check_eq(now(), 60)
 
 
+func test_locks_in_loops():
+	var it = example()
+	var boxes: Array[Node2D] = [add(Node2D.new()), add(Node2D.new())]
+	check_eq(await start(it.carry_all.bind(boxes)).join(), null)
+	check_eq([boxes[0].position.x, boxes[1].position.x, now()], [100.0, 100.0, 60])
+
+
 func test_promises():
 	var it = example()
 	await start(it.greet).join()

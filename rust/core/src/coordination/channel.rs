@@ -1,6 +1,6 @@
 //! A bounded queue of values.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::fmt;
 use std::future::poll_fn;
 use std::sync::{Arc, Weak};
@@ -72,6 +72,8 @@ type Item<T> = (u64, T);
 
 struct State<T> {
     items: VecDeque<Item<T>>,
+    /// The numbers of the items that receivers pass over. See [`Concealed`].
+    concealed: BTreeSet<u64>,
     next_number: u64,
     capacity: usize,
     overflow: Overflow,
@@ -115,10 +117,15 @@ impl<T> State<T> {
     }
 
     fn take(&mut self, is_first: bool) -> Option<Option<Item<T>>> {
-        match self.items.is_empty() {
-            true => self.closed.then_some(None),
-            false => is_first.then(|| self.items.pop_front()),
+        match self.next() {
+            None => (self.closed && self.items.is_empty()).then_some(None),
+            Some(index) => is_first.then(|| self.items.remove(index)),
         }
+    }
+
+    /// The index of the item that a receiver would get.
+    fn next(&self) -> Option<usize> {
+        (self.items.iter()).position(|item| !self.concealed.contains(&item.0))
     }
 
     fn position(&self, number: u64) -> Result<usize, usize> {
@@ -140,7 +147,7 @@ impl<T: 'static> Served for State<T> {
         };
         let receivers = match self.closed && self.items.is_empty() {
             true => self.receivers.call_all(),
-            false => self.receivers.call_first_if(!self.items.is_empty()),
+            false => self.receivers.call_first_if(self.next().is_some()),
         };
         [senders, receivers]
     }
@@ -152,6 +159,7 @@ impl<T: 'static> Channel<T> {
     pub fn new(capacity: usize) -> Self {
         Self(Shared::new(State {
             items: VecDeque::new(),
+            concealed: BTreeSet::new(),
             next_number: 0,
             capacity,
             overflow: Overflow::Wait,
@@ -263,6 +271,32 @@ impl<T> WeakChannel<T> {
 pub struct Sent<T>(WeakChannel<T>, Put<T>);
 
 impl<T: 'static> Sent<T> {
+    /// Its place in the order of its channel's sends. Revoke the latest first, since a send may
+    /// have pushed out the value of an earlier one.
+    pub fn number(&self) -> u64 {
+        self.1.0
+    }
+
+    /// Whether that receive has got its value.
+    pub fn went_to(&self, receive: &Received<T>) -> bool {
+        self.number() == receive.1 && self.0.0.ptr_eq(&receive.0.0)
+    }
+
+    /// Keeps receivers from its value for a while.
+    pub fn conceal(&self) -> Option<Concealed<T>> {
+        let (channel, number) = (self.0.upgrade()?, self.number());
+        channel.0.update(|state| state.concealed.insert(number));
+        Some(Concealed(channel, number))
+    }
+
+    /// Comes before [`Self::revoke`], for each send that stands, in their order. A later one that
+    /// pushed a value out would have had this one's room, or have pushed out an older value.
+    pub fn leave_room_to(&mut self, other: &mut Self) {
+        if self.0.0.ptr_eq(&other.0.0) && other.number() > self.number() && other.1.1.is_some() {
+            std::mem::swap(&mut self.1.1, &mut other.1.1);
+        }
+    }
+
     /// Takes the value out again, unless it has been received.
     pub fn revoke(self) {
         let Self(channel, (number, mut displaced)) = self;
@@ -270,6 +304,11 @@ impl<T: 'static> Sent<T> {
             return;
         };
         let _item = channel.0.update(|state| {
+            if displaced.as_ref().is_some_and(|it| it.0 == number) {
+                // A later send has pushed it out, and needed no other room.
+                state.dropped -= 1;
+                return None;
+            }
             let item = state.items.remove(state.position(number).ok()?);
             if let Some(displaced) = displaced.take() {
                 state.restore(displaced);
@@ -277,6 +316,15 @@ impl<T: 'static> Sent<T> {
             }
             item
         });
+    }
+}
+
+/// Until it is dropped, a value keeps its room in a channel and cannot be received.
+pub struct Concealed<T: 'static>(Channel<T>, u64);
+
+impl<T> Drop for Concealed<T> {
+    fn drop(&mut self) {
+        self.0.0.update(|state| state.concealed.remove(&self.1));
     }
 }
 

@@ -9,7 +9,7 @@ use slab::Slab;
 
 use super::line::{Call, Line, Place, Served, Shared};
 use super::report::report;
-use crate::cleanup::{Guard, on_scope_exit};
+use crate::cleanup::Guard;
 use crate::context::{self, CONTEXT};
 use crate::coroutine::{Coroutine, Flag, Task, Waiting};
 use crate::inspect::{Need, Permits};
@@ -57,6 +57,22 @@ impl Holder {
     fn coroutine(self) -> Option<Coroutine> {
         let core = CONTEXT.with(|it| it.schedulers.borrow().get(&self.scheduler)?.upgrade());
         core?.arena.task(self.slot).map(Coroutine)
+    }
+}
+
+/// A permit that has been taken.
+#[derive(Clone)]
+pub(crate) struct Permit(Arc<Shared<State>>, usize);
+
+impl Permit {
+    /// Only until it is given back, since its number then goes to another.
+    pub fn set_holder(&self, task: Option<&Task>) {
+        self.0
+            .update(|state| state.held[self.1] = task.map(Holder::of));
+    }
+
+    fn give_back(self) {
+        self.0.update(|state| state.held.remove(self.1));
     }
 }
 
@@ -122,33 +138,48 @@ impl Lock {
     /// [`wait`](crate::wait) count as something else; another crate's `join` may not.
     #[track_caller]
     pub fn acquire(&self) -> impl Future<Output = Guard> + use<> {
-        let lock = self.clone();
-        let place = Place::new(&lock.0, |state| &mut state.line, Waiting::Lock);
+        self.acquire_as("acquire", "")
+    }
+
+    /// Takes a permit, awaits `work`, and gives the permit back however that ends.
+    ///
+    /// ```
+    /// use godot_coroutines_core::{Lock, Scheduler, wait};
+    ///
+    /// let (scheduler, door) = (Scheduler::new(), Lock::new(1));
+    /// let pass = scheduler.spawn(door.run(async {
+    ///     wait::seconds(1.0).await;
+    ///     "through"
+    /// }));
+    /// scheduler.tick(0.5);
+    /// assert!(door.try_acquire().is_none());
+    /// scheduler.tick(1.0);
+    /// assert_eq!(pass.result(), Some("through"));
+    /// assert!(door.try_acquire().is_some());
+    /// ```
+    #[track_caller]
+    pub fn run<F: IntoFuture>(&self, work: F) -> impl Future<Output = F::Output> + use<F> {
+        let acquire = self.acquire_as("run", "");
         async move {
-            let mut place = place;
-            let mut suspect = None;
-            let permit = poll_fn(|cx| {
-                let poll = place.poll(cx, State::take);
-                if poll.is_pending() {
-                    lock.look_for_deadlock(cx, &mut suspect);
-                }
-                poll
-            });
-            lock.guard(permit.await)
+            let _guard = acquire.await;
+            work.await
         }
     }
 
-    fn guard(&self, permit: usize) -> Guard {
-        let shared = self.0.clone();
-        let guard = on_scope_exit(move || _ = shared.update(|state| state.held.remove(permit)));
-        let holder = guard.task().as_deref().map(Holder::of);
-        self.0.update(|state| state.held[permit] = holder);
-        guard
+    fn guard(&self, number: usize) -> Guard {
+        let permit = Permit(self.0.clone(), number);
+        let held = Some(permit.clone());
+        Guard::new(move || permit.give_back(), held)
     }
 
     /// It takes two polls by one task: an embedder may make the first on behalf of a function that
     /// turns out not to be that task's.
-    fn look_for_deadlock(&self, cx: &Context<'_>, suspect: &mut Option<Holder>) {
+    fn look_for_deadlock(
+        &self,
+        cx: &Context<'_>,
+        suspect: &mut Option<Holder>,
+        (method, advice): (&str, &str),
+    ) {
         let waits_alone = |task: &Task| {
             !task.has(Flag::RACING | Flag::PAIRING) && task.foreign(cx.waker()).is_none()
         };
@@ -162,7 +193,8 @@ impl Lock {
         }
         if std::mem::replace(suspect, own) == own {
             let cause = "this coroutine holds every permit already, so it would wait for itself";
-            task.fail(format!("{}.acquire: {cause}", task.core.host.lock_name()));
+            let class = task.core.host.lock_name();
+            task.fail(format!("{class}.{method}: {cause}{advice}"));
         } else {
             cx.waker().wake_by_ref();
         }
@@ -215,9 +247,36 @@ impl Permits for Shared<State> {
 pub trait LockExt {
     /// Its holders at this moment.
     fn holders(&self) -> Holders;
+    /// [`Lock::acquire`], whose failure names `method` and ends with `advice`.
+    #[track_caller]
+    fn acquire_as(
+        &self,
+        method: &'static str,
+        advice: &'static str,
+    ) -> impl Future<Output = Guard> + use<Self>;
 }
 
 impl LockExt for Lock {
+    fn acquire_as(
+        &self,
+        method: &'static str,
+        advice: &'static str,
+    ) -> impl Future<Output = Guard> + use<> {
+        let lock = self.clone();
+        let place = Place::new(&lock.0, |state| &mut state.line, Waiting::Lock);
+        async move {
+            let mut place = place;
+            let mut suspect = None;
+            let permit = poll_fn(|cx| {
+                let poll = place.poll(cx, State::take);
+                if poll.is_pending() {
+                    lock.look_for_deadlock(cx, &mut suspect, (method, advice));
+                }
+                poll
+            });
+            lock.guard(permit.await)
+        }
+    }
     fn holders(&self) -> Holders {
         self.0.holders()
     }

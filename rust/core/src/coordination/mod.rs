@@ -12,11 +12,13 @@ mod report;
 
 pub use self::channel::{Channel, Overflow, SendError};
 pub use self::lock::Lock;
+pub(crate) use self::lock::Permit;
 pub use self::promise::Promise;
 
 /// The embedder's side of them.
 pub mod embed {
-    pub use super::channel::{ChannelExt, Received, Sent, WeakChannel};
+    pub use super::channel::{ChannelExt, Concealed, Received, Sent, WeakChannel};
     pub use super::lock::{Holders, LockExt};
     pub use super::report::report_through;
+    pub use crate::cleanup::{GuardExt, has_cleanups};
 }

@@ -14,8 +14,7 @@ pub use godot_coroutines_core::wait::{
 };
 use godot_coroutines_core::{Ended, embed};
 
-use crate::driver::Start;
-use crate::driver::items::StopOnDrop;
+use crate::driver::{Start, StopOnDrop};
 use crate::handle::{self, CoroutineHandle, HandleExt};
 use crate::owner::Caller;
 use crate::raw::Callee;
@@ -31,15 +30,18 @@ pub use crate::waits::thread::thread;
 pub use crate::waits::tween::tween;
 
 /// Runs a GDScript function as a child of this coroutine, and gives its result. Dropping the wait
-/// stops the function.
+/// stops the function. A guard that it returns passes to this coroutine.
 #[track_caller]
 pub fn call(callable: &Callable) -> impl Future<Output = Result<Variant, Ended>> + use<> {
     let callee = Callee::new(&callable.to_variant());
     embed::placed(async move {
-        let parent = embed::polling();
-        let start = Start::with(parent.spawner().build(), "wait::call", Caller::Rust);
-        let child = StopOnDrop(start.child_of(&parent).run_kept(callee));
-        handle::join(child.0.clone()).await
+        let start = Start::with(
+            embed::polling().spawner().build(),
+            "wait::call",
+            Caller::Rust,
+        );
+        let (result, _) = StopOnDrop::start(start, callee).outcome().await?;
+        Ok(result)
     })
 }
 

@@ -230,9 +230,18 @@ fn signal(args: Args<'_>) -> Result<Wait, String> {
     let timeout = table::number(args.float(1), "timeout")?;
     let signal: Signal = args.get(0).try_to().unwrap_or_else(|_| Signal::invalid());
     let what = What::Signal(signal.clone().into());
-    Ok(match raw::is_null_callable(args.get(2)) {
-        true => limited(what, timeout, items::Awaitable::new(&signal)?.value()),
-        false => limited(what, timeout, driver::filtered(&signal, args.get(2))?),
+    if !raw::is_null_callable(args.get(2)) {
+        return Ok(limited(
+            what,
+            timeout,
+            driver::filtered(&signal, args.get(2))?,
+        ));
+    }
+    let awaitable = items::Awaitable::new(&signal)?;
+    let (depth, wait) = (awaitable.depth(), limited(what, timeout, awaitable.value()));
+    Ok(match depth {
+        Some(depth) => wait.around(depth, "CoroutineRunner.wait_signal"),
+        None => wait,
     })
 }
 

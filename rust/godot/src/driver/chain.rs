@@ -8,8 +8,8 @@ use std::rc::Rc;
 use std::task::{Context, Poll};
 
 use godot::prelude::*;
-use godot_coroutines_core::embed::{self, CoroutineExt};
-use godot_coroutines_core::{Coroutine, Ended};
+use godot_coroutines_core::embed::{self, CoroutineExt, GuardExt};
+use godot_coroutines_core::{Coroutine, Ended, Guard};
 
 use super::lost::{self, Loss};
 use super::plain_signal::PlainSignal;
@@ -35,6 +35,8 @@ pub struct Driver {
     source: Option<Rc<PlainSignal>>,
     /// Until the Callable has been called: the call that started it, for messages.
     origin: Option<&'static str>,
+    /// That of `lock.run`. It becomes the coroutine's first cleanup, and so is given back last.
+    permit: Option<Box<Guard>>,
 }
 
 /// How a run of GDScript code left things.
@@ -51,6 +53,7 @@ impl Driver {
         progress: Rc<Progress>,
         origin: &'static str,
         object: Option<InstanceId>,
+        permit: Option<Box<Guard>>,
     ) -> Self {
         Self {
             record,
@@ -61,6 +64,7 @@ impl Driver {
             callers: Vec::new(),
             source: None,
             origin: Some(origin),
+            permit,
         }
     }
 
@@ -89,6 +93,7 @@ impl Driver {
         let record = self.record.clone();
         let callee = record.callee.get().expect("a driver has a Callable");
         self.progress.begin(this);
+        self.permit.iter().for_each(|it| it.pass_to(Some(this)));
         let (step, mark) = (Step::enter(this), errors::mark());
         let value = match callee.call(&[]).map(Suspended::from_call) {
             Ok(Ok(function)) => {
@@ -277,7 +282,7 @@ impl Future for Driver {
                 Ran::Returned(value) => {
                     let value = raw::Value::new(value);
                     if raw::type_of(&value) != VariantType::NIL && !this.is_ending() {
-                        driver.record.returned.get_or_init(|| Box::new(value));
+                        driver.record.keep_returned(&this, value);
                     }
                     return Poll::Ready(());
                 }

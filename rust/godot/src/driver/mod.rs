@@ -2,6 +2,7 @@
 
 mod callbacks;
 mod chain;
+mod child;
 mod filter;
 mod frame_signals;
 pub mod items;
@@ -23,6 +24,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 pub use self::callbacks::{Predicate, call_on_worker, on_exit, on_scope_exit};
+pub use self::child::{Child, StopOnDrop};
 pub use self::filter::filtered;
 pub use self::receipts::Receipt;
 pub use self::start::Start;
@@ -36,6 +38,7 @@ struct State {
     pool: RefCell<ports::Pool>,
     frames: frame_signals::Batches,
     journal: receipts::Journal,
+    unawaited: stray::Unawaited,
     /// The latest source of any coroutine: the best guess for one that has no history.
     latest: RefCell<Option<Rc<plain_signal::PlainSignal>>>,
 }

@@ -5,9 +5,8 @@
 //! on that port, its driver claims the wait, and the signal is never emitted. Any other wait is a
 //! [stray](super::stray).
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
-use std::pin::Pin;
 use std::rc::Rc;
 use std::task::Poll;
 
@@ -15,10 +14,9 @@ use godot::prelude::*;
 use godot_coroutines_core::embed::{self, CoroutineExt};
 use godot_coroutines_core::{Coroutine, Spawner};
 
-use super::{STATE, State, Wait, mistakes, stray};
+use super::{STATE, State, Wait, mistakes, receipts, stray};
 use crate::engine::listeners::{self, Connection, SetAside};
 use crate::engine::{self, Event, report};
-use crate::handle::Culprit;
 use crate::{raw, vm};
 
 /// A port whose signal someone may still hold rests while this many others take their turn, so
@@ -36,9 +34,7 @@ pub(super) struct Port {
     /// While it is pending or a stray.
     pub wait: Cell<Option<Wait>>,
     /// The hidden coroutine of a stray.
-    pub host: Cell<Option<Coroutine>>,
-    /// Who has made a stray, and has not awaited it.
-    pub unheeded: Cell<Option<Box<Culprit>>>,
+    pub host: RefCell<Option<Coroutine>>,
     /// Counts its loans.
     loan: Cell<u64>,
 }
@@ -94,13 +90,12 @@ impl Pool {
     fn add_port(&mut self) -> Rc<Port> {
         let signal = engine::new_signal(&format!("{PREFIX}{}", self.all.len()));
         let as_variant = signal.to_variant();
-        let (wait, host, unheeded, loan) = Default::default();
+        let (wait, host, loan) = Default::default();
         let port = Rc::new(Port {
             signal,
             as_variant,
             wait,
             host,
-            unheeded,
             loan,
         });
         self.all.push(port.clone());
@@ -211,6 +206,9 @@ impl Drop for Step {
             if wait.worthwhile_unawaited || raw::has_connections(&loan.port.signal) {
                 loan.port.wait.set(Some(wait));
                 stray::run(spawner, loan, false);
+            } else if wait.has_sent() {
+                loan.port.wait.set(Some(wait));
+                stray::linger(loan);
             } else {
                 loan.port.give_back(true);
                 if !wait.acts_at_once && !follows_refusal() {
@@ -225,22 +223,8 @@ pub(super) fn note_refusal() {
     STATE.get().pool.borrow_mut().refused = Some(raw::process_frames());
 }
 
-fn follows_refusal() -> bool {
+pub(super) fn follows_refusal() -> bool {
     STATE.get().pool.borrow().refused == Some(raw::process_frames())
-}
-
-/// Notes who has made a stray, unless that has been awaited once the script has returned. It may
-/// still be, so the warning waits until the stray lapses.
-#[cold]
-fn expect_await(loan: Loan) {
-    let Some(maker) = Culprit::caller().filter(|_| !follows_refusal()) else {
-        return;
-    };
-    engine::later(move || {
-        if !loan.is_over() && !raw::has_connections(&loan.port.signal) && !follows_refusal() {
-            loan.port.unheeded.set(Some(Box::new(maker)));
-        }
-    });
 }
 
 /// Gives what a wait method returns: a Signal to await, or the value of a wait that has ended.
@@ -268,24 +252,20 @@ fn open_on(spawner: Option<&Spawner>, mut wait: Wait) -> Variant {
     let state = STATE.get();
     let step = state.pool.borrow().step;
     let Some(coroutine) = embed::running().filter(|running| running.start_order() == step) else {
-        let may_end_now = wait.checked_now;
-        let only_waits = !wait.worthwhile_unawaited && !wait.acts_at_once;
-        let loan = state.pool.borrow_mut().lend(wait);
-        let signal = raw::copy(&loan.port.as_variant);
-        let value = stray::run(spawner.cloned(), loan.clone(), may_end_now);
-        if only_waits && !loan.is_over() && report::is_debug_build() {
-            expect_await(loan);
-        }
-        return value.unwrap_or(signal);
+        return open_outside(&state, spawner, wait);
     };
     if wait.checked_now
         && !coroutine.is_ending()
-        && let Poll::Ready(value) = coroutine.poll_inside(|cx| Pin::new(&mut wait).poll(cx))
+        && let Poll::Ready(outcome) = coroutine.poll_inside(|cx| wait.poll_outcome(cx))
     {
-        if passes_await(&value) && !coroutine.must_yield() {
-            return value;
+        let given = match passes_await(&outcome.0) && !coroutine.must_yield() {
+            true => receipts::file(outcome),
+            false => Err(outcome),
+        };
+        match given {
+            Ok(value) => return value,
+            Err(outcome) => wait = Wait::ended(outcome),
         }
-        wait = Wait::ended(value);
     }
     let mut pool = state.pool.borrow_mut();
     let loan = pool.lend(wait);
@@ -296,6 +276,22 @@ fn open_on(spawner: Option<&Spawner>, mut wait: Wait) -> Variant {
         step,
     });
     signal
+}
+
+fn open_outside(state: &State, spawner: Option<&Spawner>, wait: Wait) -> Variant {
+    let lend = |wait| {
+        let loan = state.pool.borrow_mut().lend(wait);
+        (raw::copy(&loan.port.as_variant), loan)
+    };
+    let (signal, loan) = lend(wait);
+    let Some(outcome) = stray::run(spawner.cloned(), loan, true) else {
+        return signal;
+    };
+    receipts::file(outcome).unwrap_or_else(|outcome| {
+        let (signal, loan) = lend(Wait::ended(outcome));
+        stray::linger(loan);
+        signal
+    })
 }
 
 /// For the signal that a pending wait listens to. If a function that was called without `await` is

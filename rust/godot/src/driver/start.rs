@@ -1,8 +1,8 @@
 //! Starting a Callable as a coroutine.
 
 use godot::prelude::*;
-use godot_coroutines_core::embed::{BuilderExt, CoroutineExt};
-use godot_coroutines_core::{Builder, Coroutine, Owner, ProcessMode};
+use godot_coroutines_core::embed::{BuilderExt, CoroutineExt, GuardExt};
+use godot_coroutines_core::{Builder, Coroutine, Guard, Owner, ProcessMode};
 
 use super::chain::Driver;
 use super::progress::Progress;
@@ -25,6 +25,10 @@ pub struct Start {
     passes_settings_on: bool,
     /// It has a place in a queue, which it keeps until a coroutine that it returns has ended.
     takes_turns: bool,
+    /// See [`Record::make_item`].
+    is_item: bool,
+    /// It holds this until its end, and that of a coroutine which it returns.
+    permit: Option<Box<Guard>>,
 }
 
 impl Start {
@@ -46,6 +50,8 @@ impl Start {
             owner_given: false,
             passes_settings_on: false,
             takes_turns: false,
+            is_item: false,
+            permit: None,
         }
     }
 
@@ -67,6 +73,22 @@ impl Start {
     pub fn child_of(self, parent: &Coroutine) -> Self {
         Self {
             builder: self.builder.child_of(parent),
+            ..self
+        }
+    }
+
+    /// A child that a wait of `parent` runs.
+    pub(super) fn item_of(self, parent: &Coroutine) -> Self {
+        Self {
+            is_item: true,
+            ..self.child_of(parent)
+        }
+    }
+
+    pub fn holding(self, permit: Guard) -> Self {
+        permit.pass_to(None);
+        Self {
+            permit: Some(Box::new(permit)),
             ..self
         }
     }
@@ -135,8 +157,11 @@ impl Start {
             Err(cause) => return self.refuse(&cause),
         };
         let object = callee.object();
-        let progress = Progress::new(start && !self.takes_turns);
+        let progress = Progress::new(start && !self.takes_turns && self.permit.is_none());
         let record = Record::driving(progress.clone());
+        if self.is_item {
+            record.make_item();
+        }
         record.keep_alive.set(callee.keep_alive());
         record.callee.get_or_init(|| callee);
 
@@ -146,7 +171,13 @@ impl Start {
         {
             builder = builder.owner(owner);
         }
-        let driver = Driver::new(record.clone(), progress.clone(), self.origin, object);
+        let driver = Driver::new(
+            record.clone(),
+            progress.clone(),
+            self.origin,
+            object,
+            self.permit,
+        );
         let coroutine = if start {
             builder.spawn(driver)
         } else {
@@ -174,6 +205,9 @@ fn hand_over(
         adopted.name()
     });
     let adopted_record = Record::ensure(&adopted);
+    if record.is_item() {
+        adopted_record.make_item();
+    }
     if let Some(callee) = record.callee.get() {
         adopted_record.callee.get_or_init(|| callee.clone());
         adopted.list_key();

@@ -19,12 +19,14 @@ pub fn timeout(
     seconds: f64,
     real_time: bool,
 ) -> Result<Wait, String> {
+    const CALL: &str = "CoroutineRunner.wait_timeout";
     // The item comes first, so that a refusal takes a wait with it.
-    let taken = Taken::by(std::slice::from_ref(item));
-    let (runner, item) = (runner.clone(), Item::new(item.clone())?);
+    let taken = Taken::default();
+    let (runner, item) = (runner.clone(), Item::new(item.clone(), (&taken, 0))?);
+    let depth = item.depth();
     let seconds = table::number(seconds, "timeout")?;
     let limited = async move {
-        let value = item.value(&runner, "CoroutineRunner.wait_timeout", (&taken, 0));
+        let value = item.value(&runner, CALL, (&taken, 0));
         let value = match real_time {
             true => wait::real_timeout(seconds, value).await,
             false => wait::timeout(seconds, value).await,
@@ -32,5 +34,6 @@ pub fn timeout(
         let result = value.map_or_else(CoroutineResult::timed_out, CoroutineResult::of);
         (result.into_object(), taken.keep(|_| true))
     };
-    Ok(Wait::revocable(What::Text("an item with a timeout"), limited).checked_now())
+    let wait = Wait::revocable(What::Text("an item with a timeout"), limited);
+    Ok(wait.checked_now().around(depth, CALL))
 }

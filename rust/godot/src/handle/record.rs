@@ -8,7 +8,7 @@ use godot::prelude::*;
 use godot_coroutines_core::embed::{self, Attachment, CoroutineExt};
 use godot_coroutines_core::{Coroutine, StackFrame, State};
 
-use super::{CoroutineHandle, STATE, refusal};
+use super::{CoroutineHandle, STATE, guard, refusal};
 use crate::raw::{self, Callee, Held, Value};
 use crate::{engine, vm};
 
@@ -51,7 +51,10 @@ pub struct Record {
     pub convert: Cell<Option<Convert>>,
     /// What a GDScript function has returned, unless that is null. Or a Rust result, converted
     /// once: a `Gd` whose object is freed later can no longer be.
-    pub returned: OnceCell<Box<Value>>,
+    returned: RefCell<Option<Box<Value>>>,
+    is_item: Cell<bool>,
+    /// The guards that it has returned as an item.
+    passed: Cell<Box<[InstanceId]>>,
 }
 
 impl Record {
@@ -134,17 +137,46 @@ impl Record {
         }
     }
 
+    /// A wait runs it as a child. The guards that it returns will pass to its parent.
+    pub fn make_item(&self) {
+        self.is_item.set(true);
+    }
+
+    pub fn is_item(&self) -> bool {
+        self.is_item.get()
+    }
+
+    /// Comes before the coroutine's cleanups.
+    pub fn keep_returned(&self, coroutine: &Coroutine, value: Value) {
+        if self.is_item() && embed::has_cleanups(coroutine) {
+            self.passed.set(guard::pass_up(&value, coroutine).into());
+        }
+        self.returned.replace(Some(Box::new(value)));
+    }
+
+    /// The guards that have passed to its parent. If there are any, it lets go of its result, which
+    /// would keep them from going out of scope.
+    pub fn take_guards(&self) -> Box<[InstanceId]> {
+        let guards = self.passed.take();
+        if !guards.is_empty() {
+            self.returned.take();
+        }
+        guards
+    }
+
     pub fn result(&self, coroutine: &Coroutine) -> Variant {
-        if let Some(returned) = self.returned.get() {
+        if let Some(returned) = &*self.returned.borrow() {
             return raw::copy(returned);
         }
         let convert = |result: &dyn Any| match (result.downcast_ref(), self.convert.get()) {
             (Some(value), _) => raw::copy(value),
-            (None, Some(convert)) => raw::copy(self.returned.get_or_init(|| {
+            (None, Some(convert)) => {
                 // A panic has been logged by its hook, and must not keep joiners waiting.
-                let value = embed::catch_panic(|| convert(result));
-                Box::new(Value::new(value.unwrap_or_default()))
-            })),
+                let value = embed::catch_panic(|| convert(result)).unwrap_or_default();
+                self.returned
+                    .replace(Some(Box::new(Value::new(raw::copy(&value)))));
+                value
+            }
             (None, None) => raw::nil(),
         };
         coroutine.with_result(convert).unwrap_or_else(raw::nil)

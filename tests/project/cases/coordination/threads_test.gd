@@ -77,6 +77,7 @@ func test_a_workers_waits_are_refused_and_lose_nothing():
 		"CoroutineChannel.receive": channel.receive,
 		"CoroutineChannel.send": channel.send.bind(2),
 		"CoroutineLock.acquire": lock.acquire,
+		"CoroutineLock.run": lock.run.bind(now),
 		"CoroutineLock.try_acquire": lock.try_acquire,
 		"CoroutinePromise.wait": promise.wait,
 		"CoroutineRunner.listen": runner.listen.bind(pinged),

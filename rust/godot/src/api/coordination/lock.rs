@@ -2,11 +2,14 @@
 
 use godot::prelude::*;
 use godot_coroutines_core::Lock;
+use godot_coroutines_core::embed::{self, CoroutineExt, LockExt};
 
 use super::{at_least, open, or_log};
-use crate::driver::Receipt;
-use crate::engine::table::{INT, property};
-use crate::handle::CoroutineGuard;
+use crate::api::{CoroutineRunner, runner};
+use crate::driver::{Child, Receipt, Start, Wait, What, ports};
+use crate::engine::table::{CALLABLE, INT, property};
+use crate::handle::{CoroutineGuard, refusal};
+use crate::owner::Caller;
 use crate::raw::{self, Exposed, Method, Native, Parent, Property, Type};
 
 /// GDScript's side of a [`Lock`]. From Rust, reach that through [`SharedExt`](super::SharedExt).
@@ -23,6 +26,9 @@ impl Exposed for CoroutineLock {
     type This = Lock;
     const METHODS: &[&[Row]] = &[&[
         Row::new("acquire", &[], Type::Any, |lock, _| acquire(&lock)),
+        Row::new("run", &[("callable", CALLABLE)], Type::Any, |lock, args| {
+            run(&lock, args.get(0))
+        }),
         Row::new(
             "try_acquire",
             &[],
@@ -57,10 +63,45 @@ impl Exposed for CoroutineLock {
 }
 
 fn acquire(lock: &Lock) -> Variant {
-    let acquire = lock.acquire();
+    const ADVICE: &str = ". If this is in a loop, the guard of the last round is still there, because \
+        GDScript keeps a loop's locals into the next round. Use lock.run(callable), or release() the \
+        guard at the end of the round";
+    let acquire = lock.acquire_as("acquire", ADVICE);
     open("a lock", async {
         let guard = CoroutineGuard::from(acquire.await).into_object();
         let receipt = raw::object_id(&guard).map_or(Receipt::None, Receipt::Acquired);
         (guard, receipt)
     })
+}
+
+const RUN: &str = "CoroutineLock.run";
+
+fn run(lock: &Lock, callable: &Variant) -> Variant {
+    let child = match Child::new(callable) {
+        Ok(child) => child,
+        Err(cause) => return ports::open_detached(Wait::refused(RUN, &cause)),
+    };
+    let acquire = lock.acquire_as("run", "");
+    let wait = Wait::revocable(What::Text("a function under a lock"), async {
+        let permit = acquire.await;
+        // Its object's free would have stopped it just as quietly a moment later.
+        let outcome = match child.object_is_freed() {
+            true => None,
+            false => child.run(start().holding(permit)).await,
+        };
+        outcome.unwrap_or_else(|| (raw::nil(), Receipt::None))
+    });
+    ports::open_detached(wait.checked_now().worthwhile_unawaited())
+}
+
+/// On the runner of the coroutine that awaits it, and outside a coroutine on the global one.
+fn start() -> Start {
+    let polling = embed::polling();
+    if !polling.is_hidden() {
+        return Start::with(polling.spawner().build(), RUN, Caller::Script);
+    }
+    match runner::of(&CoroutineRunner::global()) {
+        Some(runner) => Start::on(&runner, RUN),
+        None => Start::with(refusal::without_runner(), RUN, Caller::Script),
+    }
 }
