@@ -283,7 +283,7 @@
 			<param index="0" name="items" type="Array" />
 			<description>
 				Waits until all [param items] have ended. Gives a [CoroutineResult] whose [member CoroutineResult.value] holds their values in the same order, and which is [member CoroutineResult.ok] if all completed. An empty array ends at once.
-				An item is a [Callable], which is started as a child; a [CoroutineHandle], which is only observed; a [Signal]; a wait; or a call that has suspended, as [method Array.map] gives them, which ends when it returns. Any other value counts as already finished. Groups may be nested 256 deep.
+				An item is a [Callable], which is started as a child; a [CoroutineHandle], which is only observed; a [Signal]; a wait; or a call that has suspended, as [code]list.map(function)[/code] gives them, which ends when it returns. Any other value counts as already finished. Groups may be nested 256 deep.
 				[codeblock]
 				func gather(units):
 					var moves = units.map(func(unit): return runner.move_to(unit, position, 1.0))
