@@ -261,3 +261,44 @@ fn items_go_on_once_the_item_of_an_earlier_race_has_cleaned_up() {
     rig.run(3);
     assert_eq!(t.take(), "item@2");
 }
+
+#[test]
+fn a_tie_in_a_skip_goes_to_the_earlier_item() {
+    let (rig, t) = rig();
+    let racer = rig.start(co!([t]
+        for _ in 0..2 {
+            let first = wait::race(wait::next_frame(), wait::frames(1)).await;
+            t.log(matches!(first, wait::Either::First(_)));
+        }
+    ));
+    racer.skip();
+    assert_eq!(t.take(), "true@0 true@0");
+}
+
+#[test]
+fn a_loser_that_is_due_before_its_racer_stands_back_in_a_skip() {
+    let (rig, t) = rig();
+    let spawner = rig.spawner();
+    let racer = rig.start(co!([t]
+        let loser = spawner.build().child().priority(1).at_once();
+        wait::race(loser.spawn(t.after(wait::frames(2), "loser")).join(), wait::frames(2)).await;
+        t.log("won");
+    ));
+    racer.skip();
+    assert_eq!(t.take(), "won@0");
+}
+
+#[test]
+fn a_held_racers_loser_does_not_take_its_first_step() {
+    let (rig, t) = rig();
+    let spawner = rig.spawner();
+    rig.start(co!([t]
+        me().set_process_mode(ProcessMode::Disabled);
+        let (winner, loser) = (spawner.spawn(async {}), spawner.build().child().spawn(t.idler("loser")));
+        let stopped = loser.clone();
+        let stop = OnDrop::new(move || stopped.stop());
+        wait::race(winner.join(), async move { (loser.await, stop) }).await;
+    ));
+    rig.run(2);
+    assert_eq!((t.take().as_str(), rig.count()), ("", 1));
+}

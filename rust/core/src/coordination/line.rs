@@ -156,14 +156,19 @@ impl<S: Served> Place<S> {
         let yields = (task.as_ref()).is_some_and(|task| crate::wait::must_yield(task, cx));
         let frozen = yields || task.as_ref().is_some_and(|task| task.has(Flag::FROZEN));
         // A promise has enough for all, so a held racer that reads one gets ahead of nobody.
-        let is_passed_over = yields
-            || (self.described != Waiting::Promise
-                && task.as_deref().is_some_and(Task::only_judges));
+        let is_passed_over =
+            |task: &&Rc<Task>| self.described != Waiting::Promise && task.only_judges();
+        if let Some(task) = task.as_ref().filter(is_passed_over) {
+            // It leaves the line alone, or a closed channel would call it again and again.
+            task.wake_at_next_step(cx.waker());
+            if let Some(ticket) = self.ticket {
+                self.follow(task.clone(), ticket);
+            }
+            return Poll::Pending;
+        }
         let (result, _old_waker) = self.shared.update(|state| {
             let is_first = (self.line)(state).is_first(self.ticket);
-            let result = (!is_passed_over)
-                .then(|| attempt(state, is_first))
-                .flatten();
+            let result = (!yields).then(|| attempt(state, is_first)).flatten();
             let (line, ticket) = ((self.line)(state), self.ticket.take());
             let old_waker = ticket.and_then(|ticket| line.remove(ticket));
             if result.is_none() {

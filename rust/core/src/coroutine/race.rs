@@ -13,6 +13,7 @@ use std::rc::{Rc, Weak};
 use std::task::Waker;
 
 use super::{Flag, Joiner, Task, skip};
+use crate::state::State;
 
 /// Alive while a task that has children is suspended in a race.
 pub(crate) struct OpenRace(Rc<Task>);
@@ -114,7 +115,7 @@ impl Task {
         };
         let items = extra.children.iter().filter(|child| child.has(Flag::ITEM));
         let mut in_race = items.flat_map(skip::tree);
-        in_race.any(|task| !task.has(Flag::FROZEN))
+        in_race.any(|task| task.state.get() == State::Running && !task.is_stalled())
     }
 
     /// Within its poll: whether that is for [`Self::has_to_judge`], and no step of its own.

@@ -10,7 +10,7 @@ use std::rc::{Rc, Weak};
 
 use super::{Flag, Task};
 use crate::context::CONTEXT;
-use crate::scheduler::{self, Rank};
+use crate::scheduler::{self, Entry, Rank};
 use crate::timer::skipping;
 
 /// Steps that one `skip` takes.
@@ -30,7 +30,10 @@ pub(crate) enum Due {
 #[derive(Default)]
 pub(crate) struct SkipRun {
     root: Weak<Task>,
-    woken: RefCell<VecDeque<Weak<Task>>>,
+    /// Those that have yet to step in this round. As in a tick, the first round of a frame is of
+    /// those that are due, and each further one of those that the previous has woken.
+    round: RefCell<VecDeque<(Weak<Task>, Entry)>>,
+    woken: RefCell<Vec<Weak<Task>>>,
     frame: Cell<u64>,
     /// By frame, and then in the order of steps.
     agenda: RefCell<BTreeMap<(u64, Rank, Due), Weak<Task>>>,
@@ -102,7 +105,7 @@ pub(crate) fn adopt(child: &Rc<Task>, parent: &Task) {
 
 pub(crate) fn enqueue(task: &Rc<Task>) {
     if let Some(run) = run_of(task) {
-        run.woken.borrow_mut().push_back(Rc::downgrade(task));
+        run.woken.borrow_mut().push(Rc::downgrade(task));
     }
 }
 
@@ -127,20 +130,46 @@ pub(crate) fn frame(task: &Task) -> u64 {
 }
 
 impl SkipRun {
-    /// The next task to step: one that is woken, or else whichever is due first.
+    /// The next task to step.
     fn next(&self) -> Option<Rc<Task>> {
         loop {
-            let woken = self.woken.borrow_mut().pop_front();
-            if let Some(task) = woken {
-                match task
-                    .upgrade()
-                    .filter(|task| task.has(Flag::WOKEN) && task.may_step())
-                {
-                    Some(task) => return Some(task),
-                    None => continue,
-                }
+            let next = self.round.borrow_mut().pop_front();
+            let Some((task, entry)) = next else {
+                self.begin_round()?;
+                continue;
+            };
+            // A step that it has taken meanwhile has made the entry stale.
+            let is_owed = |task: &Rc<Task>| task.core.arena.is_valid(entry) && task.may_step();
+            if let Some(task) = task.upgrade().filter(is_owed) {
+                return Some(task);
             }
-            let ((frame, _, due), task) = self.agenda.borrow_mut().pop_first()?;
+        }
+    }
+
+    fn begin_round(&self) -> Option<()> {
+        let woken = self.woken.take().into_iter().filter_map(|it| it.upgrade());
+        let mut tasks: Vec<_> = woken.filter(|task| task.has(Flag::WOKEN)).collect();
+        if tasks.is_empty() {
+            tasks = self.begin_frame()?;
+        }
+        tasks.retain(|task| !task.is_done());
+        tasks.sort_unstable_by_key(|task| task.rank());
+        let entries = tasks.iter().map(|it| (Rc::downgrade(it), it.touch()));
+        self.round.borrow_mut().extend(entries);
+        Some(())
+    }
+
+    /// Goes to the next frame in which something is due, and gives those tasks. All its timers fire
+    /// before any step, so that races see their ties.
+    fn begin_frame(&self) -> Option<Vec<Rc<Task>>> {
+        let (frame, ..) = *self.agenda.borrow().first_key_value()?.0;
+        let next = || {
+            let mut agenda = self.agenda.borrow_mut();
+            let first = agenda.first_entry().filter(|it| it.key().0 == frame);
+            first.map(|it| it.remove_entry())
+        };
+        let mut tasks = Vec::new();
+        while let Some(((.., due), task)) = next() {
             let Some(task) = task.upgrade().filter(|task| !task.is_done()) else {
                 continue;
             };
@@ -150,9 +179,9 @@ impl SkipRun {
                 continue;
             }
             self.frame.update(|now| now.max(frame));
-            task.set(Flag::WOKEN, false);
-            task.wake();
+            tasks.push(task);
         }
+        Some(tasks)
     }
 }
 
@@ -185,8 +214,9 @@ pub(crate) fn drain(run: &SkipRun) {
 
 fn give_up(run: &SkipRun, root: &Rc<Task>, stepping: &Rc<Task>) {
     // Some of the waiting may have left the tree.
-    let waiting = run.agenda.take().into_values().chain(run.woken.take());
-    let others = waiting
+    let others = (run.agenda.take().into_values())
+        .chain(run.round.take().into_iter().map(|(task, _)| task))
+        .chain(run.woken.take())
         .filter_map(|task| task.upgrade())
         .chain([stepping.clone()]);
     for task in tree(root)

@@ -200,11 +200,7 @@ impl Task {
         if self.state.get() != State::Running || self.has(Flag::GATED) {
             return false;
         }
-        // No hold delays a first step.
-        let frozen = match self.has(Flag::STEPPED) {
-            true => self.has(Flag::FROZEN) && !(news && self.has_to_judge()),
-            false => self.has(Flag::SUSPENDED),
-        };
+        let frozen = self.is_stalled() && !(news && self.has_to_judge());
         let waits = frozen || (self.has(Flag::IN_RACE) && self.stands_back());
         if waits {
             if frozen && !self.has(Flag::KEPT | Flag::DEFERRED) {
@@ -214,6 +210,15 @@ impl Task {
             self.set(Flag::WOKEN, false);
         }
         !waits
+    }
+
+    /// Paused or held. No hold delays a first step.
+    #[inline]
+    pub fn is_stalled(&self) -> bool {
+        self.has(match self.has(Flag::STEPPED) {
+            true => Flag::FROZEN,
+            false => Flag::SUSPENDED,
+        })
     }
 
     /// Queues a step in this frame.
