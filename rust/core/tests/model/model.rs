@@ -180,9 +180,7 @@ impl Model<'_> {
         let line = || std::iter::successors(Some(&self.all[id]), |it| Some(&self.all[it.parent?]));
         match (line().map(|it| it.mode)).find(|&mode| mode != ProcessMode::Inherit) {
             None => line().any(|it| self.held_owners[it.owner]),
-            Some(ProcessMode::Pausable) => self.game_paused,
-            Some(ProcessMode::WhenPaused) => !self.game_paused,
-            Some(mode) => mode == ProcessMode::Disabled,
+            Some(mode) => holds(mode, self.game_paused),
         }
     }
 
@@ -300,6 +298,15 @@ impl Routine {
         } else {
             self.soon = true
         }
+    }
+}
+
+/// Whether a mode other than the default holds its coroutine.
+pub fn holds(mode: ProcessMode, game_paused: bool) -> bool {
+    match mode {
+        ProcessMode::Pausable => game_paused,
+        ProcessMode::WhenPaused => !game_paused,
+        mode => mode == ProcessMode::Disabled,
     }
 }
 

@@ -10,7 +10,18 @@ use crate::program::{Action, Change, DELTA, Frame, Line, MAX_COROUTINES, OWNERS,
 
 /// Whether it is paused.
 #[derive(Clone, Default)]
-struct Game(Rc<Cell<bool>>);
+pub struct Game(Rc<Cell<bool>>);
+
+impl Game {
+    pub fn scheduler(&self) -> Scheduler {
+        Scheduler::with_host(Box::new(self.clone()))
+    }
+
+    pub fn pause(&self, scheduler: &Scheduler, paused: bool) {
+        self.0.set(paused);
+        scheduler.set_holds(false, false);
+    }
+}
 
 impl Host for Game {
     fn is_paused(&self) -> bool {
@@ -61,10 +72,7 @@ impl World {
                     Change::DrivesSources(on) => target.set_drives_sources(on),
                 }
             }
-            Action::PauseGame(paused) => {
-                self.game.0.set(paused);
-                self.scheduler.set_holds(false, false);
-            }
+            Action::PauseGame(paused) => self.game.pause(&self.scheduler, paused),
             Action::HoldOwner(owner, held) => self.owners[owner].set_held(held),
             Action::StopOwnedBy(owner) => {
                 Coroutine::stop_together(self.scheduler.owned_by(&self.owners[owner]));
@@ -137,7 +145,7 @@ impl World {
 pub fn run(program: &Program) -> Vec<Frame> {
     let game = Game::default();
     let world = Rc::new(World {
-        scheduler: Scheduler::with_host(Box::new(game.clone())),
+        scheduler: game.scheduler(),
         game,
         owners: Default::default(),
         scripts: program.scripts.clone(),
