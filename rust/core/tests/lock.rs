@@ -3,7 +3,7 @@
 mod common;
 
 use common::{Trace, me, rig};
-use godot_coroutines_core::embed::LockExt;
+use godot_coroutines_core::embed::CoroutineExt;
 use godot_coroutines_core::{Lock, Owner, State, wait};
 
 /// Holds a permit for some frames.
@@ -126,13 +126,13 @@ fn permits_may_change_while_it_is_held_but_not_to_zero() {
 #[test]
 fn it_tells_who_holds_it() {
     let ((rig, t), lock) = (rig(), Lock::new(2));
+    rig.set_profiling(true);
     let holder = rig.start(visit(&lock, &t, "a", 5)).untyped();
-    assert!(!lock.holders().outside);
     let _outside = lock.try_acquire();
     let waiter = rig.start(visit(&lock, &t, "b", 5));
     assert_eq!(waiter.info().waiting_on, "a lock");
-    assert_eq!(lock.holders().coroutines, [holder]);
-    assert!(lock.holders().outside);
+    assert_eq!(waiter.awaited().coroutines, ("held by", vec![holder]));
+    assert_eq!(format!("{lock:?}"), "Lock(2 of 2 held)");
 }
 
 #[test]

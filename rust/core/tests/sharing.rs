@@ -10,7 +10,7 @@ use std::pin::Pin;
 use std::rc::Rc;
 
 use common::{DELTA, OnDrop, Rig, rig};
-use godot_coroutines_core::embed::{CoroutineExt, LockExt};
+use godot_coroutines_core::embed::CoroutineExt;
 use godot_coroutines_core::{Channel, Coroutine, Lock, Owner, wait};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -136,7 +136,12 @@ impl World {
             assert_eq!(channel.len(), expected.borrow().len());
             assert!(channel.len() <= channel.capacity() || channel.capacity() == 0);
         }
-        assert_eq!(self.lock.holders().coroutines.len(), self.holders.get());
+        let held = format!(
+            "Lock({} of {} held)",
+            self.holders.get(),
+            self.lock.permits()
+        );
+        assert_eq!(format!("{:?}", self.lock), held);
     }
 
     /// After a frame, nobody who could go on is still waiting.

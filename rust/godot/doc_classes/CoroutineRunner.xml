@@ -463,8 +463,10 @@
 		<method name="wait_thread">
 			<return type="Variant" />
 			<param index="0" name="callable" type="Callable" />
+			<param index="1" name="high_priority" type="bool" default="false" />
 			<description>
 				Calls [param callable] on the [WorkerThreadPool], and gives its return value on the main thread. If the coroutine is stopped, the call still finishes and its value is discarded.
+				Ordinary work and loads share 30% of the pool's threads, which is one thread on most computers. With [param high_priority], the call may use any of them, so that it neither waits for a load nor holds one up.
 				[codeblock]
 				func hash_of(text):
 					return await runner.wait_thread(func(): return text.sha256_text())

@@ -159,7 +159,8 @@ impl SampleWaits {
         let main = std::thread::current().id();
         case.watch(async move {
             let worker = wait::thread(|| std::thread::current().id()).await;
-            worker != main && std::thread::current().id() == main
+            let urgent = wait::high_priority_thread(|| std::thread::current().id()).await;
+            worker != main && urgent != main && std::thread::current().id() == main
         })
     }
 

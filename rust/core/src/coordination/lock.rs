@@ -221,7 +221,7 @@ impl fmt::Debug for Lock {
 
 /// Who has the permits of a lock.
 #[derive(Default)]
-pub struct Holders {
+pub(crate) struct Holders {
     /// Once for each permit.
     pub coroutines: Vec<Coroutine>,
     /// Some permit is held by no coroutine of this thread.
@@ -245,8 +245,6 @@ impl Permits for Shared<State> {
 
 /// The embedder's side of a [`Lock`].
 pub trait LockExt {
-    /// Its holders at this moment.
-    fn holders(&self) -> Holders;
     /// [`Lock::acquire`], whose failure names `method` and ends with `advice`.
     #[track_caller]
     fn acquire_as(
@@ -276,8 +274,5 @@ impl LockExt for Lock {
             });
             lock.guard(permit.await)
         }
-    }
-    fn holders(&self) -> Holders {
-        self.0.holders()
     }
 }

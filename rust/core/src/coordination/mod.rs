@@ -11,6 +11,7 @@ mod promise;
 mod report;
 
 pub use self::channel::{Channel, Overflow, SendError};
+pub(crate) use self::lock::Holders;
 pub use self::lock::Lock;
 pub(crate) use self::lock::Permit;
 pub use self::promise::Promise;
@@ -18,7 +19,7 @@ pub use self::promise::Promise;
 /// The embedder's side of them.
 pub mod embed {
     pub use super::channel::{ChannelExt, Concealed, Received, Sent, WeakChannel};
-    pub use super::lock::{Holders, LockExt};
+    pub use super::lock::LockExt;
     pub use super::report::report_through;
     pub use crate::cleanup::{GuardExt, has_cleanups};
 }

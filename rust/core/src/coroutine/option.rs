@@ -27,7 +27,7 @@ fn set_option(root: &Rc<Task>, on: bool) {
     }
     for task in changed.iter().filter(|task| task.has(Flag::STEPPED)) {
         if let Some(attachment) = task.attachment() {
-            attachment.drives_sources_changed();
+            attachment.option_changed();
         }
         task.call_freeze_hooks();
     }

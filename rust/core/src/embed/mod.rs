@@ -108,7 +108,7 @@ pub trait Attachment: Any {
     fn key(&self) -> Option<u64>;
 
     /// The option that children inherit has been switched while it waits. Runs no user code.
-    fn drives_sources_changed(&self) {}
+    fn option_changed(&self) {}
 
     /// It has ended and been cleaned up.
     fn ended(&self, coroutine: &Coroutine);

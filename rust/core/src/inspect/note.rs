@@ -13,7 +13,7 @@ use std::sync;
 use std::task::{Context, Poll};
 
 use crate::context;
-use crate::coordination::embed::Holders;
+use crate::coordination::Holders;
 use crate::coroutine::{Flag, Task};
 use crate::state::State;
 use crate::timer::Delay;

@@ -26,7 +26,7 @@ pub use crate::waits::resource::{resource, resource_with_progress};
 pub use crate::waits::signal::{
     SignalArguments, signal, signal_where, untyped_signal, untyped_signal_where,
 };
-pub use crate::waits::thread::thread;
+pub use crate::waits::thread::{high_priority_thread, thread};
 pub use crate::waits::tween::tween;
 
 /// Runs a GDScript function as a child of this coroutine, and gives its result. Dropping the wait

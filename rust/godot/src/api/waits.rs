@@ -175,12 +175,19 @@ pub const METHODS: &[Row] = &[
         ),
         &[|| Callable::invalid().to_variant()],
     ),
-    wait!("wait_thread", &[("callable", CALLABLE)], |_, args| {
-        let work = driver::call_on_worker(args.get(0))?;
-        Ok(Wait::future(What::Text("a thread"), work)
-            .checked_now()
-            .acts_at_once())
-    }),
+    Row::with_defaults(
+        wait!(
+            "wait_thread",
+            &[("callable", CALLABLE), ("high_priority", BOOL)],
+            |_, args| {
+                let work = driver::call_on_worker(args.get(0), args.to(1))?;
+                Ok(Wait::future(What::Text("a thread"), work)
+                    .checked_now()
+                    .acts_at_once())
+            }
+        ),
+        OFF,
+    ),
     wait!("checkpoint", &[], |_, _| {
         Ok(Wait::future(What::Text("the next frame's budget"), wait::checkpoint()).checked_now())
     }),

@@ -91,7 +91,10 @@ impl Predicate {
 }
 
 /// Runs a Callable on the `WorkerThreadPool`.
-pub fn call_on_worker(value: &Variant) -> Result<impl Future<Output = Variant> + use<>, String> {
+pub fn call_on_worker(
+    value: &Variant,
+    high_priority: bool,
+) -> Result<impl Future<Output = Variant> + use<>, String> {
     let callback = Callback::new(value)?;
     Ok(async move {
         let callback = callback;
@@ -104,7 +107,7 @@ pub fn call_on_worker(value: &Variant) -> Result<impl Future<Output = Variant> +
         // The work may outlast the coroutine. What it holds comes back, to be dropped here.
         let result = match callee.to_work() {
             Ok(work) => {
-                waits::thread::thread_of(node, move || (work.call(), work))
+                waits::thread::thread_of(node, high_priority, move || (work.call(), work))
                     .await
                     .0
             }

@@ -212,7 +212,7 @@ impl Attachment for Record {
         self.function()?.wait_began()
     }
 
-    fn drives_sources_changed(&self) {
+    fn option_changed(&self) {
         self.function.iter().for_each(|it| it.follow_settings());
     }
 

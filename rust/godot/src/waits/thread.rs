@@ -55,12 +55,21 @@ struct Shared<T> {
 pub fn thread<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> impl Future<Output = T> {
-    embed::described("a thread", thread_of(None, work))
+    embed::described("a thread", thread_of(None, false, work))
+}
+
+/// Like [`thread`], on any of the pool's threads. Other work, and loads, share only 30% of those.
+#[track_caller]
+pub fn high_priority_thread<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> impl Future<Output = T> {
+    embed::described("a thread", thread_of(None, true, work))
 }
 
 /// Like [`thread`]. The free of `node` waits for the work, if it is [foreseen](owner::foresees_free).
 pub async fn thread_of<T: Send + 'static>(
     node: Option<InstanceId>,
+    high_priority: bool,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> T {
     let shared = Arc::new(Mutex::new(Shared {
@@ -76,8 +85,12 @@ pub async fn thread_of<T: Send + 'static>(
         drop(shared);
         waker.into_iter().for_each(Waker::wake);
     });
+    let id = WorkerThreadPool::singleton()
+        .add_task_ex(&job)
+        .high_priority(high_priority)
+        .done();
     let task = Awaited(Rc::new(Task {
-        id: Cell::new(Some(WorkerThreadPool::singleton().add_task(&job))),
+        id: Cell::new(Some(id)),
         _result: shared.clone(),
     }));
     if let Some(node) = node {

@@ -46,7 +46,7 @@ const RUNNER_METHODS = {
 	"wait_all": [1, 0],
 	"wait_any": [1, 0],
 	"wait_resource": [1, 1],
-	"wait_thread": [1, 0],
+	"wait_thread": [1, 1],
 	"checkpoint": [0, 0],
 }
 const HANDLE_METHODS = [

@@ -15,6 +15,35 @@ class Emitter:
 			fired.emit(value)
 
 
+func test_work_of_high_priority_does_not_hold_up_a_load():
+	if skip_without_threads():
+		return
+	if OS.get_processor_count() < 2:
+		return skip("needs two cores")
+	var gate = Semaphore.new()
+	var job = watch(runner.wait_thread.bind(gate.wait, true))
+	var loading = watch(runner.wait_resource.bind(CURVE))
+	await eventually(loading.is_done)
+	check(not job.is_done())
+	gate.post()
+	await eventually(job.is_done)
+
+
+func test_work_of_high_priority_overtakes_ordinary_work():
+	if skip_without_threads():
+		return
+	if OS.get_processor_count() < 2:
+		return skip("needs two cores")
+	var gate = Semaphore.new()
+	for index in OS.get_processor_count():
+		watch(runner.wait_thread.bind(gate.wait))
+	var urgent = watch(runner.wait_thread.bind(func(): return 7, true))
+	await eventually(urgent.is_done)
+	gate.post(OS.get_processor_count())
+	await eventually(func(): return runner.get_count() == 0)
+	check_eq(urgent.result[0], 7)
+
+
 func test_an_emission_from_a_worker_resumes_on_the_main_thread():
 	if skip_without_threads():
 		return
