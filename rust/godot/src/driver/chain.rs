@@ -28,6 +28,8 @@ pub struct Driver {
     /// The Callable's object. The engine would resume a function that has freed its own.
     object: Option<InstanceId>,
     suspension: Suspension,
+    /// What its wait gave after a pause from inside, until the resume.
+    kept: Option<Box<Variant>>,
     innermost: Option<Call>,
     /// The calls above it, outermost first.
     callers: Vec<Call>,
@@ -60,6 +62,7 @@ impl Driver {
             progress,
             object,
             suspension: Suspension::Nothing,
+            kept: None,
             innermost: None,
             callers: Vec::new(),
             source: None,
@@ -289,9 +292,18 @@ impl Future for Driver {
                 Ran::Over => return Poll::Pending,
                 // Even if it is ending: a refused wait has to fail it, and a tween to learn of it.
                 Ran::Suspended => {
-                    match driver.suspension.poll(&this, &driver.progress, cx) {
+                    let polled = match driver.kept.take() {
+                        Some(value) => Poll::Ready(Some(*value)),
+                        None => driver.suspension.poll(&this, &driver.progress, cx),
+                    };
+                    match polled {
                         Poll::Pending => return Poll::Pending,
                         Poll::Ready(_) if this.is_ending() => Ran::Over,
+                        Poll::Ready(Some(value)) if this.must_yield() => {
+                            driver.kept = Some(Box::new(value));
+                            cx.waker().wake_by_ref();
+                            return Poll::Pending;
+                        }
                         // A predicate may have freed a callee.
                         Poll::Ready(Some(value)) if !driver.progress.is_lost() => {
                             driver.resume(&this, value)

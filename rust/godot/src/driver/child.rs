@@ -1,6 +1,7 @@
 //! A Callable that a wait runs as a child: an item of a group, or the work of `lock.run`.
 
-use std::future::poll_fn;
+use std::cell::Cell;
+use std::future::{pending, poll_fn};
 use std::pin::{Pin, pin};
 
 use godot::prelude::*;
@@ -31,9 +32,24 @@ impl Child {
 
     /// Gives `None` if it ends without completing.
     pub async fn run(self, start: Start) -> Option<Outcome> {
+        self.start(start).outcome().await.ok()
+    }
+
+    /// The same for an item of a race. Once one has ended in its first step, it sets `is_won`, and
+    /// the later ones never start, even if a pause or a stop keeps the racer from going on.
+    pub async fn race(self, start: Start, is_won: &Cell<bool>) -> Option<Outcome> {
+        if is_won.get() {
+            return pending().await;
+        }
+        let child = self.start(start);
+        is_won.set(child.0.is_done());
+        child.outcome().await.ok()
+    }
+
+    fn start(self, start: Start) -> StopOnDrop {
         let child = StopOnDrop::start(start, Ok(self.callee));
         drop(self.keep_alive);
-        child.outcome().await.ok()
+        child
     }
 }
 
@@ -70,6 +86,10 @@ impl StopOnDrop {
 impl Drop for StopOnDrop {
     fn drop(&mut self) {
         self.0.stop();
+        // One that is on the call stack ends with its step. Until then, its children take none.
+        if !self.0.is_done() {
+            self.0.pause();
+        }
         // Any that are left come from a child that has completed, and lost all the same.
         self.take_guards().revoke();
     }

@@ -1,5 +1,6 @@
 //! The items of `wait_all` and `wait_any`, as futures for the core's combinators.
 
+use std::cell::Cell;
 use std::future::{pending, poll_fn};
 use std::rc::Rc;
 
@@ -115,9 +116,13 @@ impl Item {
         runner: &Runner,
         origin: &'static str,
         (taken, index): (&Taken, usize),
+        is_won: Option<&Cell<bool>>,
     ) -> Option<Variant> {
         let outcome = match self {
-            Self::Callable(child) => child.run(Start::on(runner, origin)).await,
+            Self::Callable(child) => match is_won {
+                Some(is_won) => child.race(Start::on(runner, origin), is_won).await,
+                None => child.run(Start::on(runner, origin)).await,
+            },
             Self::Observed(coroutine) => return handle::join(coroutine).await.ok(),
             Self::Call(end, _state) => end.outcome().await,
             Self::Awaitable(wait @ Awaitable::Wait(_), _) => wait.outcome().await,
@@ -164,7 +169,7 @@ pub fn all(runner: &Rc<Runner>, items: &Variant) -> Result<Wait, String> {
     let (runner, (items, taken, depth)) = (runner.clone(), prepare(items)?);
     let what = What::Named("all of", format!("{} items", items.len()));
     let all = async move {
-        let value = |(at, item): (_, Item)| item.value(&runner, CALL, (&taken, at));
+        let value = |(at, item): (_, Item)| item.value(&runner, CALL, (&taken, at), None);
         let values = wait::all(items.into_iter().enumerate().map(value)).await;
         let ok = values.iter().all(Option::is_some);
         let values: VarArray = values.into_iter().map(Option::unwrap_or_default).collect();
@@ -185,7 +190,8 @@ pub fn any(runner: &Rc<Runner>, items: &Variant) -> Result<Wait, String> {
     }
     let what = What::Named("any of", format!("{} items", items.len()));
     let any = async move {
-        let value = |(at, item): (_, Item)| item.value(&runner, CALL, (&taken, at));
+        let is_won = Cell::new(false);
+        let value = |(at, item): (_, Item)| item.value(&runner, CALL, (&taken, at), Some(&is_won));
         let (index, value) = wait::any(items.into_iter().enumerate().map(value)).await;
         let result = CoroutineResult::of(value).at(index);
         (result.into_object(), taken.keep(|item| item == index))

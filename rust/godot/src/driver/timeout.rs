@@ -26,7 +26,7 @@ pub fn timeout(
     let depth = item.depth();
     let seconds = table::number(seconds, "timeout")?;
     let limited = async move {
-        let value = item.value(&runner, CALL, (&taken, 0));
+        let value = item.value(&runner, CALL, (&taken, 0), None);
         let value = match real_time {
             true => wait::real_timeout(seconds, value).await,
             false => wait::timeout(seconds, value).await,

@@ -117,3 +117,46 @@ func _menu():
 
 func _parent_of_menu():
 	await runner.start_child(_menu).join()
+
+
+func test_an_item_that_pauses_its_racer_and_ends_lets_no_later_item_start():
+	var racer = func():
+		var first = await runner.wait_any([runner.get_current().pause, note.bind("started")])
+		return first.index
+	var handle = runner.start(racer)
+	handle.resume()
+	await frames(2)
+	check_completed(handle, 0)
+	check_eq(trace, [])
+
+
+func test_a_racer_that_is_paused_as_its_signal_comes_waits_for_its_resume():
+	var pause_and_emit = func(paused):
+		paused.pause()
+		closed.emit()
+		await never
+	var racer = func():
+		var first = await runner.wait_any([pause_and_emit.bind(runner.get_current()), closed])
+		return first.index
+	var handle = runner.start(racer)
+	await frames(2)
+	check_eq(handle.state, CoroutineHandle.STATE_PAUSED)
+	handle.resume()
+	await frames(2)
+	check_completed(handle, 1)
+
+
+func test_the_child_of_a_loser_that_is_finishing_its_step_takes_none():
+	var child = func():
+		await pinged
+		note("child")
+	var loser = func():
+		runner.start_child(child)
+		await runner.wait_next_frame()
+		closed.emit()
+		pinged.emit(0)
+		note("loser")
+	var handle = runner.start(func(): return (await runner.wait_any([loser, closed])).index)
+	await frames(2)
+	check_completed(handle, 1)
+	check_eq(trace, ["loser"])
