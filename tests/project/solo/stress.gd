@@ -1,7 +1,8 @@
 extends "res://support/coroutine_case.gd"
 ## Seeded random operations, also from bodies, predicates, cleanups, handlers and destructors.
-## Options: `--operations=N`, `--seed=N`. Work on other threads ends when it does, so two runs of
-## one seed can drift apart.
+## Work on other threads ends when it does, so two runs of one seed can drift apart.
+## For a longer run, play a copy of this project that has the addon in it:
+## `godot --headless --fixed-fps 60 -- --solo=stress --operations=N --seed=N`.
 
 const Options = preload("res://harness/options.gd")
 const Usage = preload("res://support/usage.gd")
@@ -11,13 +12,16 @@ const Sharing = preload("res://solo/stress/sharing.gd")
 const World = preload("res://solo/stress/world.gd")
 
 const OPERATIONS_PER_FRAME = 25
-const FRAMES_PER_AUDIT = 50
+const FRAMES_PER_AUDIT = 20
+## Every other spell is one of dense races.
+const AUDITS_PER_SPELL = 4
 ## More coroutines than the run ever has.
 const PEAK = 3 * Operations.MAX_COROUTINES
 
 var _ledger
 var _world
 var _operations
+var _audits = 0
 
 
 func test_random_operations_keep_every_invariant():
@@ -30,9 +34,6 @@ func test_random_operations_keep_every_invariant():
 	allow_errors("Deadlock")
 	allow_errors("a hold that it made itself")
 	allow_errors("A skip has to wait")
-	# A racer that is stopped from inside starts its items late, when their objects may be freed.
-	allow_errors("wait_any: the Callable is invalid")
-
 	_ledger = add(Ledger.new(self))
 	_world = add(World.new(runner, random))
 	_operations = add(Operations.new(_world, _ledger, random))
@@ -43,7 +44,9 @@ func test_random_operations_keep_every_invariant():
 	await _run_until(total)
 	var late = await _drain_and_measure("end")
 	Usage.check_flat(self, early, late)
-	print("stress: %d coroutines, %d steps" % [_ledger.started, _ledger.steps])
+	var counts = [_ledger.started, _ledger.steps, _ledger.losers, _ledger.audited]
+	print("stress: %d coroutines, %d steps, %d losers, %d audited waiters" % counts)
+	check(_ledger.losers > 0 and _ledger.audited > 0, "no race or no audit was judged")
 	check(_ledger.steps > _ledger.started, "the coroutines hardly ran")
 
 
@@ -86,23 +89,34 @@ func _run_until(count):
 			_operations.perform()
 		await frames(1)
 		if now() % FRAMES_PER_AUDIT == 0:
-			await _audit_joiners()
+			await _audit()
+			_audits += 1
+			if _audits % AUDITS_PER_SPELL == 0:
+				await _release_all()
+				_operations.set_dense(_audits % (2 * AUDITS_PER_SPELL) != 0)
 
 
-## With nothing paused, whoever has joined an ended coroutine must move on.
-func _audit_joiners():
+## Whoever can go on has to, while the others stay paused and held.
+func _audit():
 	_operations.enabled = false
-	get_tree().paused = false
-	for record in _ledger.live():
-		record.handle.resume()
-		record.handle.process_mode = PROCESS_MODE_INHERIT
-	var due = _ledger.due_joiners()
+	var due = _ledger.due_waiters()
 	await frames(3)
 	_ledger.check_moved_on(due)
 
 
+## After an audit, so that what the paused and the held have missed is audited too.
+func _release_all():
+	get_tree().paused = false
+	for record in _ledger.live():
+		record.paused = false
+		record.handle.resume()
+		record.handle.process_mode = PROCESS_MODE_INHERIT
+	await _audit()
+
+
 func _drain_and_measure(label):
-	await _audit_joiners()
+	await _audit()
+	await _release_all()
 	for each in _world.runners():
 		each.stop_all()
 	_world.clear()

@@ -4,9 +4,12 @@ extends Node
 const Witness = preload("res://support/witness.gd")
 const Steering = preload("res://solo/stress/control.gd")
 const Ledger = preload("res://solo/stress/ledger.gd")
+const Races = preload("res://solo/stress/races.gd")
 const Successor = preload("res://solo/stress/successor.gd")
 
 const MAX_COROUTINES = 200
+## In a dense spell they are so few that the operations keep hitting the same races.
+const MAX_WHEN_DENSE = 14
 const MAX_DEPTH = 8
 const MAX_STEPS = 12
 const NAMES = [&"brain", &"legs", &"voice"]
@@ -40,6 +43,8 @@ var _world
 var _ledger
 var _random
 var _control
+var _races
+var _is_dense = false
 var _depth = 0
 var _methods = WEIGHTS.keys()
 var _weights = PackedFloat32Array(WEIGHTS.values())
@@ -50,32 +55,34 @@ func _init(world, ledger, random):
 	_ledger = ledger
 	_random = random
 	_control = Steering.new(ledger, random)
+	_races = Races.new(world, ledger, random)
+
+
+## In a dense spell, half of all waits are races.
+func set_dense(is_dense):
+	_is_dense = is_dense
+	for index in _ledger.size() - MAX_WHEN_DENSE if is_dense else 0:
+		_stop()
 
 
 func perform():
 	if enabled and _depth < MAX_DEPTH:
 		count += 1
+		_ledger.note_who_has_suspended()
 		_depth += 1
 		call(_methods[_random.rand_weighted(_weights)])
 		_depth -= 1
 
 
 ## A body's first line. Returns the coroutine's id.
-func begin(worker, runner_id, race):
+func begin(worker, runner_id, origin):
 	var runner = instance_from_id(runner_id)
 	var handle = runner.get_current()
-	_ledger.open(handle, worker, runner, race)
+	_ledger.open(handle, worker, runner, origin)
 	runner.on_exit(_on_cleanup.bind(handle.id))
 	# The listener holds the handle that holds it.
 	handle.ended.connect(func(_result): _on_ended(handle.id))
 	return handle.id
-
-
-## A body's last line.
-func finish(id):
-	var record = _ledger.find(id)
-	if record != null:
-		record.returned = true
 
 
 ## An object for a body to keep in a local.
@@ -97,7 +104,7 @@ func step(worker, id):
 	var record = _ledger.find(id)
 	worker.busy += 1
 	if _chance(0.1) and _has_room():
-		instance_from_id(record.runner_id).start_child(_body(record.runner_id))
+		instance_from_id(record.runner_id).start_child(_child(record))
 	_maybe_perform(0.3)
 	worker.busy -= 1
 	return record.steps < MAX_STEPS and _chance(0.9)
@@ -111,15 +118,19 @@ func next_wait(worker, id):
 	# An `await` of a plain value does not suspend, so nothing could stop the body there.
 	if record.doomed and typeof(wait) != TYPE_SIGNAL:
 		wait = get_tree().process_frame
-	record.suspends = typeof(wait) == TYPE_SIGNAL
+	record.suspended = typeof(wait) == TYPE_SIGNAL
 	return wait
 
 
 func _random_wait(worker, record, runner):
+	if _is_dense and _has_room() and _chance(0.5):
+		return _random_race(record, runner)
 	if _chance(0.15):
 		return _world.playing.random_wait(runner)
 	var wait
-	match _random.randi_range(0, 14):
+	var kind = _random.randi_range(0, 14)
+	record.due = kind in [0, 2, 3, 9]
+	match kind:
 		0:
 			wait = runner.wait_next_frame()
 		1:
@@ -134,6 +145,7 @@ func _random_wait(worker, record, runner):
 			wait = runner.wait_signal(_world.pick_source().fired, 0.2)
 		6:
 			wait = _world.pick_source().fired
+			record.source_id = wait.get_object_id()
 		7:
 			wait = _random_combinator(record, runner)
 		8:
@@ -156,31 +168,21 @@ func _random_wait(worker, record, runner):
 
 
 func _random_item(record, runner):
-	return _body(record.runner_id) if _has_room() and _chance(0.5) else runner.wait_frames(2)
+	return _child(record) if _has_room() and _chance(0.5) else runner.wait_frames(2)
 
 
 func _random_combinator(record, runner):
 	var items = [_world.pick_source().fired, runner.wait_frames(3)]
 	if _has_room():
-		items.append(_body(record.runner_id))
+		items.append(_child(record))
 	return runner.wait_any(items) if _chance(0.5) else runner.wait_all(items)
 
 
 func _random_race(record, runner):
-	if not _has_room() or _chance(0.5):
-		return runner.wait_frames(1)
-	var race = Ledger.Race.new()
-	var workers = [_world.pick_worker(), _world.pick_worker()]
-	var items = []
-	# The first item's first step must not take away the object of the second.
-	for worker in workers:
-		worker.busy += 1
-		items.append(worker.body(self, record.runner_id, _chance(0.3), race))
-	var wait = runner.wait_any(items + [_world.pick_source().fired])
-	for worker in workers:
-		worker.busy -= 1
-	race.is_set_up = true
-	return wait
+	if _has_room() and (_is_dense or _chance(0.5)):
+		return _races.random_race(self, record, runner, _poll.bind(record.handle.id))
+	record.due = true
+	return runner.wait_frames(1)
 
 
 func _poll(id):
@@ -215,13 +217,13 @@ func _on_ended(id):
 
 
 func _start():
-	if _has_room():
+	if _has_room_for_a_racer():
 		var runner = _world.pick_runner()
 		runner.start(_body(runner.get_instance_id()))
 
 
 func _replace():
-	if not _has_room():
+	if not _has_room_for_a_racer():
 		return
 	var runner = _world.pick_runner()
 	var worker = _world.pick_worker()
@@ -246,29 +248,33 @@ func _restart():
 		return
 	if not record.cleaned_up and instance_from_id(record.runner_id) in _world.runners():
 		record.doomed = true
-		# The copy would pass for an item, so this race cannot be judged.
-		if record.race != null and not record.race.is_set_up:
-			record.race.is_set_up = true
-			record.race.items.clear()
 		record.handle.restart()
 
 
 func _pause():
-	_call_on_any(&"pause")
+	var record = _pick()
+	if record != null:
+		_ledger.pause(record)
+		record.handle.pause()
 
 
 func _resume():
-	_call_on_any(&"resume")
+	var record = _pick()
+	if record != null:
+		record.paused = false
+		record.handle.resume()
 
 
 func _skip():
-	_call_on_any(&"skip")
+	var record = _pick()
+	if record != null:
+		record.handle.skip()
 
 
 func _emit():
 	var source = _world.pick_source()
 	source.busy += 1
-	source.fired.emit(count)
+	_ledger.on_emission(source, source.fired.emit.bind(count))
 	source.busy -= 1
 
 
@@ -372,14 +378,12 @@ func _maybe_perform(probability):
 		_depth -= 1
 
 
-func _call_on_any(method):
-	var record = _pick()
-	if record != null:
-		record.handle.call(method)
+func _body(runner_id, origin = null):
+	return _world.pick_worker().body(self, runner_id, _chance(0.3), origin)
 
 
-func _body(runner_id):
-	return _world.pick_worker().body(self, runner_id, _chance(0.3))
+func _child(parent):
+	return _body(parent.runner_id, Ledger.Origin.new(parent))
 
 
 func _pick():
@@ -388,7 +392,12 @@ func _pick():
 
 
 func _has_room():
-	return enabled and _ledger.size() < MAX_COROUTINES
+	return enabled and _ledger.size() < (MAX_WHEN_DENSE if _is_dense else MAX_COROUTINES)
+
+
+## A dense spell keeps most of its room for items.
+func _has_room_for_a_racer():
+	return _has_room() and not (_is_dense and _ledger.size() * 2 >= MAX_WHEN_DENSE)
 
 
 func _chance(probability):

@@ -2,7 +2,7 @@ extends Node
 ## Random coroutines and plain functions that share two channels, a lock and a queue, under random
 ## stops, pauses, frees, timeouts and races. A worker thread may send to the first channel.
 
-enum Want { SEND_0, SEND_1, RECEIVE_0, RECEIVE_1, PERMIT }
+enum Want { SEND_0, SEND_1, RECEIVE_0, RECEIVE_1, PERMIT, RUN }
 
 const PERMITS = 3
 const MAX_PLAYERS = 60
@@ -108,11 +108,17 @@ func _play():
 ## it runs outside a coroutine.
 func _round(id):
 	var choices = [_pick([Want.SEND_0, Want.RECEIVE_0]), _pick([Want.SEND_1, Want.RECEIVE_1])]
-	choices.insert(_random.randi() % 3, Want.PERMIT)
+	choices.insert(_random.randi() % 3, _pick([Want.PERMIT, Want.PERMIT, Want.RUN]))
 	var wants = range(_random.randi_range(1, 3)).map(func(_index): return _pick(choices))
 	_last_value += 3
 	var value = _last_value
-	var items = range(wants.size()).map(func(index): return _wait_for(wants[index], value + index))
+	# The sends are made in any order, whatever their places among the items.
+	var items = wants.duplicate()
+	var unmade = range(wants.size())
+	while unmade:
+		var place = _random.randi() % unmade.size()
+		var index = unmade.pop_at(place if wants[unmade[place]] <= Want.SEND_1 else 0)
+		items[index] = _wait_for(wants[index], value + index)
 	if id != 0:
 		_waiting[id] = wants
 	var limit = _pick([0.0, 0.05, 0.2, 0.2 if id == 0 else INF])
@@ -127,7 +133,10 @@ func _round(id):
 		Want.RECEIVE_0, Want.RECEIVE_1:
 			_book(wants[first.index] - Want.RECEIVE_0, first.value.value)
 		Want.PERMIT:
-			await _hold(first.value)
+			await _hold()
+			first.value.release()
+		Want.RUN:
+			_case.check_eq(first.value, "held")
 
 
 func _wait_for(want, value):
@@ -136,7 +145,7 @@ func _wait_for(want, value):
 			return _channels[want].send(value)
 		Want.RECEIVE_0, Want.RECEIVE_1:
 			return _channels[want - Want.RECEIVE_0].receive()
-	return _lock.acquire()
+	return _lock.run(_hold) if want == Want.RUN else _lock.acquire()
 
 
 func _book(channel, value):
@@ -146,13 +155,13 @@ func _book(channel, value):
 	_case.check_eq(value, _last_from_worker if value < 0 else _expected[channel].pop_front())
 
 
-func _hold(guard):
+func _hold():
 	_holders += 1
 	_case.check(_holders <= PERMITS, "too many holders")
 	var counted = _runner.on_scope_exit(func(): _holders -= 1)
 	await _runner.wait_frames(_random.randi_range(1, 3))
 	counted.release()
-	guard.release()
+	return "held"
 
 
 func _take_turn(number):
@@ -171,6 +180,8 @@ func _audit():
 		Want.SEND_0: _channels[0].size() < _channels[0].capacity,
 		Want.RECEIVE_0: _channels[0].size() > 0,
 		Want.PERMIT: _holders < PERMITS,
+		# It may have its permit already.
+		Want.RUN: false,
 	}
 	for player in _players:
 		if player.state == CoroutineHandle.STATE_RUNNING and not player.get_info().held:

@@ -17,10 +17,10 @@ func _notification(what):
 		dying = true
 
 
-func body(operations, runner_id, as_lambda, race = null):
+func body(operations, runner_id, as_lambda, origin = null):
 	if as_lambda:
-		return func(): await live(operations, runner_id, race)
-	return live.bind(operations, runner_id, race)
+		return func(): await live(operations, runner_id, origin)
+	return live.bind(operations, runner_id, origin)
 
 
 func work(as_lambda):
@@ -29,8 +29,8 @@ func work(as_lambda):
 	return _crunch
 
 
-func live(operations, runner_id, race):
-	var id = operations.begin(self, runner_id, race)
+func live(operations, runner_id, origin):
+	var id = operations.begin(self, runner_id, origin)
 	var local = operations.local(self, id)
 	var touch = func(): touches += 1
 	instance_from_id(runner_id).on_exit(touch)
@@ -39,7 +39,6 @@ func live(operations, runner_id, race):
 			await _nested(operations, id, local)
 		else:
 			await operations.next_wait(self, id)
-	operations.finish(id)
 
 
 func _nested(operations, id, outer_local):
