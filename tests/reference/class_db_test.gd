@@ -25,7 +25,8 @@ func test_methods():
 		var registered = []
 		for method in ClassDB.class_get_method_list(type, true):
 			var qualifiers = "static" if method.flags & METHOD_FLAG_STATIC else ""
-			if not method.name in accessors:
+			# Those with an underscore serve the addon's C# files, and the editor's help leaves them out.
+			if not method.name in accessors and not method.name.begins_with("_"):
 				registered.append([qualifiers, _type(method.return), _signature(method)])
 		var documented = []
 		for method in _elements(type, "method"):

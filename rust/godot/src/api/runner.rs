@@ -9,7 +9,7 @@ use godot::prelude::*;
 use godot_coroutines_core::embed::SchedulerExt;
 
 use super::settings::{self, Settings};
-use super::{global, starts, ticker, waits};
+use super::{foreign, global, starts, ticker, waits};
 use crate::engine::{self, report};
 use crate::handle::{self, CoroutineHandle};
 use crate::host::{self, Runner};
@@ -167,7 +167,12 @@ impl Drop for CoroutineRunner {
 
 impl Exposed for CoroutineRunner {
     type This = Rc<Runner>;
-    const METHODS: &[&[Method<Self>]] = &[starts::METHODS, waits::METHODS, settings::METHODS];
+    const METHODS: &[&[Method<Self>]] = &[
+        starts::METHODS,
+        waits::METHODS,
+        settings::METHODS,
+        foreign::METHODS,
+    ];
     const PROPERTIES: &[Property] = settings::PROPERTIES;
     const ENUMS: &[(&str, &[(&str, i64)])] = &[(
         "ProcessCallback",

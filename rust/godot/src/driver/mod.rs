@@ -14,6 +14,7 @@ mod progress;
 mod receipts;
 mod stack;
 mod start;
+mod stepper;
 mod stray;
 mod suspension;
 mod timeout;

@@ -6,6 +6,7 @@ use godot_coroutines_core::{Builder, Coroutine, Guard, Owner, ProcessMode};
 
 use super::chain::Driver;
 use super::progress::Progress;
+use super::stepper::{self, Fiber, Stepper};
 use crate::engine::report;
 use crate::handle::Record;
 use crate::host::Runner;
@@ -152,7 +153,9 @@ impl Start {
     }
 
     fn make(self, callee: Result<Callee, String>, start: bool) -> Coroutine {
+        let callee = callee.and_then(stepper::refuse_async);
         let callee = match vm::prepare().map_err(str::to_owned).and(callee) {
+            Ok(callee) if callee.foreign().is_some() => return self.make_foreign(callee, start),
             Ok(callee) => callee,
             Err(cause) => return self.refuse(&cause),
         };
@@ -187,6 +190,29 @@ impl Start {
         match progress.end_start() {
             Some(adopted) => hand_over(&coroutine, &record, adopted, self.passes_settings_on),
             None => coroutine,
+        }
+    }
+
+    #[inline(never)]
+    fn make_foreign(self, callee: Callee, start: bool) -> Coroutine {
+        let body = callee.foreign().expect("it stands for a body");
+        let (id, fiber) = match Callee::new(&body.entry.to_variant()) {
+            Ok(entry) => (body.id, Fiber::new(entry)),
+            Err(cause) => return self.refuse(&cause),
+        };
+        let record = Record::driving(fiber.clone());
+        if self.is_item {
+            record.make_item();
+        }
+        let object = callee.object().filter(|_| !self.owner_given);
+        let owner = object.and_then(|id| owner::of(id, self.caller));
+        record.callee.get_or_init(|| callee);
+        let builder = self.builder.attach(record.clone()).at_once();
+        let builder = owner.into_iter().fold(builder, Builder::owner);
+        let stepper = Stepper::new(record, fiber, id, self.permit);
+        match start {
+            true => builder.spawn(stepper).untyped(),
+            false => builder.create(stepper).untyped(),
         }
     }
 }

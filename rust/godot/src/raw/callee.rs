@@ -6,13 +6,15 @@
 
 use std::mem::ManuallyDrop;
 use std::ptr;
+use std::sync::LazyLock;
 
+use godot::classes::ClassDb;
 use godot::prelude::*;
 
 use super::table::builtin;
 use super::{
-    NO_SUCH_METHOD, Portable, STATE, Value, api, as_callable, call_unchecked, callable, copy, nil,
-    object, object_id, pointer, table,
+    ForeignBody, NO_SUCH_METHOD, Portable, STATE, Value, api, as_callable, call_unchecked,
+    callable, copy, is_class, nil, object, object_id, pointer, table,
 };
 
 const FREED: &str = "the Callable is invalid: its object was freed";
@@ -54,14 +56,69 @@ fn is_valid(callable: &Callable) -> bool {
     unsafe { builtin::<_, u8>(table().is_valid, callable, &[]) != 0 }
 }
 
+#[inline]
+fn engine_has_csharp() -> bool {
+    static HAS: LazyLock<bool> =
+        LazyLock::new(|| ClassDb::singleton().class_exists("CSharpScript"));
+    *HAS
+}
+
+/// What a Callable is made of, as far as that has to be known before it is asked for its method.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    /// Only an object and a method.
+    Method,
+    Custom,
+    /// One of C#. The engine logs an error if it is asked for a method.
+    Delegate,
+    /// A [`ForeignBody`].
+    Foreign,
+}
+
+impl Form {
+    /// For a valid Callable that is custom.
+    #[inline]
+    fn of_custom(value: &Variant, callable: &Callable) -> Self {
+        if !engine_has_csharp() {
+            Self::Custom
+        } else if ForeignBody::of(callable).is_some() {
+            Self::Foreign
+        } else if super::to_text(value) == "Delegate::Invoke" {
+            // That is the text of every delegate, bound or not, and of nothing else.
+            Self::Delegate
+        } else {
+            Self::Custom
+        }
+    }
+}
+
+#[inline]
+fn method_of(callable: &Callable, form: Form) -> StringName {
+    match form {
+        Form::Delegate => StringName::default(),
+        Form::Foreign => ForeignBody::of(callable).map_or("", |it| &it.name).into(),
+        // SAFETY: `StringName get_method()`, in which only an invalid lambda would crash. An empty
+        // StringName is a null pointer, to be assigned to.
+        Form::Method | Form::Custom => unsafe {
+            let method = builtin::<_, usize>(table().callable_method, callable, &[]);
+            std::mem::transmute::<usize, StringName>(method)
+        },
+    }
+}
+
+/// The object that the engine makes up for a delegate which has none.
+#[cold]
+fn is_middleman(id: InstanceId) -> bool {
+    is_class(id, &"ManagedCallableMiddleman".into())
+}
+
 #[derive(Clone)]
 pub struct Callee {
     value: Value,
     target: Option<Target>,
     method: StringName,
     hash: u32,
-    /// Whether it is more than its object and its method.
-    is_custom: bool,
+    form: Form,
     /// Dropping a lambda that uses `self` after its script corrupts the engine's memory. So the
     /// script is kept, in a field that is dropped later.
     script: Option<Value>,
@@ -82,17 +139,20 @@ impl Callee {
         if is_custom && !is_valid(callable) {
             return Err(NO_SUCH_METHOD.to_owned());
         }
-        // SAFETY: `StringName get_method()`, `int get_object_id()` and `int hash()`. Only an invalid
-        // lambda would crash in them. An empty StringName is a null pointer, to be assigned to.
-        let (method, id, hash) = unsafe {
-            let method = builtin::<_, usize>(table().callable_method, callable, &[]);
+        let form = match is_custom {
+            true => Form::of_custom(value, callable),
+            false => Form::Method,
+        };
+        let method = method_of(callable, form);
+        // SAFETY: `int get_object_id()` and `int hash()`. Only an invalid lambda would crash in them.
+        let (id, hash) = unsafe {
             (
-                std::mem::transmute::<usize, StringName>(method),
                 builtin::<_, i64>(table().callable_object, callable, &[]),
                 builtin::<_, i64>(table().callable_hash, callable, &[]),
             )
         };
-        let object = InstanceId::try_from_i64(id);
+        let object =
+            InstanceId::try_from_i64(id).filter(|&id| form != Form::Delegate || !is_middleman(id));
         let script = match object {
             Some(id) => Some(script_of(id).ok_or(NO_SUCH_METHOD)?),
             None if is_custom => None,
@@ -107,7 +167,7 @@ impl Callee {
             }),
             method,
             hash: hash as u32,
-            is_custom,
+            form,
             script: script.filter(|_| is_custom),
         })
     }
@@ -128,6 +188,28 @@ impl Callee {
 
     pub fn method(&self) -> &StringName {
         &self.method
+    }
+
+    /// The body of C# that it stands for.
+    #[inline]
+    pub fn foreign(&self) -> Option<&ForeignBody> {
+        (self.form == Form::Foreign).then(|| ForeignBody::of(as_callable(&self.value)?))?
+    }
+
+    /// If it is a delegate or a method of C#, a Callable that C# can look into.
+    #[inline]
+    pub fn as_csharp(&self) -> Option<Variant> {
+        match self.form {
+            _ if !engine_has_csharp() => None,
+            Form::Foreign => None,
+            Form::Delegate => Some(copy(&self.value)),
+            // C# takes a bound Callable for a null one.
+            Form::Method | Form::Custom => {
+                let Target { object, script } = self.target?;
+                is_class(script?, &"CSharpScript".into()).then_some(())?;
+                Some(super::callable_of(object, &self.method)?.to_variant())
+            }
+        }
     }
 
     /// Equal for the same Callable, whatever is bound to it; mostly different for others.
@@ -154,7 +236,10 @@ impl Callee {
     #[inline]
     pub fn call(&self, args: &[&Variant]) -> Result<Variant, String> {
         self.target.map_or(Ok(()), Target::check)?;
-        let object = self.object().filter(|_| !self.is_custom).and_then(object);
+        let object = self
+            .object()
+            .filter(|_| self.form == Form::Method)
+            .and_then(object);
         // SAFETY: its object, if it has one, has just been found alive and with the same script.
         unsafe {
             match object {

@@ -13,6 +13,7 @@
 mod callable;
 mod callee;
 mod class;
+mod foreign;
 mod function;
 mod layer;
 mod layout;
@@ -38,6 +39,7 @@ use godot::sys;
 pub use self::callable::{Listener, Receiver, Transient, answering, hook, job};
 pub use self::callee::Callee;
 pub use self::class::{Args, Call, Exposed, Method, Property, Type, note_instance};
+pub use self::foreign::ForeignBody;
 pub use self::function::{Captured, FunctionState};
 pub(crate) use self::layer::layer;
 pub use self::layer::{Layer, LayerSlot};
