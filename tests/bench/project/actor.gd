@@ -2,6 +2,7 @@ extends Node
 ## The GDScript bodies. They are typed, as a game that cares for speed would write them.
 
 signal poked
+signal prodded
 
 static var steps := 0
 
@@ -24,6 +25,19 @@ func pokes(times: int) -> void:
 	for _time in times:
 		await poked
 		steps += 1
+
+
+func pokes_and_prods(times: int) -> void:
+	for _time in times >> 1:
+		await poked
+		steps += 1
+		await prodded
+		steps += 1
+
+
+func nested_pokes(times: int) -> void:
+	for _time in times:
+		await one_poke()
 
 
 func our_seconds(times: int, seconds: float) -> void:

@@ -3,7 +3,7 @@ extends RefCounted
 
 const Stage = preload("res://stage.gd")
 
-const ROUNDS = 5
+const ROUNDS = 3
 const SMALL = 10_000
 const LARGE = {"rust": 1_000_000, "script": 100_000}
 const STEPPING = 9
@@ -52,7 +52,8 @@ func _start() -> float:
 
 
 func _stop_each() -> void:
-	_stage.crowd.stop_each()
+	if _language == "rust":
+		_stage.crowd.stop_each()
 	for handle in _handles:
 		handle.stop()
 	_handles.clear()

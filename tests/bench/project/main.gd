@@ -2,6 +2,7 @@ extends "res://stage.gd"
 ## Runs the chosen benchmarks in rounds. Within a round, ours and the peers take turns.
 
 const Bystanders = preload("res://bystanders.gd")
+const Enemies = preload("res://enemies.gd")
 const Everyday = preload("res://everyday.gd")
 const Growth = preload("res://growth.gd")
 const Peers = preload("res://peers.gd")
@@ -12,6 +13,7 @@ const Sleepers = preload("res://sleepers.gd")
 func _ready() -> void:
 	super()
 	await ticked
+	await Enemies.new(self).run()
 	await Everyday.new(self).run()
 	await Peers.new(self).run()
 	await Sleepers.new(self).run()

@@ -4,9 +4,16 @@ extends RefCounted
 const Actor = preload("res://actor.gd")
 const Stage = preload("res://stage.gd")
 
-const ROUNDS = 15
+## How many coroutines there are, their owners, and the rounds for Rust and for GDScript.
+const SETTINGS = [
+	[200, 200, 45, 45],
+	[10_000, 1, 11, 5],
+	[10_000, 10_000, 11, 5],
+	[100, 1, 9, 9],
+	[100, 100, 9, 9],
+]
 ## Frames in which everyone steps, of which the first and last are not timed.
-const FRAMES = 17
+const FRAMES = 18
 const UNTIMED = 3
 const TIMERS = 5
 
@@ -25,20 +32,22 @@ func run() -> void:
 		"rust_timers": [_rust_timers, "ours", "task"],
 		"script_frames": [_script_frames, "wait", "taken", "plain"],
 		"script_signal": [_script_signal, "ours", "plain"],
+		"script_turns": [_script_turns, "ours", "plain"],
+		"script_nested": [_script_nested, "ours", "plain"],
 		"script_seconds": [_script_seconds, "ours", "plain"],
 		"script_start": [_script_start, "ours", "plain"],
 	}
-	for setup: Array in [[10_000, 1], [10_000, 10_000], [100, 1], [100, 100]]:
+	for setup: Array in SETTINGS:
 		_count = setup[0]
 		if not (_stage.counts([_count]) and _stage.wants_owners(setup[1])):
 			continue
 		for work: String in works.keys().filter(_stage.wants):
 			await _stage.reset(setup[1])
-			for _round in ROUNDS if _count > 100 else ROUNDS * 3:
+			for _round in setup[2 if work.begins_with("rust") else 3]:
 				for side: String in _stage.sides(works[work].slice(1)):
 					await _stage.begin()
 					_stage.report(work, side, _count, await works[work][0].call(side))
-		if _count > 100 and (_stage.wants("rust_memory") or _stage.wants("rust_allocations")):
+		if _count == 10_000 and (_stage.wants("rust_memory") or _stage.wants("rust_allocations")):
 			await _rust_memory(setup[1])
 
 
@@ -78,6 +87,20 @@ func _script_frames(side: String) -> float:
 
 func _script_signal(side: String) -> float:
 	var start := func(frames): _stage.launch(_count, side == "ours", &"pokes", [frames])
+	return await _per_step(start, _stage.poke_all)
+
+
+func _script_turns(side: String) -> float:
+	var start := func(frames): _stage.launch(_count, side == "ours", &"pokes_and_prods", [frames])
+	var turns: Array[Callable] = [_stage.poke_all, _stage.prod_all]
+	var emit := func() -> void:
+		turns[0].call()
+		turns.reverse()
+	return await _per_step(start, emit)
+
+
+func _script_nested(side: String) -> float:
+	var start := func(frames): _stage.launch(_count, side == "ours", &"nested_pokes", [frames])
 	return await _per_step(start, _stage.poke_all)
 
 

@@ -6,7 +6,10 @@ const Stage = preload("res://stage.gd")
 
 const COUNT = 100_000
 const ROUNDS = 3
-const ASLEEP = ["script_time", "script_signal", "rust_time", "rust_signal", "plain"]
+const ASLEEP = {
+	"script_asleep": ["script_time", "script_signal", "plain"],
+	"rust_asleep": ["rust_time", "rust_signal", "plain"],
+}
 const RUNNERS = 100
 const BUSY_RUNNERS = 1000
 ## Longer than the measurement; a larger time scale then wakes everyone.
@@ -20,12 +23,12 @@ func _init(stage: Stage) -> void:
 
 
 func run() -> void:
-	if _stage.wants("asleep"):
+	for work: String in ASLEEP.keys().filter(_stage.wants):
 		for owner_count: int in [1, COUNT].filter(_stage.wants_owners):
 			await _stage.reset(owner_count)
 			for _round in ROUNDS:
-				for side: String in _stage.sides(ASLEEP):
-					await _asleep(side)
+				for side: String in _stage.sides(ASLEEP[work]):
+					await _asleep(work, side)
 	var works := {"idle": _idle, "runners": _runners}
 	for work: String in works.keys().filter(_stage.wants):
 		await _stage.reset(1)
@@ -34,7 +37,7 @@ func run() -> void:
 				await works[work].call(side)
 
 
-func _asleep(side: String) -> void:
+func _asleep(work: String, side: String) -> void:
 	await _stage.begin()
 	match side:
 		"script_time":
@@ -48,12 +51,12 @@ func _asleep(side: String) -> void:
 		"plain":
 			_stage.launch(COUNT, false, &"engine_seconds", [1, SECONDS])
 	await _stage.frames(5)
-	var cost: float = await _stage.typical_frame(51)
+	var cost: float = await _stage.typical_frame(21)
 	Engine.time_scale = SECONDS * 60.0
 	_stage.poke_all()
 	await _stage.cost_until(COUNT)
 	Engine.time_scale = 1.0
-	_stage.report("asleep", side, COUNT, cost)
+	_stage.report(work, side, COUNT, cost)
 
 
 func _idle(side: String) -> void:

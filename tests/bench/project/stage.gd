@@ -6,7 +6,8 @@ signal ticked
 const Actor = preload("res://actor.gd")
 
 var runner: CoroutineRunner
-var crowd := RustCrowd.new()
+## The RustCrowd. Only the game for the Rust rows has one; the other has the addon.
+var crowd: Node
 ## One for all coroutines, or one each.
 var owners: Array[Node] = []
 ## What a frame costs with nothing to do; it is taken off every frame that is timed.
@@ -17,7 +18,9 @@ var _holder: Node
 
 func _ready() -> void:
 	process_priority = 1000
-	add_child(crowd)
+	if ClassDB.class_exists(&"RustCrowd"):
+		crowd = ClassDB.instantiate(&"RustCrowd")
+		add_child(crowd)
 
 
 func _process(_delta: float) -> void:
@@ -44,14 +47,15 @@ func reset(owner_count: int) -> void:
 ## Comes before each measurement.
 func begin() -> void:
 	Actor.steps = 0
-	crowd.prepare(runner, owners)
+	if crowd:
+		crowd.prepare(runner, owners)
 	await frames(3)
 	empty_frame = 0.0
 	empty_frame = await typical_frame(51)
 
 
 func steps() -> int:
-	return Actor.steps + crowd.get_steps()
+	return Actor.steps + (crowd.get_steps() if crowd else 0)
 
 
 func now() -> float:
@@ -100,6 +104,11 @@ func launch(count: int, ours: bool, method: StringName, arguments: Array) -> voi
 func poke_all() -> void:
 	for actor: Actor in owners:
 		actor.poked.emit()
+
+
+func prod_all() -> void:
+	for actor: Actor in owners:
+		actor.prodded.emit()
 
 
 func report(work: String, side: String, count: int, value: float, step_count := steps()) -> void:

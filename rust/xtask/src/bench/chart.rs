@@ -12,10 +12,8 @@ const ROW: usize = 46;
 /// An SVG with a pair of bars per comparison, each pair scaled to its longer one.
 pub fn draw(rows: &[Row]) -> String {
     let shown = |row: &&Row| {
-        // Those rows count messages.
-        let of_coroutines = !row.comparison.work.starts_with("message");
-        let of_10_000 = (row.count, row.peer_count) == (10_000, 10_000);
-        of_coroutines && of_10_000 && row.shared && row.peer > 0.0
+        let of_rust = row.comparison.work.starts_with("rust_") && row.count == 10_000 && row.shared;
+        (row.leads || of_rust) && row.peer > 0.0
     };
     let rows: Vec<_> = rows.iter().filter(shown).collect();
     let height = 50 + ROW * rows.len();
@@ -23,8 +21,8 @@ pub fn draw(rows: &[Row]) -> String {
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"790\" height=\"{height}\" \
          font-family=\"sans-serif\" font-size=\"13\">\n\
          <rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n\
-         <text x=\"12\" y=\"24\" font-weight=\"bold\">Time per operation with 10,000 coroutines; \
-         shorter is better</text>\n"
+         <text x=\"12\" y=\"24\" font-weight=\"bold\">Time per operation, with 200 GDScript \
+         coroutines or 10,000 Rust ones; shorter is better</text>\n"
     );
     for (index, row) in rows.into_iter().enumerate() {
         let top = 44 + ROW * index;

@@ -10,7 +10,7 @@ use super::targets::{self, Row};
 pub struct Choice {
     /// Run only the benchmarks whose name contains one of these, such as `new_owner`, `script` or `growth`
     filters: Vec<String>,
-    /// Run only the rows with this count, such as 100 or 10000
+    /// Run only the rows with this count, such as 200 or 10000
     #[arg(long)]
     count: Option<u64>,
     /// Run only the rows with one owner for all coroutines, or with one each
@@ -41,21 +41,9 @@ impl Choice {
     }
 }
 
-/// What has the game measure these rows; `tests/bench/project/choice.gd` reads it.
-pub fn game_args(rows: &[Row]) -> BTreeSet<String> {
-    let args = |row: &Row| {
-        [
-            format!("--work={}", row.comparison.work),
-            format!("--count={}", row.count),
-            format!("--count={}", row.peer_count),
-            format!("--owners={}", row.owners()),
-        ]
-    };
-    rows.iter().flat_map(args).collect()
-}
-
 #[cfg(test)]
 mod tests {
+    use super::super::plays;
     use super::*;
 
     fn named(filters: &[&str]) -> Choice {
@@ -72,8 +60,9 @@ mod tests {
             owners: Some("each".into()),
             ..named(&["script_start"])
         };
+        let plays = plays::of(&choice.rows().unwrap());
         assert_eq!(
-            Vec::from_iter(game_args(&choice.rows().unwrap())),
+            Vec::from_iter(plays.iter().flat_map(|play| &play.args)),
             ["--count=100", "--owners=each", "--work=script_start"]
         );
     }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::figures::{self, duration};
-use super::targets::{Bound, Row};
+use super::targets::Row;
 
 /// A Markdown table.
 pub fn table(rows: &[Row]) -> String {
@@ -11,10 +11,9 @@ pub fn table(rows: &[Row]) -> String {
     table.push_str("|---|---|--:|---|--:|---|--:|---|\n");
     for row in rows {
         let comparison = row.comparison;
-        let [ours, peer] = match comparison.bound {
-            Bound::Absolute(_, "") => [row.ours.to_string(), String::new()],
-            Bound::Absolute(_, unit) => [format!("{:.0} {unit}", row.ours), String::new()],
-            _ => [
+        let [ours, peer] = match figures::amount(row) {
+            Some(amount) => [amount, String::new()],
+            None => [
                 duration(row.ours),
                 format!("{} ({})", duration(row.peer), comparison.peer.1),
             ],

@@ -10,8 +10,24 @@ pub fn duration(nanos: f64) -> String {
         ..0.05 => "lost in the noise".to_owned(),
         ..100.0 => format!("{nanos:.1} ns"),
         ..10_000.0 => format!("{nanos:.0} ns"),
-        _ => format!("{:.0} µs", nanos / 1000.0),
+        ..5_000_000.0 => format!("{:.0} µs", nanos / 1e3),
+        _ => format!("{:.0} ms", nanos / 1e6),
     }
+}
+
+/// The figure of a row that is no ratio.
+pub fn amount(row: &Row) -> Option<String> {
+    match row.comparison.bound {
+        Bound::Absolute(_, "") => Some(row.ours.to_string()),
+        Bound::Absolute(_, unit) => Some(format!("{:.0} {unit}", row.ours)),
+        Bound::Added(write) => Some(write(row.ours - row.peer)),
+        Bound::Faster(_) | Bound::Ratio(_) => None,
+    }
+}
+
+#[cfg(target_os = "linux")]
+pub fn megabytes(bytes: f64) -> String {
+    format!("{:.1} MB", bytes / 1e6)
 }
 
 /// `None` for a size, and where the divisor is lost in the noise.
@@ -22,6 +38,7 @@ pub fn ratio(row: &Row) -> Option<String> {
         }
         Bound::Ratio(_) if row.peer > 0.0 => Some(match row.ours / row.peer {
             ..SMALLEST_RATIO => format!("< {SMALLEST_RATIO}×"),
+            ratio @ 0.1..10.0 => format!("{ratio:.2}×"),
             ratio => format!("{}×", two_digits(ratio)),
         }),
         _ => None,
@@ -34,6 +51,7 @@ pub fn verdict(row: &Row) -> String {
         Bound::Faster(least) => format!("≥ {least}×"),
         Bound::Ratio(most) => format!("≤ {most}×"),
         Bound::Absolute(most, unit) => format!("≤ {most} {unit}").trim().to_owned(),
+        Bound::Added(_) => String::new(),
     };
     match row.met() {
         Some(true) => format!("{target}, met"),

@@ -19,8 +19,6 @@ pub struct Key {
 
 #[derive(Default)]
 pub struct Samples {
-    /// The benchmarks seen so far, for showing progress.
-    pub works: Vec<String>,
     /// Each round's value and count of steps.
     rounds: BTreeMap<Key, Vec<(f64, u64)>>,
 }
@@ -34,15 +32,6 @@ fn parse(line: &str) -> Option<(Key, f64, u64)> {
         side: sample["side"].as_str()?.to_owned(),
     };
     Some((key, sample["value"].as_f64()?, sample["steps"].as_u64()?))
-}
-
-/// The benchmark of this line, if it is not among `seen` yet.
-pub fn new_work(line: &str, seen: &mut Vec<String>) -> Option<String> {
-    let work = parse(line)?.0.work;
-    (!seen.contains(&work)).then(|| {
-        seen.push(work.clone());
-        work
-    })
 }
 
 impl Samples {
@@ -70,9 +59,14 @@ impl Samples {
                 let first = *expected
                     .entry((&key.work, key.count, key.shared))
                     .or_insert(steps);
-                let idle = key.work == "idle";
+                let is_whole = match key.work.as_str() {
+                    "idle" => true,
+                    // Each goes at its own pace.
+                    "enemies" => steps > key.count,
+                    _ => steps > 0 && steps % key.count == 0,
+                };
                 ensure!(
-                    steps == first && (idle || (steps > 0 && steps % key.count == 0)),
+                    steps == first && is_whole,
                     "{key:?} took {steps} steps, and another side or round took {first}"
                 );
             }

@@ -1,8 +1,8 @@
-//! The short table of `docs/performance.md`: ratios only, everyday work first.
+//! The figures of `docs/performance.md` and of the README, ready to be pasted there.
 
 use std::fmt::Write;
 
-use super::figures;
+use super::figures::{self, duration};
 use super::targets::Row;
 
 /// A label, and the rows that it stands for.
@@ -10,11 +10,6 @@ type Line = (&'static str, fn(&Row) -> bool);
 
 #[rustfmt::skip]
 const LINES: &[Line] = &[
-    ("A step a frame, 100 coroutines", |row| is(row, "script_frames", 100)),
-    ("Awaiting one's own signal, 100 coroutines", |row| is(row, "script_signal", 100)),
-    ("`wait_seconds`, 100 coroutines", |row| is(row, "script_seconds", 100)),
-    ("`start`, 100 coroutines", |row| is(row, "script_start", 100)),
-    ("Make a Node2D, start a timed coroutine on it, free it two frames later", |row| is(row, "new_owner", 2000)),
     ("3,000 `add_child` and `get_child` on an owner", |row| is(row, "owner_children", 3000)),
     ("`stop(callable)` and `get_tagged` among 10,000 others", |row| is(row, "lookup", 10_000)),
     ("A runner with one sleeper, 1,000 runners", |row| is(row, "runners", 1000)),
@@ -22,6 +17,8 @@ const LINES: &[Line] = &[
     ("`wait_next_frame`, 10,000 coroutines", |row| is(row, "script_frames", 10_000) && row.comparison.ours == "wait"),
     ("Awaiting `process_frame`, 10,000 coroutines", |row| is(row, "script_frames", 10_000) && row.comparison.ours == "taken"),
     ("Awaiting one's own signal, 10,000 coroutines", |row| is(row, "script_signal", 10_000)),
+    ("Awaiting two signals in turn, 10,000 coroutines", |row| is(row, "script_turns", 10_000)),
+    ("A nested call, 10,000 coroutines", |row| is(row, "script_nested", 10_000)),
     ("`wait_seconds`, 10,000 coroutines", |row| is(row, "script_seconds", 10_000)),
     ("`start`, 10,000 coroutines", |row| is(row, "script_start", 10_000)),
     ("A message through a channel to a waiting receiver", |row| is(row, "message_single", 10_000) && row.comparison.peer.0 == "plain"),
@@ -29,7 +26,7 @@ const LINES: &[Line] = &[
     ("A message through a channel, in a burst of 100", |row| is(row, "message_burst", 10_000)),
     ("A hand-over at a lock, channel or queue, among 100,000 waiters", |row| is(row, "hand_over", 100_000)),
     ("A frame with 100,000 waiting at a lock, channel or promise", |row| is(row, "waiters", 100_000)),
-    ("A frame with 100,000 asleep", |row| is(row, "asleep", 100_000)),
+    ("A frame with 100,000 asleep", |row| is(row, "script_asleep", 100_000) || is(row, "rust_asleep", 100_000)),
     ("Start, step or end, per coroutine among 100,000", |row| is(row, "growth_script", 100_000)),
     ("Rust: a step a frame, 10,000 coroutines", |row| is(row, "rust_step", 10_000) && row.comparison.peer.0 == "task"),
     ("Rust: a step a frame, 10,000 coroutines", |row| is(row, "rust_step", 10_000) && row.comparison.peer.0 == "floor"),
@@ -43,8 +40,74 @@ fn is(row: &Row, work: &str, count: u64) -> bool {
     row.comparison.work == work && row.count == count && (row.shared || row.met().is_some())
 }
 
-/// A Markdown table. A line that stands for several rows shows the worst of them.
-pub fn table(rows: &[Row]) -> String {
+/// The first sections of the page.
+pub fn page(rows: &[Row]) -> String {
+    format!(
+        "## Everyday work\n\n{}\n## Start-up and memory\n\n{}\n## Crowds, messages and Rust\n\n{}",
+        leading(rows),
+        amounts(rows),
+        table(rows)
+    )
+}
+
+/// The README's list; `None` unless all of its rows were measured.
+pub fn readme(rows: &[Row]) -> Option<String> {
+    let first = |work| rows.iter().find(|row| row.comparison.work == work);
+    let ratio = |work| figures::ratio(first(work)?);
+    let amount = |work| figures::amount(first(work)?);
+    let enemies = first("enemies")?;
+    Some(format!(
+        "- A frame of 200 enemies with nested states, tweens, timers and signals takes {}, against {}\n  \
+         with plain `await`: {} as long.\n\
+         - `wait_next_frame` takes {} as long as a plain `await`, awaiting a signal {}, and `start` {}\n  \
+         as long as a plain call. Each is a matter of microseconds.\n\
+         - The addon adds {} to a game's start, {} to its memory, and {} to an idle frame.\n\
+         - With 10,000 coroutines, a Rust step is {} as with gdext's `godot::task`.\n",
+        duration(enemies.ours),
+        duration(enemies.peer),
+        ratio("enemies")?,
+        ratio("script_frames")?,
+        ratio("script_signal")?,
+        ratio("script_start")?,
+        amount("addon_load")?,
+        amount("addon_memory")?,
+        amount("addon_frame")?,
+        ratio("rust_step")?,
+    ))
+}
+
+fn leading(rows: &[Row]) -> String {
+    let mut table =
+        "| Work | Time | Against | Ratio | Target |\n|---|--:|---|--:|---|\n".to_owned();
+    for row in rows.iter().filter(|row| row.leads) {
+        let _ = writeln!(
+            table,
+            "| {} | {} | {} with {} | {} | {} |",
+            row.comparison.label,
+            duration(row.ours),
+            duration(row.peer),
+            row.comparison.peer.1,
+            figures::ratio(row).unwrap_or_default(),
+            figures::verdict(row),
+        );
+    }
+    table
+}
+
+fn amounts(rows: &[Row]) -> String {
+    let mut table = "| What | Cost | Target |\n|---|--:|---|\n".to_owned();
+    for row in rows {
+        if let Some(amount) = figures::amount(row) {
+            let (label, verdict) = (row.comparison.label, figures::verdict(row));
+            let owners = if row.shared { "" } else { ", an owner each" };
+            let _ = writeln!(table, "| {label}{owners} | {amount} | {verdict} |");
+        }
+    }
+    table
+}
+
+/// A line that stands for several rows shows the worst of them.
+fn table(rows: &[Row]) -> String {
     let mut table = "| Work | Against | Ratio | Target |\n|---|---|--:|---|\n".to_owned();
     let missed = |row: &Row| row.met() == Some(false);
     let cost = |row: &Row| row.ours / row.peer;
@@ -78,12 +141,33 @@ mod tests {
         for row in &rows {
             if row.met().is_some() && !matches!(row.comparison.bound, Bound::Absolute(..)) {
                 let lines = LINES.iter().filter(|line| line.1(row));
-                assert_eq!(lines.count(), 1, "{}", row.title());
+                assert_eq!(lines.count() + usize::from(row.leads), 1, "{}", row.title());
             }
         }
         for (label, stands_for) in LINES {
             assert!(rows.iter().any(stands_for), "{label}");
         }
+    }
+
+    #[test]
+    fn the_enemies_come_first_with_their_times() {
+        let measured = |row| Row {
+            ours: 120_000.0,
+            peer: 100_000.0,
+            ..row
+        };
+        let rows: Vec<_> = targets::rows().into_iter().map(measured).collect();
+        let page = page(&rows);
+        assert_eq!(
+            page.lines().nth(4),
+            Some(
+                "| A frame of 200 enemies | 120 µs | 100 µs with plain `await` | 1.20× | ≤ 1.25×, met |"
+            )
+        );
+        assert!(
+            page.contains("| The addon, at start-up | 20 µs |  |"),
+            "{page}"
+        );
     }
 
     #[test]

@@ -14,7 +14,7 @@ const PRESET: &str = "Release";
 
 /// A release build of a project, for this machine.
 pub struct Exported<'a> {
-    project: &'a Project,
+    pub project: &'a Project,
     pub program: PathBuf,
 }
 

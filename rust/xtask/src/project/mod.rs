@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+pub use self::export::Exported;
 use crate::godot::Godot;
 use crate::library::{ADDON, Freshness, Library};
 use crate::platform::Platform;
