@@ -12,7 +12,7 @@
 use std::rc::{Rc, Weak};
 use std::task::Waker;
 
-use super::{Flag, Joiner, Task, skip};
+use super::{Coroutine, Flag, Joiner, Task, skip};
 use crate::state::State;
 
 /// Alive while a task that has children is suspended in a race.
@@ -63,6 +63,20 @@ impl Joiner {
             let token = shared.upgrade().unwrap_or_else(new);
             *shared = Rc::downgrade(&token);
             self._pending_win = Some(token);
+        }
+    }
+}
+
+impl Coroutine {
+    /// For the embedder: stops a loser. If one in its tree is on the call stack, that ends with its
+    /// step, and until then its descendants take none.
+    #[doc(hidden)]
+    pub fn stop_as_loser(&self) {
+        self.stop();
+        if !self.0.has(Flag::FINISHED) {
+            let rest = skip::tree(&self.0);
+            rest.iter().for_each(|task| task.set(Flag::PAUSED, true));
+            super::refresh(rest);
         }
     }
 }

@@ -85,11 +85,7 @@ impl StopOnDrop {
 
 impl Drop for StopOnDrop {
     fn drop(&mut self) {
-        self.0.stop();
-        // One that is on the call stack ends with its step. Until then, its children take none.
-        if !self.0.is_done() {
-            self.0.pause();
-        }
+        self.0.stop_as_loser();
         // Any that are left come from a child that has completed, and lost all the same.
         self.take_guards().revoke();
     }

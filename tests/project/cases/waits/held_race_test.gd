@@ -160,3 +160,17 @@ func test_the_child_of_a_loser_that_is_finishing_its_step_takes_none():
 	await frames(2)
 	check_completed(handle, 1)
 	check_eq(trace, ["loser"])
+
+
+func test_no_descendant_steps_while_a_losers_child_is_finishing_its_step():
+	var child = func():
+		runner.start_child(func(): note(await pinged))
+		await runner.wait_next_frame()
+		closed.emit()
+		pinged.emit("grandchild")
+		note("child")
+	var loser = func(): await runner.start_child(child).join()
+	var handle = runner.start(func(): return (await runner.wait_any([loser, closed])).index)
+	await frames(2)
+	check_completed(handle, 1)
+	check_eq(trace, ["child"])

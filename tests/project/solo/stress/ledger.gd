@@ -167,7 +167,8 @@ func on_emission(source, emit):
 		var record = listeners[index]
 		if source.busy == 1 and record.steps == steps_before[index]:
 			record.due = true
-			if record.awaited_race != null:
+			# The race of a coroutine that has ended is won by nothing.
+			if record.awaited_race != null and not record.handle.is_done():
 				_decide(record.awaited_race)
 
 
