@@ -2,7 +2,11 @@
 
 mod common;
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use common::{Gate, me, rig};
+use godot_coroutines_core::embed::Forwarded;
 use godot_coroutines_core::{State, wait};
 
 #[test]
@@ -169,4 +173,95 @@ fn a_child_that_steps_every_frame_does_not_use_up_a_long_skip() {
         (scene.state(), t.take().as_str()),
         (State::Completed, "a day@0 another@0")
     );
+}
+
+#[test]
+fn after_end_skip_each_wait_has_the_rest_of_its_time() {
+    for from_child in [false, true] {
+        let (rig, t) = rig();
+        let scene = rig.start(co!([t]
+            let child = me().spawner().build().child().at_once();
+            child.spawn(co!([t]
+                wait::seconds(1.0).await;
+                if from_child {
+                    me().end_skip();
+                }
+                t.after(wait::frames(70), "frames").await;
+            ));
+            wait::seconds(1.0).await;
+            if !from_child {
+                me().end_skip();
+            }
+            t.after(wait::seconds(2.0), "seconds").await;
+        ));
+        scene.skip();
+        assert!(!scene.is_skipping());
+        rig.run(121);
+        // The child's first wait is due in the frame in which its parent ends the skip.
+        let frames = if from_child { 70 } else { 71 };
+        assert_eq!(t.take(), format!("frames@{frames} seconds@120"));
+    }
+}
+
+#[test]
+fn a_pause_and_a_speed_count_on_the_skips_clock() {
+    let run = |skipped: bool| {
+        let (rig, t) = rig();
+        let scene = rig.start(co!([t]
+            let child = || me().spawner().build().child().at_once();
+            let paused = child().spawn(t.after(wait::seconds(1.0), "paused"));
+            child().speed_scale(4.0).spawn(co!([t]
+                let mut time = 0.0;
+                while time < 3.0 {
+                    time += wait::next_frame().await;
+                }
+                t.log("fast");
+            ));
+            wait::seconds(0.5).await;
+            paused.pause();
+            t.after(wait::seconds(1.0), "resumes").await;
+            paused.resume();
+            t.after(wait::seconds(0.4), "before").await;
+            t.after(wait::seconds(0.2), "after").await;
+        ));
+        match skipped {
+            true => scene.skip(),
+            false => rig.run(130),
+        }
+        let words: Vec<_> = t
+            .take()
+            .split(' ')
+            .map(|it| it.replace(|c: char| !c.is_alphabetic(), ""))
+            .collect();
+        (words.join(" "), (scene.elapsed() * 60.0).round())
+    };
+    let expected = ("fast resumes before paused after".to_owned(), 126.0);
+    assert_eq!([run(false), run(true)], [expected.clone(), expected]);
+}
+
+#[test]
+fn the_wait_for_a_skip_ends_as_one_begins_also_in_a_group_and_in_a_fast_forward() {
+    for forwards in [false, true] {
+        let ((rig, t), ended) = (rig(), Rc::new(Cell::new(false)));
+        let scene = rig.start(co!([t]
+            let child = me().spawner().build().child().at_once();
+            let prompt = child.spawn(co!([t] t.after(wait::all([wait::skip()]), "child").await));
+            prompt.await.unwrap();
+            t.after(wait::skip(), "at once").await;
+            me().end_skip();
+            std::future::pending::<()>().await;
+        ));
+        rig.run(2);
+        let flag = ended.clone();
+        let forwarded = forwards.then(|| Forwarded::new(&scene, Rc::new(move || flag.set(true))));
+        if !forwards {
+            scene.skip();
+        }
+        rig.run(1);
+        let frame = if forwards { 3 } else { 2 };
+        assert_eq!(t.take(), format!("child@{frame} at once@{frame}"));
+        assert_eq!((ended.get(), scene.is_skipping()), (forwards, forwards));
+        drop(forwarded);
+        assert!(!scene.is_skipping());
+    }
 }

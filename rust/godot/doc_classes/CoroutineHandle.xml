@@ -23,6 +23,12 @@
 	<tutorials>
 	</tutorials>
 	<methods>
+		<method name="end_skip">
+			<return type="void" />
+			<description>
+				Ends the [method skip] that this coroutine is part of, or a fast-forward to its end. The rest plays at its normal pace, and each wait keeps the time that it has left. Call it from inside before a choice that the player has to see, or from outside when a skip key is let go.
+			</description>
+		</method>
 		<method name="get_info">
 			<return type="Dictionary" />
 			<description>
@@ -53,7 +59,7 @@
 		<method name="is_skipping">
 			<return type="bool" />
 			<description>
-				Returns [code]true[/code] from a [method skip] of this coroutine or an ancestor until its end. Use it to leave out sounds, and waits that a skip does not shorten.
+				Returns [code]true[/code] from a [method skip] of this coroutine or an ancestor until its end or [method end_skip]. Use it to leave out sounds. A wait for the player is better raced against [method CoroutineRunner.wait_skip], since the skip may begin while it waits.
 				[codeblock]
 				func show_line():
 					show()
@@ -96,7 +102,7 @@
 		<method name="skip">
 			<return type="void" />
 			<description>
-				Fast-forwards the coroutine and its children until it ends. Timed waits, tweens, animations and [method CoroutineRunner.move_to] end at once, frame waits end at once with a delta of 1/60, and the code between them runs. Other waits, their timeouts and endless tweens still take their time. After 100,000 steps it logs an error and runs on normally.
+				Plays the coroutine and its children to the end within this frame. Timed waits, frame waits, [method CoroutineRunner.move_to], awaited tweens and animations, and what was given to [method CoroutineRunner.drive] go by one clock of 60 frames a second, so everything happens in the order in which it would have. Other waits, their timeouts and endless tweens still take their time. After 100,000 steps it logs an error and runs on normally.
 				[codeblock]
 				var cutscene: CoroutineHandle
 

@@ -64,6 +64,14 @@
 				[/codeblock]
 			</description>
 		</method>
+		<method name="drive">
+			<return type="Object" />
+			<param index="0" name="source" type="Object" />
+			<description>
+				Makes a [Tween], [SceneTreeTimer], [Timer], [AnimationPlayer], animated sprite or audio player follow the current coroutine from now on, whether it is awaited or not. It is paused, held, scaled and skipped with the coroutine. If the coroutine is stopped or fails, the source is stopped. If the coroutine completes, the source plays on by itself. Returns [param source].
+				Outside a coroutine, or for another class, this is an error and changes nothing.
+			</description>
+		</method>
 		<method name="dump">
 			<return type="String" />
 			<description>
@@ -458,6 +466,12 @@
 					var result: CoroutineResult = await runner.wait_signal(answered, 5.0)
 					return result.value if result.ok else "silence"
 				[/codeblock]
+			</description>
+		</method>
+		<method name="wait_skip">
+			<return type="Variant" />
+			<description>
+				Waits until the coroutine [method CoroutineHandle.is_skipping], and not at all if it is. Pass it to [method wait_any] beside a wait for the player, so that a skip gets past that at any moment.
 			</description>
 		</method>
 		<method name="wait_thread">

@@ -68,3 +68,13 @@ func test_freed_sources():
 	await frames(1)
 	check_eq(printed(), ["Falls", "Survives", "Round over"])
 	check_completed(playing)
+
+
+func test_skipping():
+	var node = example()
+	var handle = start(node.story)
+	await frames(5)
+	handle.skip()
+	check_eq([handle.is_skipping(), handle.is_done()], [false, false])
+	node.chosen.emit("A friend")
+	check_eq([await handle.join(), now()], ["A friend", 125])

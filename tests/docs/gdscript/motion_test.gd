@@ -30,6 +30,19 @@ func test_sprites_and_animation_trees():
 	check_near(now(), 35, 1)
 
 
+func test_driving_a_source():
+	var node = example()
+	var player = Animations.player_for(node)
+	player.get_animation_library(&"").rename_animation(&"slide", &"strike")
+	var handle = start(node.strike.bind(player))
+	handle.pause()
+	await seconds(1.0)
+	check_eq([node.position, node.modulate], [Vector2.ZERO, Color.WHITE])
+	handle.resume()
+	await handle.join()
+	check_eq([node.position, node.modulate], [Vector2(100, 0), Color.RED])
+
+
 func test_shaking_a_camera():
 	var node = example()
 	var camera = add(Camera2D.new())

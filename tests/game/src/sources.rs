@@ -29,6 +29,23 @@ impl SampleSources {
         builder.spawn(three_seconds(sprite)).into()
     }
 
+    /// Leaves a tween to itself, and ends the first skip.
+    #[func]
+    fn drive_until_skipped(case: Case, mut node: Gd<Node2D>) -> Started {
+        let runner = case.runner();
+        case.watch(async move {
+            let mut tween = runner.drive(node.create_tween().expect("the node is in the tree"));
+            tween.tween_property(&node, "position:x", &120.0.to_variant(), 2.0);
+            wait::skip().await;
+            wait::seconds(1.0).await;
+            godot_coroutines::current()
+                .iter()
+                .for_each(|it| it.end_skip());
+            wait::seconds(0.5).await;
+            node.get_position().x
+        })
+    }
+
     #[func]
     fn animation_on(case: Case, node: Gd<Node>, name: StringName) -> Started {
         case.watch(wait::animation_on(&node, name))

@@ -59,6 +59,12 @@ static func leaf(clip):
 	return node
 
 
+## From Godot 4.7 on, a point without a name draws a warning.
+static func add_point(space, clip, position):
+	var named = [-1, clip] if space.has_method(&"get_blend_point_name") else []
+	space.callv(&"add_blend_point", [leaf(clip), position] + named)
+
+
 static func transition(is_automatic, at_end):
 	var made = AnimationNodeStateMachineTransition.new()
 	if is_automatic:
@@ -75,3 +81,11 @@ static func tree_for(player, root):
 	player.add_sibling(tree)
 	tree.anim_player = tree.get_path_to(player)
 	return tree
+
+
+## Adds a method key to one of a player's animations. `path` starts at the player's parent.
+static func add_key(player, clip, time, path, method, args = []):
+	var animation = player.get_animation(clip)
+	var track = animation.add_track(Animation.TYPE_METHOD)
+	animation.track_set_path(track, path)
+	animation.track_insert_key(track, time, {"method": method, "args": args})

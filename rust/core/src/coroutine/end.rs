@@ -182,6 +182,9 @@ impl Task {
 
     #[inline(always)]
     fn mark_ended(&self, state: State) {
+        if self.has(Flag::SKIPPING) {
+            self.catch_up_with_skip();
+        }
         let now = self.now();
         timer::park_all(self);
         self.set(Flag::FROZEN, true);

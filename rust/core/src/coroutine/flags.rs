@@ -23,7 +23,10 @@ bitflags::bitflags! {
         const IGNORES_TIME_SCALE = 1 << 5;
         /// It or an ancestor ignores the time scale.
         const UNSCALED = 1 << 6;
-        const SKIPPING = 1 << 7;
+        /// It goes by the clock of a skip.
+const SKIPPING = 1 << 7;
+/// It or an ancestor is [`Forwarded`](super::skip::Forwarded).
+const FORWARDED = 1 << 31;
 
         // Its life.
 

@@ -165,15 +165,22 @@ impl Coroutine {
         Some(factory(Builder::succeeding(self)))
     }
 
-    /// Fast-forwards it and its descendants until it ends: frame and time waits end at once, and
+    /// Skips it and its descendants to its end: frame and time waits end at once, and
     /// the code between them runs. After 100,000 steps it runs on normally, with an error.
     pub fn skip(&self) {
         skip::skip(&self.0);
     }
 
-    /// Whether it is being fast-forwarded. A custom wait can then jump to its end.
+    /// Ends the skip that it is part of, from inside or outside. The rest plays at its normal pace,
+    /// and each wait keeps the time that it has left.
+    pub fn end_skip(&self) {
+        skip::end(&self.0);
+    }
+
+    /// Whether it is being skipped, or the game is being fast-forwarded to its end. It can then
+    /// leave out a sound, or a wait for the player.
     pub fn is_skipping(&self) -> bool {
-        self.0.has(Flag::SKIPPING) && !self.is_done()
+        self.0.has(Flag::SKIPPING | Flag::FORWARDED) && !self.is_done()
     }
 
     /// Waits until it has ended and been cleaned up. A coroutine that waits for itself fails.

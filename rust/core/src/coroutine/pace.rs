@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::skip::{self, Due};
 use super::{Coroutine, Flag, ProcessMode, Task};
 use crate::clock::Nanos;
 use crate::state::{Callback, State};
@@ -12,11 +13,12 @@ const DERIVED: Flag = Flag::SUSPENDED
     .union(Flag::SCALED)
     .union(Flag::UNSCALED)
     .union(Flag::FROZEN)
-    .union(Flag::IN_RACE);
+    .union(Flag::IN_RACE)
+    .union(Flag::FORWARDED);
 
 /// The product of a coroutine's speed, its ancestors' and its scheduler's.
 pub fn speed(coroutine: &Coroutine) -> f64 {
-    coroutine.0.scale() * coroutine.spawner().speed_scale()
+    coroutine.0.speed()
 }
 
 /// Says what is wrong with a factor on game time, if anything.
@@ -53,12 +55,20 @@ pub(crate) fn refresh(mut tasks: Vec<Rc<Task>>) {
         let entry = task.touch();
         let frozen = task.has(Flag::FROZEN);
         let was_frozen = before.intersects(Flag::SUSPENDED | Flag::HELD);
-        if was_frozen && task.has(Flag::KEPT | Flag::DEFERRED) && task.may_step() {
+        // A step sets a skip going again that has come to a stand.
+        if was_frozen && task.has(Flag::KEPT | Flag::DEFERRED | Flag::SKIPPING) && task.may_step() {
             task.lane().incoming.push(&task, entry);
+            skip::run_of(&task)
+                .iter()
+                .for_each(|run| _ = run.schedule(&task, 1, Due::NextFrame));
+        }
+        let is_forwarded = (flags - before).contains(Flag::FORWARDED);
+        if is_forwarded && task.has(Flag::STEPPED) {
+            task.wake();
         }
         if let Some(extra) = task.extra() {
             tasks.extend(extra.children.iter().cloned());
-            if frozen != before.contains(Flag::FROZEN) {
+            if frozen != before.contains(Flag::FROZEN) || is_forwarded {
                 hooks.extend(
                     extra
                         .freeze_hooks
@@ -102,6 +112,10 @@ impl Task {
                 Flag::IN_RACE,
                 self.has(Flag::ITEM) || inherited(Flag::IN_RACE),
             ),
+            (
+                Flag::FORWARDED,
+                inherited(Flag::FORWARDED) || extra.iter().any(|it| !it.forwards.is_empty()),
+            ),
             (Flag::SCALED, scale != 1.0),
             (
                 Flag::UNSCALED,
@@ -138,6 +152,9 @@ impl Task {
     /// Lets `change` alter how the task's clock runs. It is given the game time, and returns the
     /// one to go on from; timers keep what they have left.
     pub fn retime(&self, change: impl FnOnce(Nanos) -> Nanos) {
+        if self.has(Flag::SKIPPING) {
+            self.catch_up_with_skip();
+        }
         timer::park_all(self);
         let now = change(self.now());
         self.set_now(now);

@@ -12,8 +12,8 @@
 use std::rc::{Rc, Weak};
 use std::task::Waker;
 
-use super::{Coroutine, Flag, Joiner, Task, skip};
-use crate::state::State;
+use super::{Flag, Joiner, Task, skip};
+use crate::state::{State, StopReason};
 
 /// Alive while a task that has children is suspended in a race.
 pub(crate) struct OpenRace(Rc<Task>);
@@ -67,21 +67,17 @@ impl Joiner {
     }
 }
 
-impl Coroutine {
-    /// For the embedder: stops a loser. If one in its tree is on the call stack, that ends with its
-    /// step, and until then its descendants take none.
-    #[doc(hidden)]
-    pub fn stop_as_loser(&self) {
-        self.stop();
-        if !self.0.has(Flag::FINISHED) {
-            let rest = skip::tree(&self.0);
+impl Task {
+    /// If one in its tree is on the call stack, that ends with its step. Until then its descendants
+    /// take none.
+    pub fn stop_as_loser(self: &Rc<Self>) {
+        self.stop(StopReason::Requested);
+        if !self.has(Flag::FINISHED) {
+            let rest = skip::tree(self);
             rest.iter().for_each(|task| task.set(Flag::PAUSED, true));
             super::refresh(rest);
         }
     }
-}
-
-impl Task {
     /// Makes a child an item of its parent's race, or takes it out again.
     pub fn set_racing_for_parent(self: &Rc<Self>, racing: bool) {
         if self.has(Flag::ITEM) != racing && !self.is_done() {

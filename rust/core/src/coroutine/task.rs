@@ -156,6 +156,10 @@ pub(crate) struct Extra {
     pub open_races: u32,
     pub cleanups: Vec<Cleanup>,
     pub skip: Option<Rc<SkipRun>>,
+    /// The frame of that skip up to which its game time has been counted.
+    pub skipped_until: u64,
+    /// What ends each fast-forward that waits for it.
+    pub forwards: Slab<Rc<dyn Fn()>>,
 
     pub result: Option<Box<dyn Any>>,
     /// Present once several parties may want the result.
@@ -270,6 +274,11 @@ impl Task {
         } else {
             1.0
         }
+    }
+
+    /// With its scheduler's.
+    pub fn speed(&self) -> f64 {
+        self.scale() * self.core.speed_scale.get()
     }
 
     /// The length of its latest frame, in its game seconds.

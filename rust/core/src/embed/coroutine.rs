@@ -1,17 +1,18 @@
 //! The embedder's side of a coroutine.
 
 use std::any::Any;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::task::{Context, Poll, Waker};
 
 use super::Attachment;
 use crate::builder::Builder;
+use crate::coroutine::skip::{self, Follower};
 use crate::coroutine::{Coroutine, Flag, Waiting};
 use crate::inspect::{Awaited, Label, Note};
 use crate::state::StopReason;
 
 /// Calls a closure whenever a coroutine freezes (`true`) or thaws, until it is dropped. It is also
-/// called, with no change, when a skip begins and when the option that children inherit is switched.
+/// called, with no change, when a skip begins or ends and when the option that children inherit is switched.
 pub struct FreezeHook(Coroutine, usize);
 
 impl FreezeHook {
@@ -40,6 +41,9 @@ pub trait CoroutineExt {
     /// A builder with its settings, set to replace it.
     fn successor(&self) -> Builder;
     fn stop_because(&self, reason: StopReason);
+    /// Stops it, so that none of its descendants takes another step either.
+    fn stop_as_loser(&self);
+
     /// With `logged`, the message is not logged again.
     fn fail(&self, message: String, logged: bool);
     /// Steps it on the spot, as a signal does; queued if it cannot be.
@@ -84,6 +88,12 @@ pub trait CoroutineExt {
     /// Whether a wait that could end at once has to suspend all the same.
     fn must_yield(&self) -> bool;
     fn set_waiting(&self, waiting: Waiting);
+    /// Whether it goes by the clock of a skip. A fast-forward is none.
+    fn plays_skip(&self) -> bool;
+
+    /// Has its present skip play this, if it has one. Lower numbers move first.
+    fn follow_skip(&self, number: u64, follower: Weak<dyn Follower>);
+
     /// The hook must run no user code.
     fn on_freeze(&self, hook: Rc<dyn Fn(bool)>) -> FreezeHook;
     /// A clone of `waker`, unless it is the coroutine's own.
@@ -123,6 +133,10 @@ impl CoroutineExt for Coroutine {
 
     fn stop_because(&self, reason: StopReason) {
         self.0.stop(reason);
+    }
+
+    fn stop_as_loser(&self) {
+        self.0.stop_as_loser();
     }
 
     fn fail(&self, message: String, logged: bool) {
@@ -233,6 +247,16 @@ impl CoroutineExt for Coroutine {
 
     fn set_waiting(&self, waiting: Waiting) {
         self.0.waiting.set(waiting);
+    }
+
+    fn plays_skip(&self) -> bool {
+        self.0.has(Flag::SKIPPING) && !self.is_done()
+    }
+
+    fn follow_skip(&self, number: u64, follower: Weak<dyn Follower>) {
+        if let Some(run) = skip::run_of(&self.0) {
+            run.add_follower(number, follower);
+        }
     }
 
     fn on_freeze(&self, hook: Rc<dyn Fn(bool)>) -> FreezeHook {

@@ -9,7 +9,8 @@ use std::rc::{Rc, Weak};
 pub use self::coroutine::{CoroutineExt, FreezeHook};
 use crate::builder::Builder;
 pub use crate::coordination::embed::*;
-use crate::coroutine::{Coroutine, Flag, ProcessMode, refresh};
+pub use crate::coroutine::skip::{Follower, Forwarded, Motion, Phase, SkipFrame, SkipPause};
+use crate::coroutine::{Coroutine, Flag, ProcessMode, refresh, skip};
 pub use crate::coroutine::{Waiting, check_speed, speed};
 pub use crate::failure::record_panic_locations;
 use crate::inspect::StackFrame;
@@ -63,6 +64,10 @@ pub trait Host {
     /// A coroutine would go on after these seconds, but for a hold that it has made itself, or
     /// whose owner has never released it. Runs no user code.
     fn stalled(&self, _coroutine: &Coroutine, _seconds: f64) {}
+
+    /// A skip has come to a stand, with a coroutine joining one that is no part of it. Only a
+    /// scheduler that is tracing tells. Runs no user code.
+    fn skip_waits_for(&self, _coroutine: &Coroutine, _joined: &Coroutine) {}
 
     /// A coroutine has failed and been cleaned up.
     fn failed(&self, _coroutine: &Coroutine) {}
@@ -300,9 +305,17 @@ pub fn polling() -> Coroutine {
     Coroutine(context::polling())
 }
 
-/// The next real frame; with `or_skip`, also the beginning of a skip.
-pub async fn poll_frame(or_skip: bool) {
-    wait::poll_frame(or_skip).await;
+/// Whether the running coroutine's skip is near its limit, so that a wait which takes a step in
+/// each frame has to go to its end.
+pub fn skip_hurries() -> bool {
+    context::running()
+        .and_then(|task| skip::run_of(&task))
+        .is_some_and(|run| run.hurries())
+}
+
+/// The next real frame, even in a skip.
+pub async fn poll_frame() {
+    wait::poll_frame().await;
 }
 
 /// Suspends only if the coroutine was stopped or paused from inside.

@@ -77,6 +77,23 @@ impl Note {
         Self { label, place, need }
     }
 
+    /// The coroutines whose ends it waits for, also as items.
+    pub fn joined(&self) -> Vec<Rc<Task>> {
+        match &self.need {
+            Need::End(task) => task.upgrade().into_iter().collect(),
+            Need::Any(items) | Need::All(items) => {
+                let notes = items.upgrade().map(|it| it.0.borrow().clone());
+                notes
+                    .iter()
+                    .flatten()
+                    .flatten()
+                    .flat_map(Self::joined)
+                    .collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// Several come from a combinator of another crate, which may end with any of them.
     fn only(mut notes: Vec<Self>) -> Self {
         match notes.len() {

@@ -48,7 +48,7 @@ pub(crate) struct Core {
     pub callback: Cell<Callback>,
     /// The flags of new coroutines.
     pub flags: Cell<Flag>,
-    speed_scale: Cell<f64>,
+    pub speed_scale: Cell<f64>,
     pub limits: Cell<budget::Limits>,
     pub profiling: Cell<bool>,
     /// Whether waits leave notes. Profiling implies it.

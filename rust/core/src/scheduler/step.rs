@@ -53,6 +53,9 @@ pub(super) fn poll(context: &Context, chunk: &Chunk, task: &Rc<Task>) -> Option<
     if task.has(Flag::STEP_WAKERS) {
         task.wake_step_wakers();
     }
+    if task.has(Flag::SKIPPING) {
+        task.catch_up_with_skip();
+    }
     if !task.has(Flag::STEPPED) {
         task.start_clock();
     }
@@ -143,10 +146,7 @@ fn end_with(task: &Rc<Task>, outcome: Outcome) {
 
 #[cold]
 fn conclude_eventful(task: &Rc<Task>, outcome: Outcome, again: bool) -> bool {
-    let skipping = task
-        .has(Flag::SKIPPING)
-        .then(|| task.extra()?.skip.clone())
-        .flatten();
+    let skipping = skip::run_of(task);
     let generation = task.entry().tag;
     if task.has(Flag::ENDING) || !matches!(outcome, Outcome::Pending) {
         end_with(task, outcome);
@@ -160,7 +160,7 @@ fn conclude_eventful(task: &Rc<Task>, outcome: Outcome, again: bool) -> bool {
     if task.has(Flag::BLOCKS_ITEMS) {
         task.release_items();
     }
-    skipping.iter().for_each(|run| skip::drain(run));
+    skipping.iter().for_each(skip::SkipRun::play);
     // If the skip stepped the task again, the later step has asked for what it needs.
     again && !task.is_done() && (skipping.is_none() || task.entry().tag == generation)
 }
@@ -232,7 +232,7 @@ impl Task {
         let was_empty = lane.woken.is_empty();
         lane.woken.push(self, self.touch());
         if self.has(Flag::SKIPPING) {
-            skip::enqueue(self);
+            skip::run_of(self).iter().for_each(|run| run.enqueue(self));
         }
         if was_empty && !lane.ticking.get() && self.callback.get() != Callback::Manual {
             core.host.request_flush();

@@ -14,7 +14,7 @@ use std::task::Waker;
 
 pub(crate) use self::running::Running;
 use crate::clock::{self, NEVER, Nanos};
-use crate::coroutine::{Flag, Task};
+use crate::coroutine::{Flag, Task, skip};
 use crate::scheduler::{Core, Early, Entry};
 use crate::state::Callback;
 
@@ -182,9 +182,16 @@ fn target(core: &Core, heap: (Callback, Measure), deadline: Deadline) -> Option<
     })
 }
 
-/// Puts a parked timer into its heap, unless its clock stands.
+/// Puts a parked timer into its heap, or on its skip's agenda, unless its clock stands.
 fn arm(task: &Task, index: u32) {
     let timer = read(task, index);
+    if task.has(Flag::SKIPPING) && !task.has(Flag::FROZEN) && !timer.kind.is_timeout() {
+        let run =
+            skip::run_of(task).filter(|_| matches!(timer.status, Status::Parked | Status::Early));
+        return run
+            .iter()
+            .for_each(|run| skipping::hand_over(task, index, run));
+    }
     if timer.status != Status::Parked || timer.at == NEVER || task.is_done() {
         return;
     }
@@ -252,7 +259,9 @@ fn remaining(task: &Task, timer: Timer) -> i64 {
 
 fn park(task: &Task, index: u32) {
     let timer = read(task, index);
-    if timer.status == Status::Armed {
+    if timer.status == Status::Skipped {
+        skipping::take_back(task, index, skip::run_of(task).map_or(0, |run| run.frame()));
+    } else if timer.status == Status::Armed {
         queue(&task.core, timer.heap)
             .armed
             .update(|armed| armed - 1);

@@ -5,7 +5,7 @@ use std::task::Waker;
 
 use super::{
     Delay, ExtraTimer, INLINE, Measure, Status, Timer, arm, heap_for, now, park, queue, read,
-    schedule, skipping,
+    schedule,
 };
 use crate::clock::{self, NEVER, Nanos};
 use crate::context::CONTEXT;
@@ -60,9 +60,7 @@ impl Running {
         } else {
             task.extra_mut().timers.insert(ExtraTimer { timer, waker }) as u32
         };
-        if task.has(Flag::SKIPPING) && !timer.kind.is_timeout() {
-            skipping::hand_over(&task, index);
-        } else if early.is_some() {
+        if early.is_some() && (!task.has(Flag::SKIPPING) || timer.kind.is_timeout()) {
             schedule(&task, index, early);
         } else {
             arm(&task, index);

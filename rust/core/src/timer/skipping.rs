@@ -1,89 +1,97 @@
-//! The timers of a coroutine that is being skipped.
+//! The timers of a coroutine that is being skipped. They are armed on the skip's agenda.
 
-use std::rc::Rc;
-
-use super::{Delay, Measure, Status, Timer, arm, fire, for_each, now, park, read, write};
-use crate::clock::{self, NEVER, Nanos};
-use crate::coroutine::{Task, skip};
+use super::{Delay, Measure, Status, Timer, fire, now, read, write};
+use crate::clock::{self, NEVER, SKIP_DELTA};
+use crate::coroutine::Task;
+use crate::coroutine::skip::{Due, SkipRun};
 use crate::state::Callback;
 
-/// The game time that a timer in no heap stands for.
-fn length(task: &Task, timer: Timer) -> Nanos {
-    match timer.kind {
-        _ if timer.at == NEVER => 0,
-        Delay::Seconds | Delay::Deadline => timer.at.saturating_add(clock::SLACK),
-        Delay::OwnFrames | Delay::Frames | Delay::PhysicsFrames => clock::scale(
-            clock::to_nanos(timer.at as f64 * clock::SKIP_DELTA),
-            task.scale(),
-        ),
-        Delay::RealSeconds => {
-            let left = timer.at - now(&task.core, (Callback::Idle, Measure::Real));
-            clock::scale(left.max(0), task.scale())
-        }
-        Delay::EndOfFrame | Delay::Timeout | Delay::RealTimeout => 0,
-    }
+fn real_now(task: &Task) -> i64 {
+    now(&task.core, (Callback::Idle, Measure::Real))
 }
 
-/// Hands a timer over to its task's skip, unless it is a timeout.
-pub(super) fn hand_over(task: &Rc<Task>, index: u32) {
-    let timer = read(task, index);
-    if timer.kind.is_timeout() || timer.status == Status::Fired {
-        return;
+fn counts_game_time(timer: Timer) -> bool {
+    timer.at != NEVER && matches!(timer.kind, Delay::Seconds | Delay::Deadline)
+}
+
+/// How many of a skip's frames a timer in no heap takes.
+fn frames(task: &Task, timer: Timer) -> u64 {
+    let frames = |nanos, delta: f64| (clock::to_seconds(nanos) / delta).ceil() as u64;
+    match timer.kind {
+        _ if timer.at == NEVER => 1,
+        Delay::Seconds | Delay::Deadline => frames(timer.at, task.skip_delta()),
+        Delay::RealSeconds => frames(timer.at - real_now(task), SKIP_DELTA),
+        _ => timer.at as u64,
     }
-    park(task, index);
-    let timer = read(task, index);
-    let seconds = clock::to_seconds(length(task, timer) - clock::SLACK) / task.scale();
-    // A coroutine at speed 0 is skipped too.
-    let frames = if seconds.is_finite() {
-        (seconds / clock::SKIP_DELTA).ceil()
-    } else {
-        0.0
+    .max(1)
+}
+
+pub(super) fn hand_over(task: &Task, index: u32, run: &SkipRun) {
+    let (timer, Some(task)) = (read(task, index), task.core.arena.task(task.slot)) else {
+        return;
     };
-    let sits_out = skip::schedule(task, frames as u64, skip::Due::Timer(index)) as u32;
+    let sits_out = run.schedule(&task, frames(&task, timer), Due::Timer(index)) as u32;
+    let status = Status::Skipped;
     write(
-        task,
+        &task,
         index,
         Timer {
-            status: Status::Skipped,
+            status,
             sits_out,
             ..timer
         },
     );
 }
 
-pub(crate) fn hand_over_all(task: &Rc<Task>) {
-    for_each(task, |index| hand_over(task, index));
-}
-
-/// Fires a timer if it is still the one that was due in this frame of the skip, and moves the
-/// task's game time over it.
-pub(crate) fn fire_skipped(task: &Task, index: u32, frame: u64) -> bool {
+/// Parks a timer with what it has left at this frame of its skip.
+pub(super) fn take_back(task: &Task, index: u32, frame: u64) {
     let timer = read(task, index);
-    let due = timer.status == Status::Skipped && timer.sits_out == frame as u32;
-    if due {
-        if timer.kind != Delay::RealSeconds {
-            let skipped = length(task, timer);
-            task.retime(|now| now.saturating_add(skipped));
+    let left = timer
+        .sits_out
+        .wrapping_sub(frame as u32)
+        .cast_signed()
+        .max(1) as u64;
+    let at = match timer.kind {
+        _ if timer.at == NEVER => NEVER,
+        Delay::Seconds | Delay::Deadline => {
+            let passed = frames(task, timer).saturating_sub(left) as f64 * task.skip_delta();
+            (timer.at - clock::to_nanos(passed)).max(1)
         }
-        fire(task, index, task.now() - clock::SLACK);
-    }
-    due
+        Delay::RealSeconds => real_now(task) + clock::to_nanos(left as f64 * SKIP_DELTA),
+        _ => left as i64,
+    };
+    let status = Status::Parked;
+    write(
+        task,
+        index,
+        Timer {
+            at,
+            status,
+            ..timer
+        },
+    );
 }
 
-/// Lets a task's timers run normally again.
-pub(crate) fn take_back_all(task: &Task) {
-    for_each(task, |index| {
-        let timer = read(task, index);
-        if timer.status == Status::Skipped {
-            write(
-                task,
-                index,
-                Timer {
-                    status: Status::Parked,
-                    ..timer
-                },
-            );
-            arm(task, index);
-        }
-    });
+/// Whether a timer is still the one that was put on the agenda for this frame.
+pub(crate) fn is_due(task: &Task, index: u32, frame: u64) -> bool {
+    let timer = read(task, index);
+    timer.status == Status::Skipped && timer.sits_out == frame as u32
+}
+
+/// With `hurried`, it may have been given fewer frames than it takes.
+pub(crate) fn fire_skipped(task: &Task, index: u32, hurried: bool) {
+    let timer = read(task, index);
+    if timer.at == NEVER || timer.kind == Delay::RealSeconds {
+        // Neither stands for any amount of game time.
+        task.forget_skipped_frames();
+    }
+    let before = task.now();
+    task.catch_up_with_skip();
+    let mut late = 0;
+    if counts_game_time(timer) && hurried {
+        task.set_now(task.now().max(before.saturating_add(timer.at)));
+    } else if counts_game_time(timer) {
+        late = clock::to_nanos(frames(task, timer) as f64 * task.skip_delta()) - timer.at;
+    }
+    fire(task, index, task.now() - late.max(0));
 }

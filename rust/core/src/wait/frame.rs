@@ -7,10 +7,9 @@ use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll};
 
-use crate::clock::{self, SKIP_DELTA};
 use crate::context::{self, CONTEXT};
-use crate::coroutine::skip::{self, Due};
-use crate::coroutine::{Flag, Task, Waiting};
+use crate::coroutine::skip::{self, Due, SkipRun};
+use crate::coroutine::{Task, Waiting};
 use crate::express::EXPRESS;
 use crate::inspect::{Label, Note, Place, described};
 
@@ -84,12 +83,12 @@ impl NextFrame {
         if task.only_judges() && self.begun != Self::NEW {
             return self.pending(&task, cx);
         }
-        if skippable && task.has(Flag::SKIPPING) {
-            return self.poll_skipping(&task, cx);
+        if let Some(run) = skip::run_of(&task).filter(|_| skippable) {
+            return self.poll_skipping(&task, &run, cx);
         }
         if self.begun & Self::SKIPPED == Self::SKIPPED && self.begun != Self::NEW {
-            // The skip has given up.
-            return Poll::Ready(SKIP_DELTA);
+            // The skip is over.
+            return Poll::Ready(task.skip_delta());
         }
         let early = |stamp: u64| Self::EARLY | stamp << 2 | callback as u64;
         let due = if self.begun == Self::NEW {
@@ -121,13 +120,12 @@ impl NextFrame {
         self.pending(&task, cx)
     }
 
-    fn poll_skipping(&mut self, task: &Rc<Task>, cx: &Context<'_>) -> Poll<f64> {
+    fn poll_skipping(&mut self, task: &Rc<Task>, run: &SkipRun, cx: &Context<'_>) -> Poll<f64> {
         let in_a_skip = self.begun & Self::SKIPPED == Self::SKIPPED;
-        if in_a_skip && self.begun <= Self::SKIPPED | skip::frame(task) << 2 {
-            task.retime(|now| now.saturating_add(clock::to_nanos(SKIP_DELTA)));
-            return Poll::Ready(SKIP_DELTA);
+        if in_a_skip && self.begun <= Self::SKIPPED | run.frame() << 2 {
+            return Poll::Ready(task.skip_delta());
         }
-        self.begun = Self::SKIPPED | skip::schedule(task, 1, Due::NextFrame) << 2;
+        self.begun = Self::SKIPPED | run.schedule(task, 1, Due::NextFrame) << 2;
         self.pending(task, cx)
     }
 
@@ -147,17 +145,10 @@ impl Future for NextFrame {
     }
 }
 
-/// The next real frame, for waits that poll something which a skip cannot hurry. With `or_skip`
-/// it also ends when a skip begins.
-pub(crate) async fn poll_frame(or_skip: bool) {
+/// The next real frame, for waits that poll something which a skip cannot hurry.
+pub(crate) async fn poll_frame() {
     let mut frame = next_frame();
-    std::future::poll_fn(|cx| {
-        if or_skip && context::polling().has(Flag::SKIPPING) {
-            return Poll::Ready(0.0);
-        }
-        frame.poll_skippable(cx, false)
-    })
-    .await;
+    std::future::poll_fn(|cx| frame.poll_skippable(cx, false)).await;
 }
 
 /// Waits until `predicate` is true. It is checked now, then once a frame, even in a skip.
@@ -174,7 +165,7 @@ pub fn until(mut predicate: impl FnMut() -> bool) -> impl Future<Output = ()> {
         context::polling().touch();
         loop {
             context::polling().waiting.set(Waiting::Predicate);
-            poll_frame(false).await;
+            poll_frame().await;
             if predicate() {
                 context::polling().waiting.set(Waiting::NextFrame);
                 // The predicate may have stopped or paused its coroutine.

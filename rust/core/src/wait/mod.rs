@@ -10,6 +10,7 @@
 mod frame;
 mod group;
 mod race;
+mod skip;
 mod streak;
 mod time;
 
@@ -19,6 +20,7 @@ pub(crate) use self::frame::poll_frame;
 pub use self::frame::{NextFrame, checkpoint, each_frame, next_frame, until, while_};
 pub use self::group::{all, both};
 pub use self::race::{Either, any, race, timeout};
+pub use self::skip::skip;
 pub(crate) use self::streak::Streak;
 pub use self::time::{
     Sleep, end_of_frame, frames, interval, interval_catching_up, physics_frames, real_seconds,

@@ -102,6 +102,7 @@ const METHODS: &[Row] = &[
         handle::variant(&restart(&this))
     }),
     Row::action("skip", &[], |this, _| this.skip()),
+    Row::action("end_skip", &[], |this, _| this.end_skip()),
     Row::new("is_skipping", &[], BOOL, |this, _| {
         this.is_skipping().to_variant()
     }),

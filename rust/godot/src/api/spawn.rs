@@ -9,9 +9,12 @@ use godot_coroutines_core::{self as core, Callback, Coroutine, Owner, ProcessMod
 
 use super::{CoroutineRunner, STATE, runner};
 use crate::driver::Start;
+use crate::engine::report;
 use crate::handle::{self, CoroutineHandle, Handle, refusal};
 use crate::host::{Runner, dump};
 use crate::owner::{self, Caller};
+use crate::raw;
+use crate::waits::playback;
 use crate::waits::shake::{self, Camera, Shake};
 
 mod sealed {
@@ -90,6 +93,22 @@ pub trait RunnerExt: sealed::Sealed {
                 .map(|b| b.failing(format!("RunnerExt::shake: {cause}")))
                 .spawn(async {}),
         }
+    }
+
+    /// Makes a Tween, a SceneTreeTimer, a Timer, an AnimationPlayer, an animated sprite or an audio
+    /// player follow the current coroutine, awaited or not: it is paused, held, scaled and skipped with
+    /// it. If the coroutine is stopped or fails, the source is stopped; if it completes, the source
+    /// plays on. Another class, or a call outside a coroutine, is logged and changes nothing.
+    fn drive<T: Inherits<Object>>(&self, source: Gd<T>) -> Gd<T> {
+        let driven = match source.is_instance_valid() {
+            _ if !raw::on_main_thread() => Err("it was called from another thread".to_owned()),
+            true => playback::drive(source.instance_id_unchecked()),
+            false => Err("the source has been freed".to_owned()),
+        };
+        if let Err(cause) = driven {
+            report::error(&format!("RunnerExt::drive: {cause}"));
+        }
+        source
     }
 
     /// One frame of `delta` seconds for its [`Callback::Manual`] coroutines.

@@ -15,6 +15,7 @@ use crate::host::{Runner, dump};
 use crate::owner::{self, Caller};
 use crate::raw::{self, Args, Callee, Method, Type};
 use crate::vm::errors;
+use crate::waits::playback;
 use crate::waits::shake::Shake;
 
 type Row = Method<CoroutineRunner>;
@@ -87,6 +88,16 @@ pub const METHODS: &[Row] = &[
         OF_CALLABLE,
         Type::Class("CoroutineGuard"),
         |_, args| or_log("on_scope_exit", driver::on_scope_exit(args.get(0))).into_object(),
+    ),
+    Row::new(
+        "drive",
+        &[("source", Type::Object)],
+        Type::Object,
+        |_, args| {
+            let source = table::living(args.get(0), "source");
+            or_log("drive", source.clone().and_then(playback::drive));
+            source.ok().and_then(raw::object).unwrap_or_else(raw::nil)
+        },
     ),
     Row::new("get_current", &[], HANDLE, |_, _| {
         handle_or_null(godot_coroutines_core::current())

@@ -10,7 +10,7 @@ use godot::prelude::*;
 pub use godot_coroutines_core::wait::{
     Either, NextFrame, Sleep, all, any, both, checkpoint, each_frame, end_of_frame, fail, frames,
     interval, interval_catching_up, next_frame, physics_frames, race, real_seconds, real_timeout,
-    seconds, timeout, until, while_,
+    seconds, skip, timeout, until, while_,
 };
 use godot_coroutines_core::{Ended, embed};
 

@@ -188,6 +188,11 @@ pub const METHODS: &[Row] = &[
         ),
         OFF,
     ),
+    wait!("wait_skip", &[], |_, _| Ok(Wait::future(
+        What::Text("a skip"),
+        wait::skip()
+    )
+    .checked_now())),
     wait!("checkpoint", &[], |_, _| {
         Ok(Wait::future(What::Text("the next frame's budget"), wait::checkpoint()).checked_now())
     }),

@@ -102,7 +102,7 @@ pub fn call_on_worker(
         let is_node = |&id: &InstanceId| Gd::<Node>::try_from_instance_id(id).is_ok();
         let node = callee.object().filter(is_node);
         while node.is_some_and(|id| is_node(&id) && !owner::foresees_free(id)) {
-            embed::poll_frame(false).await;
+            embed::poll_frame().await;
         }
         // The work may outlast the coroutine. What it holds comes back, to be dropped here.
         let result = match callee.to_work() {

@@ -63,10 +63,17 @@ fn cause(progress: &Progress, loss: Loss) -> String {
 }
 
 fn of_signal(signal: &Signal) -> &'static str {
-    let is_killed = |id| Gd::<Tween>::try_from_instance_id(id).is_ok_and(|it| !it.is_valid());
-    match raw::emitter(signal) {
+    let tween = |id| {
+        Gd::<Tween>::try_from_instance_id(id)
+            .ok()
+            .filter(|it| !it.is_valid())
+    };
+    match raw::emitter(signal).map(tween) {
         None => "the signal's object was freed",
-        Some(id) if is_killed(id) => "the Tween was killed",
-        Some(_) => "it was disconnected from the signal",
+        Some(Some(tween)) if tween.get_loops_left() == 0 => {
+            "the Tween had already finished; pass it to runner.drive as it starts, or use wait_tween"
+        }
+        Some(Some(_)) => "the Tween was killed",
+        Some(None) => "it was disconnected from the signal",
     }
 }

@@ -174,13 +174,15 @@ impl Progress {
         }))));
     }
 
-    /// Drives what the function awaits plainly. True if that may have emitted its signal.
+    /// Drives what the function awaits plainly.
     #[inline]
-    pub fn poll_source(&self, cx: &mut Context<'_>) -> bool {
+    pub fn poll_source(&self, signal: &Signal, cx: &Context<'_>) {
         // A skip that may not drive the source has to warn of it.
         let minds_source = |this: &Coroutine| this.drives_sources() || this.is_skipping();
-        let minds_source = self.coroutine.borrow().as_ref().is_some_and(minds_source);
-        minds_source && self.tie_source().is_some_and(|tie| tie.poll(cx))
+        if self.coroutine.borrow().as_ref().is_some_and(minds_source) || playback::is_driven(signal)
+        {
+            self.tie_source().iter().for_each(|tie| tie.poll(cx));
+        }
     }
 
     /// Makes what the function awaits plainly follow it, if that is a timer, a tween or the like.

@@ -104,19 +104,18 @@ impl Suspension {
 
 #[inline]
 fn poll_link(link: &Link, progress: &Progress, cx: &mut Context<'_>) -> Poll<Variant> {
-    loop {
-        if let Some(emission) = link.take() {
-            progress.deliver();
-            return Poll::Ready(emission.into_value());
-        }
-        if !progress.poll_source(cx) {
-            return Poll::Pending;
-        }
+    if let Some(emission) = link.take() {
+        progress.deliver();
+        return Poll::Ready(emission.into_value());
     }
+    link.signal()
+        .into_iter()
+        .for_each(|signal| progress.poll_source(signal, cx));
+    Poll::Pending
 }
 
 async fn tween_death(tween: InstanceId) {
     while Gd::<Tween>::try_from_instance_id(tween).is_ok_and(|tween| tween.is_valid()) {
-        embed::poll_frame(false).await;
+        embed::poll_frame().await;
     }
 }

@@ -17,17 +17,25 @@ pub(super) struct Queues {
     /// Emits a signal that runs the work. The engine's queue never holds a function of ours, which
     /// a reload of the extension would leave dangling.
     trigger: Callable,
+    /// Each has a deferred call of its own, to `behind_trigger`.
+    behind: RefCell<VecDeque<Work>>,
+    behind_trigger: Callable,
     next_frame: RefCell<Vec<Work>>,
 }
 
 impl Queues {
     pub fn new(anchor: &Gd<Object>) -> Self {
-        let signal = super::add_signal(anchor, "deferred");
-        signal.connect(&raw::hook(|_| run_later()));
+        let trigger = |name, hook| {
+            let signal = super::add_signal(anchor, name);
+            signal.connect(&raw::hook(hook));
+            (anchor.callable("emit_signal")).bind(&[signal.name().to_variant()])
+        };
         Self {
             deferred: RefCell::default(),
             scheduled: Cell::new(false),
-            trigger: (anchor.callable("emit_signal")).bind(&[signal.name().to_variant()]),
+            trigger: trigger("deferred", |_| run_later()),
+            behind: RefCell::default(),
+            behind_trigger: trigger("behind_deferred", |_| run_behind()),
             next_frame: RefCell::default(),
         }
     }
@@ -57,6 +65,21 @@ pub fn later(work: impl FnOnce() + 'static) {
             queues.trigger.call_deferred(&[]);
         }
     }
+}
+
+/// Like [`later`], but after every deferred call that has been made so far.
+pub fn after_deferred(work: impl FnOnce() + 'static) {
+    if let Some(State { queues, .. }) = STATE.if_open().as_deref() {
+        queues.behind.borrow_mut().push_back(Box::new(work));
+        queues.behind_trigger.call_deferred(&[]);
+    }
+}
+
+fn run_behind() {
+    let work = STATE
+        .if_open()
+        .and_then(|it| it.queues.behind.borrow_mut().pop_front());
+    work.into_iter().for_each(run);
 }
 
 pub fn run_later() {

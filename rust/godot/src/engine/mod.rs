@@ -17,7 +17,7 @@ use godot::classes::{Engine, SceneTree};
 use godot::prelude::*;
 
 pub use self::emission::Emission;
-pub use self::later::{later, next_frame, run_later};
+pub use self::later::{after_deferred, later, next_frame, run_later};
 pub use self::link::{Event, Link, Listener};
 pub use self::subscription::Subscription;
 use crate::raw::layer;

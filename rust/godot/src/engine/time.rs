@@ -61,14 +61,25 @@ impl Time {
     }
 }
 
+/// The longest of this frame's deltas and its physics ticks', with or without the time scale.
+pub fn longest_delta(node: &Gd<Node>) -> f64 {
+    let both = [FrameSignal::Process, FrameSignal::Physics].map(|frame| read(frame, node));
+    both.iter().fold(0.0, |most, it| it.0.max(it.1).max(most))
+}
+
 /// They are the same for every node in the tree.
 pub fn deltas(frame: FrameSignal, node: &Gd<Node>) -> Deltas {
     let state = STATE.get();
+    let known = state.time.borrow().deltas.filter(|(of, _)| *of == frame);
+    let deltas = known.map_or_else(|| read(frame, node), |(_, deltas)| deltas);
+    state.time.borrow_mut().deltas = Some((frame, deltas));
+    deltas
+}
+
+fn read(frame: FrameSignal, node: &Gd<Node>) -> Deltas {
+    let state = STATE.get();
     let mut time = state.time.borrow_mut();
-    if let Some((_, deltas)) = time.deltas.filter(|(of, _)| *of == frame) {
-        return deltas;
-    }
-    let deltas = if frame == FrameSignal::Physics {
+    if frame == FrameSignal::Physics {
         let rate = f64::from(state.engine.get_physics_ticks_per_second());
         (node.get_physics_process_delta_time().max(0.0), 1.0 / rate)
     } else {
@@ -77,7 +88,5 @@ pub fn deltas(frame: FrameSignal, node: &Gd<Node>) -> Deltas {
             time.unscaled = delta / time.scale;
         }
         (delta, time.unscaled.max(0.0))
-    };
-    time.deltas = Some((frame, deltas));
-    deltas
+    }
 }

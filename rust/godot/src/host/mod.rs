@@ -231,6 +231,17 @@ impl Host for Engine {
         }
     }
 
+    fn skip_waits_for(&self, coroutine: &Coroutine, joined: &Coroutine) {
+        let culprit = handle::Culprit::innermost(coroutine);
+        report::warn_once(&culprit.key("skip of a stranger"), || {
+            format!(
+                "A skip has to wait for \"{}\". {culprit} joins it, but it is no child. Start it with \
+ start_child, or use fast_forward in place of the skip.",
+                joined.name()
+            )
+        });
+    }
+
     fn failed(&self, coroutine: &Coroutine) {
         let node = self
             .0

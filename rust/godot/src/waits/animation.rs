@@ -10,7 +10,7 @@ use godot_coroutines_core::wait::fail;
 use super::playback::player::Player;
 use super::playback::sprite::Sprite;
 use super::playback::tree::Tree;
-use super::playback::{self, Grip, Outcome};
+use super::playback::{self, Grip, Playback};
 use super::subject::Subject;
 use crate::raw;
 
@@ -74,7 +74,7 @@ pub async fn of(node: InstanceId, name: StringName) -> bool {
     }
 }
 
-fn find(node: Subject, name: &StringName) -> Option<Rc<dyn Outcome>> {
+fn find(node: Subject, name: &StringName) -> Option<Rc<dyn Playback>> {
     if let Some(player) = Player::of(node, Some(name)) {
         let is_idle = player.outcome() == Some(false);
         return Some(match is_idle.then(|| Tree::driving(node, name)).flatten() {

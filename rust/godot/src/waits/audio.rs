@@ -14,7 +14,7 @@ use crate::raw;
 /// The wait for a player that is alive, or what is wrong with it.
 pub fn of(player: InstanceId) -> Result<impl Future<Output = bool>, String> {
     let player = Subject(player);
-    match Audio::of(player) {
+    match Audio::of(player, true) {
         Some(audio) => Ok(playback::end(Rc::new(audio), Grip::Skip)),
         None => Err(format!(
             "the player is a {}, and no AudioStreamPlayer, AudioStreamPlayer2D or \
@@ -25,7 +25,7 @@ pub fn of(player: InstanceId) -> Result<impl Future<Output = bool>, String> {
 }
 
 /// Waits for the sound that an `AudioStreamPlayer`, or its 2D or 3D twin, is playing. Gives `true`
-/// at its end, and `false` if the player is stopped, freed or silent. A skip stops the sound, which
+/// at the end of its last voice, and `false` if the player is stopped, freed or silent. A skip stops the sound, which
 /// counts as its end.
 ///
 /// With [`drives_sources`](crate::Coroutine::drives_sources), the sound is paused and scaled with

@@ -5,7 +5,7 @@ use godot::classes::{Control, Tween};
 use godot::obj::EngineEnum;
 use godot::prelude::*;
 use godot_coroutines_core::embed;
-use godot_coroutines_core::{current, wait};
+use godot_coroutines_core::wait;
 
 use crate::raw;
 
@@ -125,7 +125,7 @@ async fn glide(duration: f64, curve: Curve, mut place: impl FnMut(Option<real>) 
     loop {
         elapsed += wait::next_frame().await;
         // The sum of the deltas may fall short of the duration by a rounding error.
-        if elapsed + 1e-6 >= duration || current().is_some_and(|this| this.is_skipping()) {
+        if elapsed + 1e-6 >= duration || embed::skip_hurries() {
             return place(None);
         }
         if !place(Some(curve.at(elapsed / duration) as real)) {

@@ -122,7 +122,7 @@ async fn load(
             told = part;
             on_progress(part);
         }
-        embed::poll_frame(false).await;
+        embed::poll_frame().await;
     }
     // A failure is not kept, or a retry would get it again.
     if !(status(&path) == LOADED && request(&path)) {

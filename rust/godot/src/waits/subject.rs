@@ -2,8 +2,6 @@
 //!
 //! A class and its 3D twin share no base that has those, and a trimmed engine may lack either.
 
-use std::cell::Cell;
-
 use godot::prelude::*;
 
 #[derive(Clone, Copy)]
@@ -49,40 +47,5 @@ impl Subject {
     pub fn signal(self, name: &str) -> Signal {
         let signal = |object| Signal::from_object_signal(&object, name);
         self.object().map_or_else(Signal::invalid, signal)
-    }
-}
-
-/// A number of the game's that we multiply for a while. What the game sets meanwhile is kept.
-pub struct Scaled {
-    subject: Subject,
-    accessors: (&'static str, &'static str),
-    /// The game's value, and the one that we have left in its place.
-    changed: Cell<Option<(f64, f64)>>,
-}
-
-impl Scaled {
-    pub fn new(subject: Subject, getter: &'static str, setter: &'static str) -> Self {
-        Self {
-            subject,
-            accessors: (getter, setter),
-            changed: Cell::new(None),
-        }
-    }
-
-    pub fn speed_of(subject: Subject) -> Self {
-        Self::new(subject, "get_speed_scale", "set_speed_scale")
-    }
-
-    pub fn set_factor(&self, factor: f64) {
-        let (getter, setter) = self.accessors;
-        let Some(found) = self.subject.get::<f64>(getter) else {
-            return;
-        };
-        let untouched = self.changed.take().filter(|&(_, left)| left == found);
-        let own = untouched.map_or(found, |(own, _)| own);
-        self.subject.set(setter, own * factor);
-        // The engine rounds it.
-        let left = self.subject.get(getter).filter(|_| factor != 1.0);
-        self.changed.set(left.map(|left| (own, left)));
     }
 }

@@ -50,6 +50,16 @@ func test_a_skip_warns_without_the_setting():
 	check_near(now(), 180, 3)
 
 
+func test_drive_and_a_skip_that_is_ended():
+	var handle = SampleSources.drive_until_skipped(self, _sprite)
+	await frames(1)
+	handle.skip()
+	check_near(_sprite.position.x, 60.0, 2.0)
+	var result = await handle.join()
+	check_near(result[0], 90.0, 2.0)
+	check_near(result[1], 31, 1)
+
+
 func test_animation_on_a_sprite():
 	_sprite.play(&"slide")
 	var result = await SampleSources.animation_on(self, _sprite, &"slide").join()

@@ -134,6 +134,8 @@ func test_it_can_be_switched_in_the_middle_of_an_await():
 
 
 func test_a_players_clip_is_paused_scaled_and_skipped():
+	if not _player.has_method(&"is_animation_active"):
+		return skip("Godot 4.5 emits no animation_finished before a queued clip")
 	var body = func():
 		_player.play(&"slide")
 		_player.queue(&"other")
@@ -146,7 +148,7 @@ func test_a_players_clip_is_paused_scaled_and_skipped():
 	await frames(30)
 	handle.resume()
 	await frames(13)
-	check_eq([trace, _player.speed_scale], [[&"slide"], 2.0])
+	check_eq([trace, _player.speed_scale], [[&"slide"], 0.5])
 	handle.skip()
 	check_eq([trace, _player.speed_scale], [[&"slide", &"other"], 0.5])
 
@@ -155,8 +157,9 @@ func test_a_speed_that_the_game_sets_meanwhile_is_kept():
 	_player.play(&"loop")
 	var handle = _start(runner.wait_animation.bind(_player, &"loop"), 2.0)
 	_player.speed_scale = 3.0
-	await frames(1)
-	check_eq(_player.speed_scale, 6.0)
+	await frames(3)
+	check_eq(_player.speed_scale, 3.0)
+	check_near(_player.current_animation_position, 2 * 6.0 * FRAME)
 	handle.stop()
 	check_eq(_player.speed_scale, 3.0)
 

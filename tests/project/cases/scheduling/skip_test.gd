@@ -72,6 +72,8 @@ func test_children_are_skipped_too():
 
 
 func test_other_coroutines_are_not_skipped():
+	if OS.is_debug_build():
+		expect_error('A skip has to wait for "sleep"')
 	var other = runner.start(sleep.bind(0.5))
 	var joiner = watch(other.join)
 	joiner.skip()
@@ -191,6 +193,7 @@ func test_an_animations_method_tracks_run_before_its_wait_ends():
 		player.play(&"slide")
 		note(await runner.wait_animation(player, &"slide"))
 	runner.start(body).skip()
+	await frames(1)
 	check_eq(trace, ["key", true])
 	check_eq(player.callback_mode_method, AnimationMixer.ANIMATION_CALLBACK_MODE_METHOD_DEFERRED)
 

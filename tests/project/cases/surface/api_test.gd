@@ -48,6 +48,8 @@ const RUNNER_METHODS = {
 	"wait_resource": [1, 1],
 	"wait_thread": [1, 1],
 	"checkpoint": [0, 0],
+	"wait_skip": [0, 0],
+	"drive": [1, 0],
 }
 const HANDLE_METHODS = [
 	"start",
@@ -56,6 +58,7 @@ const HANDLE_METHODS = [
 	"stop",
 	"restart",
 	"skip",
+	"end_skip",
 	"is_skipping",
 	"is_done",
 	"join",

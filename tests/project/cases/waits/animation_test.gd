@@ -62,6 +62,15 @@ func test_an_animation_that_finishes_into_a_queued_one_gives_true():
 	check_eq(handle.result[0], true)
 
 
+## As Godot 4.5 does it, with no `animation_finished`.
+func test_an_animation_that_only_changes_into_a_queued_one_gives_true():
+	var handle = _play(&"slide")
+	_player.play(&"other")
+	_player.animation_changed.emit(&"slide", &"other")
+	await frames(1)
+	check_eq(handle.result[0], true)
+
+
 func test_an_animation_followed_up_by_its_finished_handler_gives_true():
 	_player.animation_finished.connect(func(_name): _player.play(&"loop"))
 	var handle = _play(&"slide")

@@ -68,7 +68,7 @@ func test_it_gives_false_when_left_switched_off_or_freed():
 func test_a_one_shot_in_a_blend_tree():
 	var root = AnimationNodeBlendTree.new()
 	var space = AnimationNodeBlendSpace1D.new()
-	space.add_blend_point(Animations.leaf(&"slide"), 0.0)
+	Animations.add_point(space, &"slide", 0.0)
 	root.add_node(&"Walk", Animations.leaf(&"loop"))
 	root.add_node(&"Attack", space)
 	root.add_node(&"Shot", AnimationNodeOneShot.new())
@@ -84,6 +84,47 @@ func test_a_one_shot_in_a_blend_tree():
 		if aborts:
 			_tree[&"parameters/Shot/request"] = AnimationNodeOneShot.ONE_SHOT_REQUEST_ABORT
 		await _check_gives(handle, not aborts, 2 if aborts else 21)
+
+
+func test_a_discrete_blend_space_that_moves_off_it_gives_false():
+	var space = AnimationNodeBlendSpace1D.new()
+	space.blend_mode = AnimationNodeBlendSpace1D.BLEND_MODE_DISCRETE
+	Animations.add_point(space, &"slide", -1.0)
+	Animations.add_point(space, &"other", 1.0)
+	_tree.tree_root = space
+	_tree[&"parameters/blend_position"] = -1.0
+	await frames(3)
+	var handle = _watch(&"slide")
+	await frames(5)
+	_tree[&"parameters/blend_position"] = 1.0
+	await _check_gives(handle, false, 2)
+	check_eq((await _watch(&"other").join())[0], true)
+
+
+func test_a_custom_timeline_has_its_own_loop_mode():
+	for clip in [&"loop", &"slide"]:
+		var node = Animations.leaf(clip)
+		node.use_custom_timeline = true
+		node.timeline_length = 0.5
+		node.loop_mode = Animation.LOOP_NONE if clip == &"loop" else Animation.LOOP_LINEAR
+		var tree = Animations.tree_for(Animations.player_for(add(Node2D.new())), node)
+		await frames(3)
+		var skipped = _watch(clip, tree)
+		skipped.skip()
+		await frames(40)
+		var late = _watch(clip, tree)
+		await frames(3)
+		for handle in [skipped, late]:
+			check_eq(handle.is_done() and handle.result[0], clip == &"loop", clip)
+
+
+func test_a_skip_lets_a_state_that_is_left_and_its_keys_have_their_turn():
+	Animations.add_key(_player, &"slide", 0.25, "..", &"note", ["key"])
+	await frames(3)
+	var handle = _travel(&"slide")
+	handle.skip()
+	await frames(1)
+	check_eq([handle.result, trace], [[true, 3], ["key"]])
 
 
 func test_a_skip_plays_it_to_its_end():

@@ -28,6 +28,18 @@ func test_a_stopped_silent_or_freed_player_gives_false():
 	check_eq(handle.result[0], false)
 
 
+func test_it_waits_for_the_last_voice():
+	var player = _playing(0.05)
+	player.max_polyphony = 2
+	player.play()
+	var handle = watch(runner.wait_audio.bind(player))
+	player.finished.emit()
+	check(not handle.is_done())
+	await eventually(handle.is_done)
+	check_eq([handle.result[0], player.playing], [true, false])
+	await Sounds.dispose(self, player)
+
+
 func test_a_skip_stops_it_and_counts_as_its_end():
 	var player = _playing()
 	player.finished.connect(note.bind("finished"))

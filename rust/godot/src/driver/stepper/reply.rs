@@ -91,7 +91,7 @@ fn plainly(signal: Signal) -> Wait {
         // A Tween that is killed stays alive and tells nobody.
         let killed = async {
             while as_tween().is_some_and(|tween| tween.is_valid()) {
-                embed::poll_frame(false).await;
+                embed::poll_frame().await;
             }
         };
         let cause = match as_tween().is_some() {

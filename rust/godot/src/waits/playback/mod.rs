@@ -1,11 +1,19 @@
-//! Things that play by the engine's clock, and how a coroutine that awaits one takes it along.
+//! Things that play by the engine's clock, and how a coroutine takes one along.
+//!
+//! A [`Playback`] is one such thing. A [`Tie`] makes it follow a coroutine. Where its class allows,
+//! a playback that is not at its own pace is taken from the engine and stepped by us, so that none
+//! of the game's settings is touched.
 
 pub mod audio;
+mod drive;
 mod plain;
 pub mod player;
+mod scene_timer;
 pub mod sprite;
+mod takeover;
 mod tie;
-mod timer;
+mod ties;
+mod timer_node;
 pub mod tree;
 pub mod tween;
 
@@ -15,17 +23,19 @@ use std::rc::Rc;
 use std::task::Poll;
 
 use godot::prelude::*;
-use godot_coroutines_core::embed;
+use godot_coroutines_core::embed::{self, Motion, Phase, SkipFrame};
 
+pub use self::drive::drive;
 pub use self::plain::{EndSignals, driven, tie_plainly};
-pub use self::tie::{Grip, Tie, Ties};
+pub use self::tie::{Grip, Tie};
+pub use self::ties::{Ties, is_driven};
 use super::signal::SignalWait;
-use super::subject::{Scaled, Subject};
+use super::subject::Subject;
 use crate::engine::frame::FrameSignal;
 use crate::engine::{Emission, listeners};
 use crate::{raw, vm};
 
-/// Seconds by which a skip steps what cannot jump to its end.
+/// The longest step in which a skip advances a clip.
 const FRAME: f64 = 1.0 / 60.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,6 +55,16 @@ impl Pace {
     fn factor(self) -> f64 {
         if self.held { 0.0 } else { self.speed }
     }
+}
+
+/// How a frame of a skip has gone for a playback.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Skipped {
+    On,
+    /// The skip has to wait for the engine's deferred calls.
+    UntilDeferred,
+    /// It could not be moved. That may be because the engine is moving it at this moment.
+    Stuck,
 }
 
 /// Every method has to cope with an object that has been freed.
@@ -69,23 +89,43 @@ pub trait Playback {
     /// It runs no user code if only `held` has changed.
     fn set_pace(&self, pace: Pace);
 
-    /// Comes as each frame and each physics tick begins, while its pace is not its own.
-    fn begin_frame(&self, _frame: FrameSignal) {}
+    /// Comes as each frame and each physics tick begins, after [`Self::set_pace`].
+    fn begin_frame(&self, _frame: FrameSignal, _pace: Pace) {}
 
-    /// Seconds to its end, or 0 if that is unknown. `None` if it is not on its way to one.
-    fn time_left(&self) -> Option<f64>;
+    /// The engine moves nodes first, then the tree's timers, and then tweens.
+    fn phase(&self) -> Phase {
+        Phase::Early
+    }
 
-    /// Plays it to its end, at its own pace. True if something else had to end first, and has.
-    fn finish(&self) -> bool;
+    fn motion(&self) -> Motion;
 
-    /// Nobody wants it any more.
+    /// Plays one frame of a skip. Its pace is its own.
+    fn skip(&self, frame: &SkipFrame) -> Skipped;
+
+    /// The whole game is being hurried to the end of the coroutine that awaits it.
+    fn hurry(&self) {}
+
+    /// The coroutine that drives it has been stopped.
+    fn stop(&self);
+
+    /// The coroutine that awaits it has been stopped.
     fn abandon(&self) {}
-}
 
-/// A playback whose wait also ends when its signal can no longer come.
-pub trait Outcome: Playback {
-    /// Whether it has finished; `None` while it still may.
-    fn outcome(&self) -> Option<bool>;
+    /// Whether it rests at its end, so that its signal does not come unless it is played again.
+    fn is_over(&self) -> bool {
+        false
+    }
+
+    /// Whether it can never play again.
+    fn is_spent(&self) -> bool {
+        !raw::is_alive(self.subject())
+    }
+
+    /// For a wait that also ends when the signal can no longer come: whether it has finished, or
+    /// `None` while it still may.
+    fn outcome(&self) -> Option<bool> {
+        None
+    }
 
     /// What an emission of its signal means; `None` if that is about something else.
     fn heard(&self, _emission: Emission) -> Option<bool> {
@@ -94,13 +134,13 @@ pub trait Outcome: Playback {
 }
 
 /// Gives `true` only if it has finished.
-pub async fn end(playback: Rc<dyn Outcome>, grip: Grip) -> bool {
+pub async fn end(playback: Rc<dyn Playback>, grip: Grip) -> bool {
     let finished = watch(playback, grip).await;
     embed::yield_point().await;
     finished
 }
 
-async fn watch(playback: Rc<dyn Outcome>, grip: Grip) -> bool {
+async fn watch(playback: Rc<dyn Playback>, grip: Grip) -> bool {
     let listen = || SignalWait::new(playback.signal());
     let Ok(mut emission) = listen() else {
         return false;
@@ -108,21 +148,20 @@ async fn watch(playback: Rc<dyn Outcome>, grip: Grip) -> bool {
     let tie = Tie::new(playback.clone(), grip);
     let mut frames = pin!(every_frame());
     let finished = poll_fn(|cx| {
-        loop {
-            if let Poll::Ready(heard) = Pin::new(&mut emission).poll(cx) {
-                if let Some(finished) = heard.map_or(Some(false), |it| playback.heard(it)) {
-                    return Poll::Ready(finished);
-                }
-                let Ok(next) = listen() else {
-                    return Poll::Ready(false);
-                };
-                emission = next;
-            } else if let Some(finished) = playback.outcome() {
+        while let Poll::Ready(heard) = Pin::new(&mut emission).poll(cx) {
+            if let Some(finished) = heard.map_or(Some(false), |it| playback.heard(it)) {
                 return Poll::Ready(finished);
-            } else if !tie.poll(cx) {
-                return frames.as_mut().poll(cx);
             }
+            let Ok(next) = listen() else {
+                return Poll::Ready(false);
+            };
+            emission = next;
         }
+        if let Some(finished) = playback.outcome() {
+            return Poll::Ready(finished);
+        }
+        tie.poll(cx);
+        frames.as_mut().poll(cx)
     })
     .await;
     tie.settle();
@@ -131,7 +170,7 @@ async fn watch(playback: Rc<dyn Outcome>, grip: Grip) -> bool {
 
 async fn every_frame() -> bool {
     loop {
-        embed::poll_frame(false).await;
+        embed::poll_frame().await;
     }
 }
 

@@ -9,22 +9,31 @@ use godot_coroutines_core::Coroutine;
 
 use super::audio::Audio;
 use super::player::Player;
+use super::scene_timer::SceneTimer;
 use super::sprite::Sprite;
-use super::timer::Timer;
+use super::timer_node::TimerNode;
 use super::tween::Tweening;
 use super::{Grip, Playback, Subject, Tie};
 use crate::engine::report;
 use crate::raw::{self, FunctionState};
 use crate::waits::STATE;
 
-/// For the warning: what was awaited, and the wait to use in its place.
-#[derive(PartialEq)]
-pub struct Advice(&'static str, &'static str);
+/// For the warnings: what was awaited, and the wait to use in its place.
+#[derive(Clone, Copy, PartialEq)]
+struct Advice(&'static str, &'static str);
 
-const TIMER: &Advice = &Advice("a timer", "wait_seconds");
-const TWEEN: &Advice = &Advice("a tween", "wait_tween");
-const ANIMATION: &Advice = &Advice("an animation", "wait_animation");
-const AUDIO: &Advice = &Advice("a sound", "wait_audio");
+const TIMER: Advice = Advice("a timer", "wait_seconds");
+const TIMER_NODE: Advice = Advice("a Timer node", "wait_seconds");
+const TWEEN: Advice = Advice("a tween", "wait_tween");
+const ANIMATION: Advice = Advice("an animation", "wait_animation");
+const AUDIO: Advice = Advice("a sound", "wait_audio");
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct PlainAwait {
+    advice: Advice,
+    /// The GDScript function that awaits the signal, if one does so directly.
+    pub function: Option<InstanceId>,
+}
 
 /// Their names. Most signals are ruled out by these, without a look at the emitter.
 pub struct EndSignals {
@@ -43,19 +52,22 @@ impl Default for EndSignals {
     }
 }
 
-fn playback(signal: &Signal) -> Option<(Rc<dyn Playback>, &'static Advice)> {
+fn playback(signal: &Signal) -> Option<(Rc<dyn Playback>, Advice)> {
     let (state, name) = (STATE.get(), signal.name());
     let is = |known: &StringName| known.transient_ord() == name.transient_ord();
     let (names, emitter) = (&state.end_signals, || raw::emitter(signal).map(Subject));
     if is(&names.timeout) {
-        Some((Rc::new(Timer::of(emitter()?)?), TIMER))
+        match SceneTimer::of(emitter()?) {
+            Some(timer) => Some((Rc::new(timer), TIMER)),
+            None => Some((Rc::new(TimerNode::of(emitter()?, true)?), TIMER_NODE)),
+        }
     } else if is(&names.animation_finished) {
         match Player::of(emitter()?, None) {
             Some(player) => Some((Rc::new(player), ANIMATION)),
             None => Some((Rc::new(Sprite::of(emitter()?, None)?), ANIMATION)),
         }
     } else if is(&names.finished) {
-        match Audio::of(emitter()?) {
+        match Audio::of(emitter()?, true) {
             Some(audio) => Some((Rc::new(audio), AUDIO)),
             None => Some((Rc::new(Tweening::of(emitter()?)?), TWEEN)),
         }
@@ -67,7 +79,10 @@ fn playback(signal: &Signal) -> Option<(Rc<dyn Playback>, &'static Advice)> {
 /// `function` is the GDScript function that awaits the signal, if one does so directly.
 pub fn tie_plainly(signal: &Signal, function: Option<InstanceId>) -> Option<Rc<Tie>> {
     let (playback, advice) = playback(signal)?;
-    Some(Tie::new(playback, Grip::Plain(advice, function)))
+    Some(Tie::new(
+        playback,
+        Grip::Plain(PlainAwait { advice, function }),
+    ))
 }
 
 /// Makes `wait`, which listens to `signal`, count as a plain await of it.
@@ -78,30 +93,57 @@ pub fn driven<F: Future>(signal: &Signal, wait: F) -> impl Future<Output = F::Ou
         // It has to go before the wait, whose connection it counts as its own.
         let tie = tie;
         poll_fn(|cx| {
-            loop {
-                let poll = wait.as_mut().poll(cx);
-                if poll.is_ready() || !tie.as_ref().is_some_and(|tie| tie.poll(cx)) {
-                    return poll;
-                }
-            }
+            let poll = wait.as_mut().poll(cx);
+            tie.iter()
+                .filter(|_| poll.is_pending())
+                .for_each(|tie| tie.poll(cx));
+            poll
         })
         .await
     }
 }
 
-impl Advice {
-    pub(super) fn warn_of_skip(&self, coroutine: &Coroutine, function: Option<InstanceId>) {
-        let Self(what, cure) = self;
-        let (key, culprit) = match function.and_then(|it| FunctionState::of(it)?.place()) {
+impl PlainAwait {
+    /// A Timer node has a life of its own, and follows only after `drive`.
+    pub(super) fn follows(self, coroutine: &Coroutine) -> bool {
+        coroutine.drives_sources() && self.advice != TIMER_NODE
+    }
+
+    pub(super) fn warn_of_skip(self, coroutine: &Coroutine) {
+        let Advice(what, wait) = self.advice;
+        self.warn("skip", coroutine, |culprit| match self.advice {
+            TIMER_NODE => format!(
+                "A skip has to wait for {what} in {culprit}. Call runner.drive(timer) before the \
+                 await, use {wait}, or use fast_forward in place of the skip."
+            ),
+            _ => format!(
+                "A skip has to wait for {what} in {culprit}, because drives_sources is off. Turn \
+                 that on in the runner or the handle, or use {wait}."
+            ),
+        });
+    }
+
+    pub(super) fn warn_of_end(self, coroutine: &Coroutine) {
+        let Advice(what, wait) = self.advice;
+        // A function that awaits such a tween is stopped, with a warning of its own.
+        if self.advice != TWEEN || self.function.is_none() {
+            self.warn("end", coroutine, |culprit| {
+                format!(
+                    "The end of {what} is awaited in {culprit}, but it is already over. It played \
+                     on while the coroutine waited for something else. Pass it to runner.drive as \
+                     it starts, or use {wait}."
+                )
+            });
+        }
+    }
+
+    fn warn(self, mistake: &str, coroutine: &Coroutine, message: impl FnOnce(&str) -> String) {
+        let (key, culprit) = match self.function.and_then(|it| FunctionState::of(it)?.place()) {
             Some(at) => {
                 // The lambdas of a script have one name.
-                let line = if at.function.starts_with('<') {
-                    at.line
-                } else {
-                    0
-                };
+                let line = Some(at.line).filter(|_| at.function.starts_with('<'));
                 (
-                    format!("{} {} {line}", at.source, at.function),
+                    format!("{} {} {line:?}", at.source, at.function),
                     format!("{} ({}:{})", at.function, at.source, at.line),
                 )
             }
@@ -110,11 +152,6 @@ impl Advice {
                 format!("coroutine \"{}\"", coroutine.name()),
             ),
         };
-        report::warn_once(&format!("skip {key}"), || {
-            format!(
-                "A skip has to wait for {what} in {culprit}, because drives_sources is off. Turn \
-                 that on in the runner or the handle, or use {cure}."
-            )
-        });
+        report::warn_once(&format!("{mistake} {key}"), || message(&culprit));
     }
 }

@@ -4,9 +4,13 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use godot::classes::SpriteFrames;
+use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
+use godot_coroutines_core::embed::{Motion, SkipFrame};
 
-use super::{Outcome, Pace, Playback, Scaled, Subject, awaiters};
+use super::takeover::Takeover;
+use super::{Pace, Playback, Skipped, Subject, awaiters};
+use crate::engine::frame::FrameSignal;
 use crate::engine::{Emission, Event, Link};
 
 pub struct Sprite {
@@ -14,7 +18,7 @@ pub struct Sprite {
     /// `None` for whichever animation finishes next.
     name: Option<StringName>,
     finished: Signal,
-    speed: Scaled,
+    takeover: Takeover,
     /// Its signal does not say which animation has finished.
     replaced: Rc<Cell<bool>>,
     _change: Option<Link>,
@@ -52,7 +56,7 @@ impl Sprite {
             sprite,
             name: name.cloned(),
             finished,
-            speed: Scaled::speed_of(sprite),
+            takeover: Takeover::new(sprite),
             replaced,
             _change,
         })
@@ -86,14 +90,65 @@ impl Sprite {
         let args = [frame.to_variant(), progress.to_variant()];
         self.sprite.call("set_frame_and_progress", &args);
     }
+
+    fn moving(&self) -> Option<Clip> {
+        (self.clip()).filter(|clip| clip.frame <= clip.last && clip.rate() > 0.0)
+    }
+
+    fn callback(&self) -> Option<FrameSignal> {
+        self.sprite.is("is_playing").then_some(FrameSignal::Process)
+    }
+
+    /// A sprite has no such call. It shows every frame, since games hang their hits and footsteps on
+    /// `frame_changed`, and like the engine it goes round at most once.
+    fn advance(&self, mut seconds: f64) {
+        for _ in 0..self.moving().map_or(0, |clip| clip.last + 2) {
+            let Some(clip) = self.moving() else { return };
+            let left = (clip.end() - clip.progress).abs() / clip.rate();
+            if left >= seconds {
+                let by = (seconds * clip.rate()).copysign(clip.speed);
+                return self.show(clip.frame, clip.progress + by);
+            }
+            seconds -= left;
+            let next = clip.frame + clip.speed.signum() as i32;
+            if (0..=clip.last).contains(&next) {
+                self.show(next, 1.0 - clip.end());
+                continue;
+            }
+            self.show(clip.frame, clip.end());
+            if !clip.loops() {
+                self.sprite.call("pause", &[]);
+                return self.finished.emit(&[]);
+            }
+            // The engine knows where each kind of loop goes on. The time that it adds is taken back.
+            self.sprite.set(
+                "notification",
+                i32::from(NodeNotification::INTERNAL_PROCESS),
+            );
+            if let Some(turned) = self.moving().filter(|it| it.progress != clip.end()) {
+                self.show(turned.frame, 1.0 - turned.end());
+            }
+        }
+    }
 }
 
 impl Clip {
-    /// The frames after the present one, in the order in which they come.
-    fn frames_ahead(&self) -> Vec<i32> {
-        match self.speed > 0.0 {
-            true => (self.frame + 1..=self.last).collect(),
-            false => (0..self.frame).rev().collect(),
+    /// The progress that the present frame makes in a second.
+    fn rate(&self) -> f64 {
+        let length = f64::from(self.frames.get_frame_duration(&self.name, self.frame));
+        self.frames.get_animation_speed(&self.name) * self.speed.abs() / length
+    }
+
+    /// From Godot 4.7 on it may go back and forth, for which `get_animation_loop` is false.
+    fn loops(&self) -> bool {
+        const MODE: &str = "get_animation_loop_mode";
+        match self.frames.has_method(MODE) {
+            true => self
+                .frames
+                .clone()
+                .call(MODE, &[self.name.to_variant()])
+                .booleanize(),
+            false => self.frames.get_animation_loop(&self.name),
         }
     }
 
@@ -117,42 +172,42 @@ impl Playback for Sprite {
     }
 
     fn set_pace(&self, pace: Pace) {
-        self.speed.set_factor(pace.factor());
+        self.takeover.set(pace, self.callback());
     }
 
-    fn time_left(&self) -> Option<f64> {
-        let clip = self.clip()?;
-        let rate = clip.frames.get_animation_speed(&clip.name) * clip.speed.abs();
-        if rate == 0.0 || clip.frame > clip.last || clip.frames.get_animation_loop(&clip.name) {
-            return None;
+    fn begin_frame(&self, frame: FrameSignal, pace: Pace) {
+        if let Some((seconds, _)) = self.takeover.step(frame, pace, || self.callback()) {
+            self.advance(seconds);
         }
-        let length = |frame| f64::from(clip.frames.get_frame_duration(&clip.name, frame));
-        let ahead: f64 = clip.frames_ahead().into_iter().map(length).sum();
-        Some((length(clip.frame) * (clip.end() - clip.progress).abs() + ahead) / rate)
     }
 
-    /// It shows every frame, since games hang their hits and footsteps on `frame_changed`.
-    fn finish(&self) -> bool {
-        let Some(clip) = self.clip() else {
-            return false;
-        };
-        let mut shown = clip.frame;
-        for frame in clip.frames_ahead() {
-            self.show(frame, 1.0 - clip.end());
-            shown = frame;
-            let goes_on = |now: Clip| now.name == clip.name && now.speed != 0.0;
-            if !self.clip().is_some_and(goes_on) {
-                return false;
-            }
+    fn motion(&self) -> Motion {
+        match self.moving().filter(|_| self.sprite.is("is_inside_tree")) {
+            Some(clip) if clip.loops() => Motion::Endless,
+            Some(_) => Motion::Finite,
+            None => Motion::Still,
         }
-        self.show(shown, clip.end());
-        self.sprite.call("pause", &[]);
-        self.finished.emit(&[]);
-        false
     }
-}
 
-impl Outcome for Sprite {
+    fn skip(&self, frame: &SkipFrame) -> Skipped {
+        let hurries = frame.hurries && self.motion() == Motion::Finite;
+        self.advance(if hurries {
+            f64::INFINITY
+        } else {
+            frame.seconds
+        });
+        Skipped::On
+    }
+
+    fn stop(&self) {
+        if self.sprite.is("is_playing") {
+            self.sprite.call("stop", &[]);
+        }
+    }
+
+    fn is_over(&self) -> bool {
+        self.outcome() == Some(true)
+    }
     fn outcome(&self) -> Option<bool> {
         let Some(clip) = self.clip().filter(|_| !self.replaced.get()) else {
             return Some(false);

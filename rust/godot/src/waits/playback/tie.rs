@@ -1,73 +1,42 @@
-//! Makes a playback follow the coroutine that awaits it.
+//! Makes a playback follow a coroutine.
 //!
 //! A freeze reaches it at once. Nothing tells of a new speed or of a second function that awaits
 //! it, so each tie is also looked at as a frame begins, even while its coroutine is frozen.
 
 use std::cell::{Cell, RefCell};
-use std::pin::Pin;
 use std::rc::{Rc, Weak};
 use std::task::{Context, Waker};
 
-use godot::prelude::*;
 use godot_coroutines_core::Coroutine;
-use godot_coroutines_core::embed::{self, CoroutineExt, FreezeHook};
-use godot_coroutines_core::wait::{self, Sleep};
-use rustc_hash::FxHashMap;
+use godot_coroutines_core::embed::{
+    self, CoroutineExt, Follower, FreezeHook, Motion, Phase, SkipFrame,
+};
 
-use super::{Pace, Playback, awaiters, plain};
-use crate::engine::frame::FrameSignal;
+use super::plain::PlainAwait;
+use super::{Pace, Playback, Skipped, awaiters};
+use crate::engine::{self, frame::FrameSignal};
 use crate::raw;
 use crate::waits::STATE;
 
 /// The engine plays a looping tween or a sound in full, however fast it is.
 const MAX_SPEED: f64 = 1000.0;
 
-/// Listing a signal's connections is slow, so in a crowd the ties take turns.
-const LISTINGS_PER_FRAME: usize = 128;
-
 /// What a coroutine does to a playback without `drives_sources`.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Grip {
+    /// Everything, and those who await it have no say.
+    Drive,
     /// Everything. It also abandons the playback whenever the wait is dropped.
     Full,
     /// It skips it.
     Skip,
-    /// Nothing. With the function that awaits it, if that is one of GDScript.
-    Plain(&'static plain::Advice, Option<InstanceId>),
-}
-
-/// The ties that have a coroutine, by their subjects.
-#[derive(Default)]
-pub struct Ties(RefCell<FxHashMap<InstanceId, Vec<Weak<Tie>>>>);
-
-impl Ties {
-    pub fn begin_frame(&self, frame: FrameSignal) {
-        let all: Vec<_> = self.0.borrow().values().flatten().cloned().collect();
-        let turns = all.len() / LISTINGS_PER_FRAME + 1;
-        for (index, tie) in all.iter().enumerate() {
-            let has_turn = || index % turns == raw::process_frames() as usize % turns;
-            if let Some(tie) = tie.upgrade() {
-                tie.begin_frame(frame, has_turn());
-            }
-        }
-    }
-
-    fn count(&self, subject: InstanceId) -> usize {
-        self.0.borrow().get(&subject).map_or(0, Vec::len)
-    }
-
-    fn forget_dropped(&self, subject: InstanceId) {
-        let mut all = self.0.borrow_mut();
-        let ties = all.entry(subject).or_default();
-        ties.retain(|tie| tie.strong_count() > 0);
-        if ties.is_empty() {
-            all.remove(&subject);
-        }
-    }
+    /// Nothing.
+    Plain(PlainAwait),
 }
 
 /// Puts the playback back to its own pace when it is dropped.
 pub struct Tie {
+    number: u64,
     playback: Rc<dyn Playback>,
     grip: Grip,
     hook: RefCell<Option<FreezeHook>>,
@@ -75,26 +44,28 @@ pub struct Tie {
     pace: Cell<Pace>,
     /// Whether another function awaited it when we last looked.
     shared: Cell<Option<bool>>,
-    /// In a skip, the time until its end. That keeps the order of things, and counts as a step.
-    turn: Cell<Option<Sleep>>,
-    /// The frame in which a skip has done what it could.
-    skipped_in: Cell<Option<u64>>,
+    /// The engine's frame in which a skip last tried to move it, if that was in vain.
+    stuck_in: Cell<Option<u64>>,
     settled: Cell<bool>,
 }
 
 impl Tie {
     pub fn new(playback: Rc<dyn Playback>, grip: Grip) -> Rc<Self> {
         Rc::new(Self {
+            number: STATE.get().ties.next_number(),
             playback,
             grip,
             hook: RefCell::default(),
             waker: RefCell::default(),
             pace: Cell::new(Pace::OWN),
             shared: Cell::default(),
-            turn: Cell::default(),
-            skipped_in: Cell::default(),
+            stuck_in: Cell::default(),
             settled: Cell::new(false),
         })
+    }
+
+    pub(super) fn playback(&self) -> &dyn Playback {
+        &*self.playback
     }
 
     /// The wait has ended, so there is nothing to abandon.
@@ -110,65 +81,88 @@ impl Tie {
         }
         let weak = Rc::downgrade(self);
         if old.is_none() {
-            let state = STATE.get();
-            let mut all = state.ties.0.borrow_mut();
-            let ties = all.entry(self.playback.subject()).or_default();
-            ties.push(weak.clone());
+            (STATE.get().ties).add(self.number, self.playback.subject(), weak.clone());
         }
-        let changed = move |_| weak.upgrade().iter().for_each(|tie| tie.follow_freeze());
+        let changed = move |_| weak.upgrade().iter().for_each(Self::follow_freeze);
         self.hook
             .replace(Some(coroutine.on_freeze(Rc::new(changed))));
         self.follow_freeze();
     }
 
-    /// For each poll that leaves the wait pending. True if a skip has played the playback on.
-    pub fn poll(self: &Rc<Self>, cx: &mut Context<'_>) -> bool {
-        let coroutine = embed::polling();
-        self.waker.take();
-        self.bind(&coroutine);
-        let turn = self.turn.take();
-        let skipped = coroutine.is_skipping() && self.skip(&coroutine, turn, cx);
-        self.follow(&coroutine);
-        self.waker.replace(Some(cx.waker().clone()));
-        skipped
+    /// Follows nobody from now on.
+    pub(super) fn untie(&self) {
+        if self.hook.take().is_some() {
+            self.set_pace(Pace::OWN);
+            let subject = self.playback.subject();
+            STATE
+                .if_open()
+                .iter()
+                .for_each(|it| it.ties.remove(self.number, subject));
+        }
     }
 
-    fn coroutine(&self) -> Option<Coroutine> {
-        self.hook.borrow().as_ref().map(|it| it.coroutine().clone())
+    /// For each poll that leaves the wait pending.
+    pub fn poll(self: &Rc<Self>, cx: &Context<'_>) {
+        let (coroutine, is_first) = (embed::polling(), self.waker.take().is_none());
+        self.bind(&coroutine);
+        self.follow();
+        self.waker.replace(Some(cx.waker().clone()));
+        let Grip::Plain(plain) = self.grip else {
+            return;
+        };
+        let is_driven = self.driver().is_some() || plain.follows(&coroutine);
+        if is_driven && is_first && self.playback.is_over() {
+            plain.warn_of_end(&coroutine);
+        } else if !is_driven && coroutine.plays_skip() && self.playback.motion() == Motion::Finite {
+            plain.warn_of_skip(&coroutine);
+        }
+    }
+
+    fn driver(&self) -> Option<Rc<Self>> {
+        STATE.if_open()?.ties.driver(self.playback.subject())
     }
 
     fn is_shared(&self) -> bool {
+        let ties = STATE
+            .if_open()
+            .map(|it| it.ties.count(self.playback.subject()));
+        if ties > Some(1) {
+            return true;
+        }
         let shared = self.shared.get().unwrap_or_else(|| {
             let awaiters = awaiters(self.playback.signal());
             let by_others = match self.grip {
-                Grip::Plain(_, own @ Some(_)) => awaiters.iter().any(|it| *it != own),
+                Grip::Plain(PlainAwait {
+                    function: own @ Some(_),
+                    ..
+                }) => awaiters.iter().any(|it| *it != own),
                 _ => awaiters.len() > 1,
             };
-            let ties = STATE
-                .if_open()
-                .map(|it| it.ties.count(self.playback.subject()));
-            by_others || ties > Some(1) || self.playback.is_awaited_otherwise()
+            by_others || self.playback.is_awaited_otherwise()
         });
         self.shared.set(Some(shared));
         shared
     }
 
     fn wanted_pace(&self, coroutine: &Coroutine) -> Pace {
-        let full = self.grip == Grip::Full;
-        if !full && !coroutine.drives_sources() {
-            return Pace::OWN;
-        }
         let pace = Pace {
             held: coroutine.is_frozen(),
             speed: embed::speed(coroutine).min(MAX_SPEED),
         };
-        if full && pace.speed == 1.0 || pace == Pace::OWN {
+        let full = self.grip == Grip::Full;
+        let follows = match self.grip {
+            Grip::Drive => return pace,
+            Grip::Full => true,
+            Grip::Skip => coroutine.drives_sources(),
+            Grip::Plain(plain) => plain.follows(coroutine),
+        };
+        if !follows || pace == Pace::OWN || self.driver().is_some() {
+            Pace::OWN
+        } else if full && pace.speed == 1.0 || !self.is_shared() && self.playback.is_current() {
             pace
-        } else if self.is_shared() || !self.playback.is_current() {
+        } else {
             let held = full && pace.held;
             Pace { held, ..Pace::OWN }
-        } else {
-            pace
         }
     }
 
@@ -178,12 +172,14 @@ impl Tie {
         }
     }
 
-    fn follow(&self, coroutine: &Coroutine) {
-        self.set_pace(self.wanted_pace(coroutine));
+    pub(super) fn follow(&self) {
+        if let Some(coroutine) = self.coroutine() {
+            self.set_pace(self.wanted_pace(&coroutine));
+        }
     }
 
     /// A new speed has to wait for the next poll or frame, where user code may run.
-    fn follow_freeze(&self) {
+    fn follow_freeze(self: &Rc<Self>) {
         let Some(coroutine) = self.coroutine() else {
             return;
         };
@@ -193,69 +189,113 @@ impl Tie {
             held,
             ..self.pace.get()
         });
-        if coroutine.is_skipping() {
+        if coroutine.plays_skip() {
+            let follower: Weak<Self> = Rc::downgrade(self);
+            coroutine.follow_skip(self.number, follower);
             self.wake();
         }
     }
 
-    fn begin_frame(&self, frame: FrameSignal, has_turn: bool) {
-        let Some(coroutine) = self.coroutine() else {
+    pub(super) fn begin_frame(&self, frame: FrameSignal, has_turn: bool) {
+        let Some(coroutine) = self.coroutine().filter(|_| !self.leave_if_spent()) else {
             return;
         };
-        if frame == FrameSignal::Process {
-            if has_turn {
-                self.shared.set(None);
-            }
-            if has_turn || self.wanted_pace(&coroutine) != self.pace.get() {
-                self.follow(&coroutine);
-            }
-            if coroutine.is_skipping() && coroutine.drives_sources() {
-                self.wake();
-            }
+        if has_turn && frame == FrameSignal::Process {
+            self.shared.set(None);
         }
-        if self.pace.get() != Pace::OWN {
-            self.playback.begin_frame(frame);
+        self.follow();
+        self.playback.begin_frame(frame, self.pace.get());
+        if frame != FrameSignal::Process || coroutine.is_frozen() || !coroutine.is_skipping() {
+            return;
         }
+        if coroutine.plays_skip() {
+            // It may have been played since the skip came to a stand. A step sets that going again.
+            if self.motion() == Motion::Finite {
+                coroutine.wake();
+            }
+        } else if self.grip != Grip::Drive {
+            self.playback.hurry();
+        }
+    }
+
+    fn leave_if_spent(&self) -> bool {
+        let leaves = self.grip == Grip::Drive && self.playback.is_spent();
+        if leaves {
+            STATE.get().ties.remove_driver(self.playback.subject());
+        }
+        leaves
     }
 
     fn wake(&self) {
-        self.waker.take().into_iter().for_each(Waker::wake);
+        // The wake-up may be all that it takes for the wait to be polled, and to borrow this.
+        let waker = self.waker.borrow().clone();
+        waker.into_iter().for_each(Waker::wake);
     }
 
-    fn skip(&self, coroutine: &Coroutine, turn: Option<Sleep>, cx: &mut Context<'_>) -> bool {
-        let frame = Some(raw::process_frames());
-        if coroutine.is_ending() || self.skipped_in.get() == frame {
-            return false;
+    /// Whether the wait that has this tie would end if it were polled.
+    fn has_outcome(&self) -> bool {
+        matches!(self.grip, Grip::Full | Grip::Skip) && self.playback.outcome().is_some()
+    }
+
+    fn may_skip(&self, coroutine: &Coroutine) -> bool {
+        match (self.grip, self.driver().and_then(|it| it.coroutine())) {
+            (_, Some(driver)) => driver.plays_skip() && !driver.is_frozen(),
+            (Grip::Plain(plain), None) => plain.follows(coroutine) && !self.is_shared(),
+            _ => true,
         }
-        // Its signal is being emitted, and has yet to reach us.
-        if awaiters(self.playback.signal()).is_empty() {
-            return false;
+    }
+}
+
+impl Follower for Tie {
+    fn coroutine(&self) -> Option<Coroutine> {
+        self.hook.borrow().as_ref().map(|it| it.coroutine().clone())
+    }
+
+    fn subject(&self) -> u64 {
+        self.playback.subject().to_i64().cast_unsigned()
+    }
+
+    fn phase(&self) -> Phase {
+        self.playback.phase()
+    }
+
+    fn motion(&self) -> Motion {
+        if self.stuck_in.get() == Some(raw::process_frames()) {
+            Motion::Still
+        } else if self.has_outcome() {
+            Motion::Finite
+        } else if self.coroutine().is_some_and(|it| self.may_skip(&it)) {
+            self.playback.motion()
+        } else {
+            Motion::Still
         }
-        self.shared.set(None);
-        if let Grip::Plain(kind, function) = self.grip {
-            if !coroutine.drives_sources() {
-                if self.playback.time_left().is_some() {
-                    kind.warn_of_skip(coroutine, function);
-                }
-                return false;
-            }
-            if self.is_shared() {
-                return false;
-            }
+    }
+
+    fn play(&self, frame: &SkipFrame) {
+        if self.has_outcome() {
+            // Once is enough, even for a wait that nobody polls any more.
+            self.stuck_in.set(Some(raw::process_frames()));
+            return self.wake();
+        }
+        if self.motion() == Motion::Still {
+            return;
         }
         self.set_pace(Pace::OWN);
-        let Some(left) = self.playback.time_left() else {
-            return false;
-        };
-        let mut turn = turn.unwrap_or_else(|| wait::seconds(left.max(0.0)));
-        if Pin::new(&mut turn).poll(cx).is_pending() {
-            self.turn.set(Some(turn));
-            return false;
+        let skipped = self.playback.skip(frame);
+        let now = (skipped == Skipped::Stuck).then(raw::process_frames);
+        match (skipped, self.stuck_in.replace(now)) {
+            (Skipped::UntilDeferred, _) => {
+                let pause = frame.pause();
+                engine::after_deferred(|| pause.resume());
+            }
+            // The rest of the skip waits for it once.
+            (Skipped::Stuck, None) => {
+                let pause = frame.pause();
+                engine::next_frame(|| pause.resume());
+            }
+            _ if self.has_outcome() => self.wake(),
+            _ => _ = self.leave_if_spent(),
         }
-        if !self.playback.finish() {
-            self.skipped_in.set(frame);
-        }
-        true
     }
 }
 
@@ -264,16 +304,14 @@ impl Drop for Tie {
         let Some(coroutine) = self.coroutine() else {
             return;
         };
-        self.set_pace(Pace::OWN);
         self.shared.set(None);
         // A wait outside any coroutine lapses without a say over what it waited for.
         let lapsed = coroutine.is_hidden() && coroutine.is_done();
         let stopped = || coroutine.is_done() && coroutine.drives_sources() && !self.is_shared();
-        if !self.settled.get() && !lapsed && (self.grip == Grip::Full || stopped()) {
+        let abandons = !self.settled.get() && !lapsed && (self.grip == Grip::Full || stopped());
+        self.untie();
+        if abandons {
             self.playback.abandon();
-        }
-        if let Some(state) = STATE.if_open() {
-            state.ties.forget_dropped(self.playback.subject());
         }
     }
 }

@@ -1,18 +1,22 @@
 //! A Tween, up to its own end or to that of one of its Tweeners.
+//!
+//! It does not tell in which frames or by which delta the engine steps it, so we cannot do that in
+//! the engine's place. But it does not tell its speed either, so no script sees us change that.
 
 use std::cell::Cell;
 
 use godot::classes::Tween;
 use godot::prelude::*;
+use godot_coroutines_core::embed::{Motion, Phase, SkipFrame};
 
-use super::{FRAME, Outcome, Pace, Playback, Subject, awaiters};
+use super::{Pace, Playback, Skipped, Subject, awaiters};
 use crate::engine::frame::FrameSignal;
 use crate::engine::{self, report};
 use crate::raw::{self, TweenerLayout};
 use crate::waits::STATE;
 
-/// Seconds by which a skip steps a tween. It is finite because a subtween may be endless.
-const SKIP_STEP: f64 = 10_000.0;
+/// Seconds by which a skip that is near its limit steps a tween. A subtween may be endless.
+const HURRIED_STEP: f64 = 10_000.0;
 
 /// Seconds. A power of two, so that dividing by it loses nothing.
 const PROBE_STEP: f64 = 1.0 / (1 << 22) as f64;
@@ -25,6 +29,10 @@ pub struct Tweening {
     paused: Cell<bool>,
     /// The game's speed for it and our factor, unless that is 1.
     scaled: Cell<Option<(f64, f64)>>,
+    /// Its elapsed time after the latest step of a skip.
+    skipped_to: Cell<f64>,
+    /// It has outlasted a [`HURRIED_STEP`], so it waits for something else than time.
+    is_beyond_skip: Cell<bool>,
 }
 
 impl Tweening {
@@ -34,6 +42,8 @@ impl Tweening {
             tween,
             paused: Cell::new(false),
             scaled: Cell::new(None),
+            skipped_to: Cell::new(0.0),
+            is_beyond_skip: Cell::new(false),
         }
     }
 
@@ -132,7 +142,7 @@ impl Playback for Tweening {
     }
 
     /// Notices a speed that the game has set in place of ours.
-    fn begin_frame(&self, frame: FrameSignal) {
+    fn begin_frame(&self, frame: FrameSignal, _: Pace) {
         if let Some((own, factor)) = self.scaled.get()
             && frame == FrameSignal::Process
             && self.tween.is_running()
@@ -143,39 +153,61 @@ impl Playback for Tweening {
         }
     }
 
-    fn time_left(&self) -> Option<f64> {
-        let loops = self.tween.get_loops_left();
-        (self.tween.is_valid() && (loops > 0 || loops < 0 && self.awaits_a_tweener()))
-            .then_some(0.0)
+    fn phase(&self) -> Phase {
+        Phase::Late
     }
 
-    fn finish(&self) -> bool {
+    fn motion(&self) -> Motion {
+        let tween = &self.tween;
+        if !tween.is_valid() || !tween.is_running() || self.is_beyond_skip.get() {
+            Motion::Still
+        } else if tween.get_loops_left() < 0 && !self.awaits_a_tweener() {
+            Motion::Endless
+        } else {
+            Motion::Finite
+        }
+    }
+
+    fn skip(&self, frame: &SkipFrame) -> Skipped {
         let mut tween = self.tween.clone();
-        if tween.get_total_elapsed_time() != 0.0 && self.measure_speed().is_none() {
-            return false;
+        let found = tween.get_total_elapsed_time();
+        // Unless we were the last to step it, we may be inside its step.
+        let is_ours = found == 0.0 || found == self.skipped_to.get();
+        let can_step = is_ours || self.measure_speed().is_some();
+        let hurries = frame.hurries && tween.get_loops_left() > 0;
+        let before = tween.get_total_elapsed_time();
+        let lives = match can_step {
+            true => tween.custom_step(if hurries { HURRIED_STEP } else { frame.seconds }),
+            false => report::quietly(|| tween.custom_step(0.0)),
+        };
+        if !lives {
+            // Its node has been freed. The engine would drop it in its next step.
+            tween.kill();
+            return Skipped::On;
         }
-        if !self.awaits_a_tweener() {
-            tween.custom_step(SKIP_STEP);
-            return false;
+        if tween.get_total_elapsed_time() == before {
+            return Skipped::Stuck;
         }
-        // The function may go on to await a later Tweener, which must not have finished by then.
-        let mut stepped = 0.0_f64;
-        while stepped < SKIP_STEP && !awaiters(&self.signal).is_empty() {
-            let step = FRAME.max(stepped / 600.0);
-            stepped += step;
-            if !tween.custom_step(step) {
-                break;
-            }
-        }
-        false
+        self.skipped_to.set(tween.get_total_elapsed_time());
+        self.is_beyond_skip.set(hurries);
+        Skipped::On
+    }
+
+    fn stop(&self) {
+        self.tween.clone().kill();
     }
 
     fn abandon(&self) {
-        self.tween.clone().kill();
+        self.stop();
     }
-}
 
-impl Outcome for Tweening {
+    fn is_over(&self) -> bool {
+        self.is_spent()
+    }
+
+    fn is_spent(&self) -> bool {
+        !self.tween.is_valid() || self.tween.get_loops_left() == 0
+    }
     fn outcome(&self) -> Option<bool> {
         let tween = &self.tween;
         let started = tween.get_total_elapsed_time() > 0.0;

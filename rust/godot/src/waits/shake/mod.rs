@@ -50,7 +50,7 @@ pub async fn run(camera: Camera, shake: Shake) {
     let mut elapsed = 0.0;
     loop {
         elapsed += wait::next_frame().await;
-        if elapsed + 1e-6 >= shake.duration || this.is_skipping() {
+        if elapsed + 1e-6 >= shake.duration || godot_coroutines_core::embed::skip_hurries() {
             return;
         }
         // Each shake differs, and the game's own random numbers stay untouched.

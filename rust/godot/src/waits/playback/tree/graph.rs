@@ -7,8 +7,9 @@ use crate::waits::playback::player::loops;
 use crate::waits::subject::Subject;
 
 /// Where several nodes have the animation, the greatest counts.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sighting {
+    #[default]
     Absent,
     /// It rests at its end.
     Ended,
@@ -17,6 +18,15 @@ pub enum Sighting {
     Playing,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct View {
+    pub sighting: Sighting,
+    /// Whether the node that has it plays it over and over.
+    pub loops: bool,
+}
+
+/// `BLEND_MODE_INTERPOLATED`, of either blend space.
+const INTERPOLATED: i64 = 0;
 /// `AnimationNodeStateMachineTransition.ADVANCE_MODE_AUTO`.
 const AUTO: i64 = 2;
 
@@ -30,18 +40,18 @@ struct Branch<'a> {
     ahead: bool,
 }
 
-pub fn look(tree: &Gd<AnimationTree>, animation: &StringName) -> Sighting {
+pub fn look(tree: &Gd<AnimationTree>, animation: &StringName) -> View {
     let root = tree.get_tree_root().map(|root| Branch {
         tree,
         node: Subject(root.instance_id()),
         path: "parameters/".to_owned(),
         ahead: false,
     });
-    let (mut branches, mut best) = (Vec::from_iter(root), Sighting::Absent);
+    let (mut branches, mut best) = (Vec::from_iter(root), View::default());
     while let Some(branch) = branches.pop() {
         let is = |class| branch.node.is_a(&[class]);
         if is("AnimationNodeAnimation") {
-            best = best.max(branch.sighting(animation));
+            best = best.max(branch.view(animation));
         } else if is("AnimationNodeStateMachine") {
             branches.extend(branch.states());
         } else if is("AnimationNodeBlendTree") {
@@ -81,19 +91,24 @@ impl Branch<'_> {
         exists.then(|| self.child("get_node", name.to_variant(), ahead))?
     }
 
-    fn sighting(&self, animation: &StringName) -> Sighting {
+    fn view(&self, animation: &StringName) -> View {
         if self.node.get::<StringName>("get_animation").as_ref() != Some(animation) {
-            return Sighting::Absent;
+            return View::default();
         }
         let [position, length] = ["current_position", "current_length"]
             .map(|name| self.parameter(name).try_to::<f64>().unwrap_or(0.0));
-        if self.ahead {
+        let loops = match self.node.is("is_using_custom_timeline") {
+            true => self.node.get("get_loop_mode") != Some(0),
+            false => loops(self.tree, animation),
+        };
+        let sighting = if self.ahead {
             Sighting::Coming
-        } else if length > 0.0 && position >= length - 1e-5 && !loops(self.tree, animation) {
+        } else if length > 0.0 && position >= length - 1e-5 && !loops {
             Sighting::Ended
         } else {
             Sighting::Playing
-        }
+        };
+        View { sighting, loops }
     }
 
     /// The states that play, and those that will be reached if nothing more is asked.
@@ -182,9 +197,22 @@ impl Branch<'_> {
         }
     }
 
+    /// A discrete blend space plays only the closest.
     fn points(&self) -> Vec<Self> {
         let count = self.node.get("get_blend_point_count").unwrap_or(0);
-        let point = |index: i64| self.child("get_blend_point_node", index.to_variant(), false);
-        (0..count).filter_map(point).collect()
+        let is_discrete = !self.ahead && self.node.get("get_blend_mode") != Some(INTERPOLATED);
+        let plays = |index: &i64| !is_discrete || self.parameter("closest") == index.to_variant();
+        let point = |index: i64| {
+            let mut point = self.child("get_blend_point_node", index.to_variant(), false)?;
+            // From Godot 4.7 on, a point has a name, and its parameters go by that.
+            if self.node.object()?.has_method("get_blend_point_name") {
+                let name = self
+                    .node
+                    .call("get_blend_point_name", &[index.to_variant()])?;
+                point.path = format!("{}{name}/", self.path);
+            }
+            Some(point)
+        };
+        (0..count).filter(plays).filter_map(point).collect()
     }
 }

@@ -2,14 +2,17 @@
 
 mod graph;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use godot::classes::AnimationTree;
 use godot::prelude::*;
+use godot_coroutines_core::embed::{Motion, SkipFrame};
 
-use self::graph::Sighting;
-use super::player::{loops, with_immediate_calls};
-use super::{FRAME, Outcome, Pace, Playback, Subject};
+use self::graph::{Sighting, View};
+use super::player::callback;
+use super::player::keys::{Keys, calls_at_once};
+use super::takeover::Takeover;
+use super::{FRAME, Pace, Playback, Skipped, Subject};
 use crate::engine::frame::FrameSignal;
 use crate::engine::{Emission, Link, listeners};
 
@@ -23,11 +26,11 @@ pub struct Tree {
     /// Fires when the tree next moves on. Until then, a request such as `travel` does not show.
     applied: RefCell<Link>,
     seen: Cell<Option<Sighting>>,
-    skipped: Cell<bool>,
-    /// What a skip has found out. The signal is deferred, and would come too late.
     result: Cell<Option<bool>>,
-    /// While we advance it in the engine's place: in which frames, and by what factor.
-    advanced: Cell<Option<(FrameSignal, f64)>>,
+    skipped_frames: Cell<u32>,
+    /// Whether any of its animations has a method key.
+    has_calls: OnceCell<bool>,
+    takeover: Takeover,
 }
 
 fn next_application(tree: &Gd<AnimationTree>) -> Link {
@@ -44,9 +47,10 @@ impl Tree {
                 name: name.clone(),
                 finished: subject.signal("animation_finished"),
                 seen: Cell::new(None),
-                skipped: Cell::new(false),
                 result: Cell::new(None),
-                advanced: Cell::new(None),
+                skipped_frames: Cell::new(0),
+                has_calls: OnceCell::new(),
+                takeover: Takeover::new(subject),
             }
         })
     }
@@ -72,9 +76,24 @@ impl Tree {
         (self.tree()).filter(|tree| tree.is_active() && tree.get_tree_root().is_some())
     }
 
-    fn look(&self) -> Sighting {
+    fn callback(&self) -> Option<FrameSignal> {
+        self.tree().and_then(|it| callback(&it))
+    }
+
+    fn has_calls(&self, tree: &Gd<AnimationTree>) -> bool {
+        *self.has_calls.get_or_init(|| {
+            let names = tree.get_animation_list();
+            let mut clips = names
+                .as_slice()
+                .iter()
+                .filter_map(|it| tree.get_animation(&StringName::from(it)));
+            clips.any(|clip| Keys::of(&clip).has_calls())
+        })
+    }
+
+    fn look(&self) -> View {
         let look = |tree| graph::look(&tree, &self.name);
-        self.active_tree().map_or(Sighting::Absent, look)
+        self.active_tree().map(look).unwrap_or_default()
     }
 
     /// Judges a look that follows a step of the tree. One is not enough: a state shows its old
@@ -84,29 +103,17 @@ impl Tree {
         (again && sighting <= Sighting::Ended).then_some(sighting == Sighting::Ended)
     }
 
-    fn play_out(&self) -> Option<bool> {
-        let began = self.look();
-        self.seen.set(None);
-        for _ in 0..SKIP_FRAMES {
-            self.active_tree()?.advance(FRAME);
-            let sighting = self.look();
-            if self.seen.get() == Some(Sighting::Playing) && sighting != Sighting::Playing {
-                return Some(true);
-            }
-            if let Some(finished) = self.judge(sighting) {
-                // It was left in the first step, and only its signal can tell why.
-                self.seen.set(None);
-                return Some(finished).filter(|_| finished || began != Sighting::Playing);
-            }
+    /// One step of a skip. True if the engine's deferred signal has to tell whether it has finished.
+    fn step(&self, mut tree: Gd<AnimationTree>, seconds: f64) -> bool {
+        let was_playing =
+            self.look().sighting == Sighting::Playing && self.skipped_frames.get() > 0;
+        self.skipped_frames.update(|count| count + 1);
+        tree.advance(seconds);
+        let sighting = self.look().sighting;
+        if was_playing && sighting == Sighting::Ended {
+            self.result.set(Some(true));
         }
-        None
-    }
-}
-
-fn set_processing(tree: &mut Gd<AnimationTree>, frame: FrameSignal, on: bool) {
-    match frame {
-        FrameSignal::Physics => tree.set_physics_process_internal(on),
-        _ => tree.set_process_internal(on),
+        sighting == Sighting::Absent
     }
 }
 
@@ -119,63 +126,62 @@ impl Playback for Tree {
         &self.finished
     }
 
-    /// A tree has no speed, and a change of its `active` or its callback mode restarts it.
     fn set_pace(&self, pace: Pace) {
-        let Some(mut tree) = self.tree() else { return };
-        if let Some((frame, _)) = self.advanced.take() {
-            // It looks at its `active` and its mode itself, should those have changed.
-            set_processing(&mut tree, frame, true);
+        self.takeover.set(pace, self.callback());
+    }
+
+    fn begin_frame(&self, frame: FrameSignal, pace: Pace) {
+        let step = self.takeover.step(frame, pace, || self.callback());
+        if let Some(((seconds, _), mut tree)) = step.zip(self.active_tree()) {
+            tree.advance(seconds);
         }
-        let frame = match (
-            tree.is_processing_internal(),
-            tree.is_physics_processing_internal(),
-        ) {
-            _ if pace == Pace::OWN => return,
-            (true, _) => FrameSignal::Process,
-            (_, true) => FrameSignal::Physics,
-            _ => return,
+    }
+
+    fn motion(&self) -> Motion {
+        match self.active_tree().filter(|tree| tree.is_inside_tree()) {
+            Some(_) if self.look().loops => Motion::Endless,
+            Some(_) if self.skipped_frames.get() < SKIP_FRAMES => Motion::Finite,
+            _ => Motion::Still,
+        }
+    }
+
+    fn skip(&self, frame: &SkipFrame) -> Skipped {
+        let Some(tree) = self.active_tree() else {
+            return Skipped::On;
         };
-        set_processing(&mut tree, frame, false);
-        self.advanced.set(Some((frame, pace.factor())));
-    }
-
-    fn begin_frame(&self, frame: FrameSignal) {
-        let advanced = self.advanced.get();
-        if let Some((_, factor)) = advanced.filter(|&(own, factor)| own == frame && factor > 0.0)
-            && let Some(mut tree) = self.active_tree()
-            && tree.is_inside_tree()
-            && tree.can_process()
-        {
-            let delta = match frame {
-                FrameSignal::Physics => tree.get_physics_process_delta_time(),
-                _ => tree.get_process_delta_time(),
-            };
-            tree.advance(delta * factor);
+        let (has_calls, at_once) = (self.has_calls(&tree), calls_at_once(&tree));
+        // The skip may have been called by one of those keys.
+        if has_calls && at_once && self.skipped_frames.get() == 0 {
+            self.skipped_frames.set(1);
+            return Skipped::UntilDeferred;
+        }
+        let steps = (frame.seconds / FRAME - 1e-9)
+            .ceil()
+            .clamp(1.0, SKIP_FRAMES.into());
+        for _ in 0..steps as u32 {
+            let tree = self.active_tree().filter(|_| self.result.get().is_none());
+            if tree.is_some_and(|tree| self.step(tree, frame.seconds / steps)) {
+                return Skipped::UntilDeferred;
+            }
+        }
+        if has_calls && !at_once {
+            Skipped::UntilDeferred
+        } else {
+            Skipped::On
         }
     }
 
-    fn time_left(&self) -> Option<f64> {
-        let tree = self.active_tree()?;
-        (!self.skipped.get() && !loops(&tree, &self.name)).then_some(0.0)
-    }
+    /// No tree can be given to `drive`.
+    fn stop(&self) {}
 
-    fn finish(&self) -> bool {
-        self.skipped.set(true);
-        if let Some(tree) = self.tree() {
-            with_immediate_calls(tree.upcast(), || self.result.set(self.play_out()));
-        }
-        false
-    }
-}
-
-impl Outcome for Tree {
     fn outcome(&self) -> Option<bool> {
         let Some(tree) = self.active_tree().filter(|_| self.result.get().is_none()) else {
             return self.result.get().or(Some(false));
         };
         self.applied.borrow().event()?;
         self.applied.replace(next_application(&tree));
-        self.judge(self.look())
+        self.result.set(self.judge(self.look().sighting));
+        self.result.get()
     }
 
     fn heard(&self, emission: Emission) -> Option<bool> {
