@@ -5,6 +5,20 @@ use godot::prelude::*;
 
 use crate::waits::subject::Subject;
 
+/// A Camera2D's methods: whether one is on, and the getter and the setter of its speed.
+const SMOOTHINGS: [(&str, &str, &str); 2] = [
+    (
+        "is_position_smoothing_enabled",
+        "get_position_smoothing_speed",
+        "set_position_smoothing_speed",
+    ),
+    (
+        "is_rotation_smoothing_enabled",
+        "get_rotation_smoothing_speed",
+        "set_rotation_smoothing_speed",
+    ),
+];
+
 #[derive(Clone, Copy)]
 pub struct Camera {
     node: Subject,
@@ -48,7 +62,13 @@ impl Camera {
 
     pub fn set_offset(self, offset: Vector2) {
         if self.is_flat {
+            // Each write runs one more step of the camera's smoothing, which has to go nowhere.
+            let smoothings = SMOOTHINGS.iter().filter(|(is_on, ..)| self.node.is(is_on));
+            let speeds = smoothings.filter_map(|&(_, get, set)| Some((set, self.node.get(get)?)));
+            let speeds: Vec<(_, f64)> = speeds.collect();
+            speeds.iter().for_each(|(set, _)| self.node.set(set, 0.0));
             self.node.set("set_offset", offset);
+            speeds.iter().for_each(|&(set, it)| self.node.set(set, it));
         } else {
             self.node.set("set_h_offset", offset.x);
             self.node.set("set_v_offset", offset.y);

@@ -1,0 +1,52 @@
+extends "res://support/coroutine_case.gd"
+## `shake` on a smoothed camera, beside a twin that does not shake.
+
+const MAGNITUDE = 0.5
+
+var _cameras = []
+
+
+func _process(delta):
+	for camera in _cameras:
+		camera.position.x += 600.0 * delta
+		camera.rotation += 0.5 * delta
+
+
+func test_position_smoothing():
+	await _compare({"position_smoothing_enabled": true})
+
+
+func test_rotation_smoothing():
+	await _compare({"rotation_smoothing_enabled": true, "ignore_rotation": false})
+
+
+func test_both_in_physics_ticks():
+	var settings = {
+		"position_smoothing_enabled": true,
+		"rotation_smoothing_enabled": true,
+		"ignore_rotation": false,
+		"process_callback": Camera2D.CAMERA2D_PROCESS_PHYSICS,
+	}
+	await _compare(settings)
+
+
+func _compare(settings):
+	for index in 2:
+		var camera = Camera2D.new()
+		for key in settings:
+			camera.set(key, settings[key])
+		add(SubViewport.new()).add_child(camera)
+		_cameras.append(camera)
+	await frames(20)
+	runner.shake(_cameras[0], 0.5, MAGNITUDE)
+	var shifts = []
+	for index in 40:
+		await get_tree().physics_frame
+		var views = _cameras.map(func(it): return it.get_canvas_transform().affine_inverse())
+		check_near(views[0].get_rotation(), views[1].get_rotation(), 1e-5, "rotation")
+		shifts.append(views[0].origin.distance_to(views[1].origin))
+	check(shifts.max() > 0.05 and shifts.max() <= MAGNITUDE + 0.001, "shift of %s" % shifts.max())
+	check_near(shifts.back(), 0.0, 0.001)
+	check_eq(
+		[_cameras[0].position_smoothing_speed, _cameras[0].rotation_smoothing_speed], [5.0, 5.0]
+	)
