@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Coroutine, Flag, Task, refresh};
 use crate::context;
 use crate::owner::Owner;
-use crate::scheduler::Core;
+use crate::scheduler::{Core, Spawner};
 use crate::state::{Callback, State};
 
 /// When a coroutine is held. The values are those of Godot's `Node.ProcessMode`.
@@ -76,6 +76,7 @@ impl Task {
     pub(super) fn is_held(&self, mode: ProcessMode, parent: Option<&Task>) -> bool {
         let by_owner = || self.with_owner(Owner::held).flatten();
         match mode {
+            _ if self.core.stands.get() => true,
             ProcessMode::Inherit => {
                 self.callback.get() != Callback::Manual
                     && (self.core.holds_all.get()
@@ -92,7 +93,7 @@ impl Task {
     /// Comes after a hold has begun or ended.
     pub(super) fn note_hold(self: &Rc<Self>) {
         let is_running = || context::running().is_some_and(|it| Rc::ptr_eq(&it, self));
-        if self.has(Flag::HELD) && self.is_on_stack() && is_running() {
+        if self.has(Flag::HELD) && !self.core.stands.get() && self.is_on_stack() && is_running() {
             self.extra_mut().holding.self_made = true;
         } else {
             self.with_extra(|extra| extra.holding.self_made = false);
@@ -104,7 +105,8 @@ impl Task {
     pub fn note_stall(self: &Rc<Self>, seconds: f64) {
         let suspect =
             || self.holding().self_made || self.with_owner(Owner::has_always_held) == Some(true);
-        if self.has(Flag::HELD) && !self.has(Flag::HIDDEN | Flag::SUSPENDED) && suspect() {
+        let is_excused = self.has(Flag::HIDDEN | Flag::SUSPENDED) || self.core.stands.get();
+        if self.has(Flag::HELD) && !is_excused && suspect() {
             self.core.host.stalled(&Coroutine(self.clone()), seconds);
         }
     }
@@ -135,6 +137,7 @@ impl Task {
     fn own_hold(&self) -> Option<String> {
         let (holding, host) = (self.holding(), &self.core.host);
         match holding.own_mode {
+            _ if self.core.stands.get() => Some(format!("the {} is paused", host.class_names().0)),
             ProcessMode::Pausable | ProcessMode::WhenPaused | ProcessMode::Disabled => {
                 Some(host.describe_mode(holding.own_mode))
             }
@@ -145,6 +148,22 @@ impl Task {
                 let is_own = owner.is_some() || self.parent().is_none();
                 is_own.then(|| host.describe_hold(owner.as_ref()))
             }
+        }
+    }
+}
+
+impl Spawner {
+    /// Whether it holds all its coroutines.
+    pub fn is_paused(&self) -> bool {
+        self.0.stands.get()
+    }
+
+    /// Holds every coroutine, whatever its owner, process mode or callback. One that starts
+    /// meanwhile still takes its first step.
+    pub fn set_paused(&self, paused: bool) {
+        if self.0.stands.replace(paused) != paused {
+            self.0.follow_pause();
+            refresh(self.0.arena.tasks());
         }
     }
 }

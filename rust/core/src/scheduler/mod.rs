@@ -53,6 +53,8 @@ pub(crate) struct Core {
     pub profiling: Cell<bool>,
     /// Whether waits leave notes. Profiling implies it.
     pub tracing: Cell<bool>,
+    /// Holds every coroutine, without exception.
+    pub stands: Cell<bool>,
     /// Holds every coroutine but the manual ones.
     pub holds_all: Cell<bool>,
     /// Holds the coroutines whose owner has no say.
@@ -166,6 +168,7 @@ impl Scheduler {
             speed_scale: Cell::new(1.0),
             limits: Cell::default(),
             profiling: Cell::new(false),
+            stands: Cell::new(false),
             holds_all: Cell::new(false),
             holds_unowned: Cell::new(false),
             paused: Cell::new(None),

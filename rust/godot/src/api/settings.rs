@@ -18,6 +18,7 @@ use crate::raw::{self, Method, Property};
 pub struct Settings {
     callback: Callback,
     speed_scale: f64,
+    paused: bool,
     drives_sources: bool,
     frame_budget_usec: i64,
     max_steps_per_frame: i64,
@@ -29,6 +30,7 @@ impl Default for Settings {
         Self {
             callback: Callback::Idle,
             speed_scale: 1.0,
+            paused: false,
             drives_sources: false,
             frame_budget_usec: 0,
             max_steps_per_frame: 0,
@@ -48,6 +50,7 @@ impl Settings {
         scheduler.set_max_steps_per_frame(self.max_steps_per_frame.try_into().unwrap_or(u32::MAX));
         scheduler.set_profiling(self.profiling);
         runner.profiling.set(self.profiling);
+        scheduler.set_paused(self.paused);
     }
 }
 
@@ -94,6 +97,20 @@ impl CoroutineRunner {
         self.change("speed_scale", |settings| {
             check_speed(speed_scale)?;
             settings.speed_scale = speed_scale;
+            Ok(())
+        });
+    }
+
+    /// Whether it holds all its coroutines.
+    pub fn is_paused(&self) -> bool {
+        self.settings().paused
+    }
+
+    /// Holds every coroutine of this runner, whatever its owner or process mode. One that starts
+    /// meanwhile still takes its first step.
+    pub fn set_paused(&self, paused: bool) {
+        self.change("paused", |settings| {
+            settings.paused = paused;
             Ok(())
         });
     }
@@ -175,6 +192,10 @@ pub const METHODS: &[Row] = &[
     Row::setter("set_speed_scale", &[("speed_scale", FLOAT)], |r, args| {
         r.set_speed_scale(args.float(0))
     }),
+    Row::getter("is_paused", BOOL, |r| r.is_paused().to_variant()),
+    Row::setter("set_paused", &[("paused", BOOL)], |r, args| {
+        r.set_paused(args.to(0))
+    }),
     Row::getter("is_driving_sources", BOOL, |r| {
         r.drives_sources().to_variant()
     }),
@@ -207,6 +228,8 @@ const fn exported(property: Property, hint: PropertyHint, details: &'static str)
 }
 
 pub const PROPERTIES: &[Property] = &[
+    // Not stored, so that a scene which is saved in a pause does not open paused.
+    property("paused", BOOL, "is_paused", "set_paused"),
     exported(
         property(
             "process_callback",
