@@ -60,6 +60,15 @@ func test_runner_on_scope_exit():
 	await _check_changes(it.flash.bind(it), func(): return it.modulate, [Color.RED, Color.WHITE], 6)
 
 
+func test_runner_fast_forward():
+	var cutscene = runner.start(runner.wait_seconds.bind(4.0))
+	_example("fast_forward").skip_cutscene(cutscene)
+	await cutscene.join()
+	check_near(now(), 30, 3)
+	# The engine smooths its deltas for a while, which must not reach into the next test.
+	await frames(20)
+
+
 func test_runner_shake():
 	var it = _example("shake")
 	it.explode()

@@ -88,6 +88,20 @@
 				Until then it is in [constant CoroutineHandle.STATE_READY], but is found, counted and stopped like a running one. A stop just takes it out of the queue. [method replace] and [method stop_named] clear the queue, and [method CoroutineHandle.restart] keeps its place.
 			</description>
 		</method>
+		<method name="fast_forward">
+			<return type="CoroutineHandle" />
+			<param index="0" name="until" type="Variant" />
+			<param index="1" name="speed" type="float" default="inf" />
+			<description>
+				Plays the whole game [param speed] times as fast until [param until], which is any item of [method wait_any], has ended. The engine really plays, so timers, tweens and physics keep in step, and a physics tick keeps its length. Scripts use [member Engine.time_scale] as ever. What goes by the wall clock, such as a sound or [method wait_real_seconds], is not hurried.
+				Returns a coroutine without an owner, whose result is a [CoroutineResult]. While that is paused or held, and once it is stopped, the pace is normal. Of several at once, the fastest counts. A [Callable] is started as by [method start], and plays on when the fast-forward is stopped. A speed that is NaN or not above [code]0[/code] is an error, and changes nothing.
+				At [constant @GDScript.INF], the game runs as fast as the machine can, and draws about ten frames a second. On the web, on phones and under [code]--fixed-fps[/code], a frame holds eight physics ticks instead. If [param until] is a coroutine, it counts as being skipped: its [method wait_skip] ends, the sounds that it awaits are stopped, and its [method CoroutineHandle.end_skip] stops the fast-forward.
+				[codeblock]
+				func skip_cutscene(cutscene):
+					runner.fast_forward(cutscene)
+				[/codeblock]
+			</description>
+		</method>
 		<method name="find">
 			<return type="CoroutineHandle" />
 			<param index="0" name="owner" type="Object" />
@@ -211,7 +225,7 @@
 			<param index="4" name="layer" type="StringName" default="&amp;&quot;&quot;" />
 			<description>
 				Shakes a [Camera2D] or [Camera3D] for [param duration] seconds, with smooth noise that decays from [param magnitude] and swings about [param frequency] times a second. [param camera] owns the coroutine. A new shake replaces its old one on the same [param layer], and layers add up. It ignores [member Engine.time_scale].
-				The noise is added to [member Camera2D.offset] in pixels, or to [member Camera3D.h_offset] and [member Camera3D.v_offset] in 3D units, and is taken back however the shake ends. Scripts, tweens and animations may go on writing those: the view shakes around their value. Only a single assignment in mid-shake, of a new value that is no multiple of 0.05, is mistaken for an addition.
+				The noise is added to [member Camera2D.offset], or to [member Camera3D.h_offset] and [member Camera3D.v_offset], and is taken back however the shake ends. It is in world units, so zooming in makes it look larger. It leaves the camera's smoothing alone. Scripts, tweens and animations may go on writing those: the view shakes around their value. Only a single assignment in mid-shake, of a new value that is no multiple of 0.05, is mistaken for an addition.
 				[codeblock]
 				func explode():
 					runner.shake($Camera2D, 0.5, 12.0)
@@ -554,6 +568,9 @@
 		</member>
 		<member name="max_steps_per_frame" type="int" setter="set_max_steps_per_frame" getter="get_max_steps_per_frame" default="0">
 			Like [member frame_budget_usec], but a number of steps, which gives the same result on every machine; [code]0[/code] is unlimited.
+		</member>
+		<member name="paused" type="bool" setter="set_paused" getter="is_paused">
+			Holds every coroutine of this runner, whatever its owner or [member CoroutineHandle.process_mode]. One that starts meanwhile still takes its first step. Scenes do not store it.
 		</member>
 		<member name="process_callback" type="int" setter="set_process_callback" getter="get_process_callback" enum="CoroutineRunner.ProcessCallback" default="1">
 			The kind of frame that moves new coroutines. Those that exist keep their own [member CoroutineHandle.process_callback].

@@ -50,6 +50,13 @@ func test_input():
 	saying = start(node.say.bind(label, "Skipped"))
 	saying.skip()
 	check_completed(saying)
+	# While it types, and while it waits for the second press.
+	for delay in [1, 10]:
+		saying = start(node.say.bind(label, "a".repeat(20)))
+		await frames(delay)
+		saying.skip()
+		check_completed(saying)
+		check_eq([label.visible_ratio, label.visible], [1.0, false])
 
 
 func test_signals():

@@ -9,6 +9,7 @@ mod coordination;
 mod countdown;
 mod enemy;
 mod failures;
+mod fast_forward;
 mod foreign;
 mod groups;
 mod holds;

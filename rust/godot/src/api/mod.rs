@@ -1,6 +1,7 @@
 //! What users call: the classes' methods, and the Rust API.
 
 mod coordination;
+mod fast_forward;
 mod foreign;
 pub mod global;
 mod handle;

@@ -57,8 +57,31 @@ pub trait RunnerExt: sealed::Sealed {
         handle::of(&start.run(&callable.to_variant()))
     }
 
-    /// Adds decaying noise of `magnitude` pixels and `frequency` hertz to the camera's `offset`,
-    /// and takes it back however it ends. It replaces the camera's previous shake.
+    /// Plays the whole game `speed` times as fast until a coroutine has ended, however it ends.
+    /// While the returned coroutine is paused or held, and once it is stopped, the pace is normal.
+    ///
+    /// At [`f64::INFINITY`] the game runs as fast as it can, and `until`
+    /// [is skipping](Coroutine::is_skipping). A speed that is NaN or not above 0 fails the
+    /// fast-forward, and changes nothing.
+    #[track_caller]
+    fn fast_forward(&self, until: &Coroutine, speed: f64) -> Handle<()> {
+        let end = until.ended();
+        let builder = self.build_unowned().at_once();
+        builder.fast_forward(speed, Some(until.clone()), async { _ = end.await })
+    }
+
+    /// Like [`Self::fast_forward`], until a future has finished. That is first polled later in this
+    /// frame, and is dropped if the fast-forward is stopped.
+    #[track_caller]
+    fn fast_forward_until<F>(&self, until: F, speed: f64) -> Handle<F::Output>
+    where
+        F: Future<Output: 'static> + 'static,
+    {
+        self.build_unowned().fast_forward(speed, None, until)
+    }
+
+    /// Adds decaying noise of `magnitude` world units and `frequency` hertz to the camera's
+    /// `offset`, and takes it back however it ends. It replaces the camera's previous shake.
     fn shake(
         &self,
         camera: &Gd<Camera2D>,

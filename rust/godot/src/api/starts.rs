@@ -163,6 +163,7 @@ pub const METHODS: &[Row] = &[
         ),
         &[|| raw::float(30.0), || StringName::default().to_variant()],
     ),
+    super::fast_forward::METHOD,
 ];
 
 fn or_log<T: Default>(call: &str, result: Result<T, String>) -> T {

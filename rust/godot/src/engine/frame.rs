@@ -78,7 +78,8 @@ impl FrameSignal {
 
 fn begin(frame: FrameSignal) {
     let state = STATE.get();
-    state.time.borrow_mut().sample(&state.engine);
+    state.pace.begin_frame();
+    (state.time.borrow_mut()).sample(&state.engine, state.pace.played());
     raw::deliver_mail();
     if frame == FrameSignal::Process {
         state.queues.run_next_frame();

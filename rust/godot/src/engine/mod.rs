@@ -5,6 +5,7 @@ pub mod frame;
 mod later;
 mod link;
 pub mod listeners;
+pub mod pace;
 pub mod report;
 mod subscription;
 pub mod table;
@@ -54,6 +55,7 @@ struct State {
     hooks: frame::Hooks,
     queues: later::Queues,
     time: RefCell<time::Time>,
+    pace: pace::Pace,
     /// The keys of [`report::warn_once`].
     warned: RefCell<HashSet<String>>,
 }
@@ -70,6 +72,7 @@ pub fn open(on_frame: fn(frame::FrameSignal)) {
         hooks: frame::Hooks::new(on_frame),
         queues: later::Queues::new(&anchor),
         time: RefCell::default(),
+        pace: pace::Pace::default(),
         warned: RefCell::default(),
         anchor,
     });
@@ -97,6 +100,7 @@ pub fn enter(phase: Phase) {
     if !phase.has_frames() {
         state.hooks.disconnect();
         state.time.take();
+        state.pace.close();
     }
 }
 

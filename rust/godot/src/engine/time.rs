@@ -38,7 +38,8 @@ impl Default for Time {
 }
 
 impl Time {
-    pub fn sample(&mut self, engine: &Gd<Engine>) {
+    /// `played` is the previous frame's length in a fast-forward, which no timer of the engine tells.
+    pub fn sample(&mut self, engine: &Gd<Engine>, played: Option<f64>) {
         self.deltas = None;
         let frame = raw::process_frames();
         if self.frame.replace(frame) == Some(frame) {
@@ -46,7 +47,7 @@ impl Time {
         }
         self.scale = engine.get_time_scale();
         if let Some(stopwatch) = &mut self.stopwatch {
-            self.unscaled = STOPWATCH - stopwatch.get_time_left();
+            self.unscaled = played.unwrap_or(STOPWATCH - stopwatch.get_time_left());
             stopwatch.set_time_left(if self.scale > 0.0 { 0.0 } else { STOPWATCH });
         }
         if self.scale > 0.0 {

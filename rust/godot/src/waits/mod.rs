@@ -3,6 +3,7 @@
 pub mod action;
 pub mod animation;
 pub mod audio;
+pub mod fast_forward;
 pub mod listen;
 pub mod move_to;
 pub mod playback;

@@ -15,7 +15,8 @@ pub struct Session {
     pub name: String,
     /// Put before each test's name, when a stage runs the same tests twice.
     pub prefix: String,
-    pub fps: u32,
+    /// `None` plays in real time.
+    pub fps: Option<u32>,
     pub engine_args: Vec<String>,
     /// What the game gets after `--`.
     pub user_args: Vec<String>,
@@ -36,7 +37,7 @@ impl Session {
         Self {
             name: name.to_owned(),
             prefix: String::new(),
-            fps: 60,
+            fps: Some(60),
             engine_args: vec!["--headless".into()],
             user_args: Vec::new(),
             may_be_empty: false,
@@ -64,7 +65,11 @@ impl Session {
     pub fn solo(run: &Run, name: &str) -> Self {
         let mut session = Self {
             name: format!("solo/{name}"),
-            fps: if name.ends_with("_144fps") { 144 } else { 60 },
+            fps: match name {
+                _ if name.ends_with("_real_time") => None,
+                _ if name.ends_with("_144fps") => Some(144),
+                _ => Some(60),
+            },
             timeout: Duration::from_secs(180),
             ..Self::cases(run)
         };
@@ -92,9 +97,10 @@ pub fn play_suite(run: &mut Run, game: &dyn Game, cases: &Session) -> Result<()>
 /// Plays one session and records its results. After a failure, the project and the log are kept.
 pub fn play(run: &mut Run, game: &dyn Game, session: &Session) -> Result<()> {
     let mut command = game.command();
-    command
-        .args(["--fixed-fps", &session.fps.to_string()])
-        .args(&session.engine_args);
+    if let Some(fps) = session.fps {
+        command.args(["--fixed-fps", &fps.to_string()]);
+    }
+    command.args(&session.engine_args);
     command.arg("--").args(&session.user_args);
     let [startup, timeout] = [session.startup, session.timeout].map(|it| it * game.slowness());
     let output = process::capture_once_greeted(&mut command, "@test ", startup, timeout)?;

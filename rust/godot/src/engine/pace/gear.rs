@@ -1,0 +1,140 @@
+//! Changes the tick rate without putting physics and `_process` out of step.
+//!
+//! The engine keeps the real time that has passed since the latest tick. At a rate 100 times as
+//! high, half a tick of that becomes 50 ticks, for which `_process` gets no time. So the rate goes up
+//! only just after a tick, and what physics gains all the same is taken back later.
+
+use std::ops::RangeInclusive;
+
+/// The ticks that physics may gain by one change.
+const TOLERANCE: f64 = 0.25;
+
+/// What the engine's clock says at the end of a frame.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    /// In ticks per real second.
+    pub rate: f64,
+    /// In real seconds.
+    pub length: f64,
+    /// The share of a tick that has passed since the latest.
+    pub phase: f64,
+}
+
+impl Reading {
+    /// What the phase becomes if the next frame has this rate.
+    pub fn phase_at(self, rate: f64) -> f64 {
+        self.phase * rate / self.rate
+    }
+
+    fn gain_at(self, rate: f64) -> f64 {
+        self.phase_at(rate) - self.phase
+    }
+}
+
+#[derive(Default)]
+pub struct Gear {
+    previous: Option<Reading>,
+    /// The ticks that physics has gained.
+    lead: f64,
+}
+
+impl Gear {
+    /// The next frame's rate. It rises towards `wanted` within a few frames.
+    pub fn shift(&mut self, now: Reading, bounds: RangeInclusive<f64>, wanted: f64) -> f64 {
+        let previous = self.previous.replace(now);
+        self.lead += previous.map_or(0.0, |it| it.gain_at(now.rate));
+        let rate = match now.rate {
+            // Only where the bound leaves it open: at a finite speed, this would show as a stutter.
+            rate if rate >= wanted / 2.0 && wanted < *bounds.end() && self.is_ahead(now) => {
+                (rate / 2.0).round()
+            }
+            rate if rate >= wanted => rate,
+            _ => self.raise(now, wanted),
+        };
+        rate.clamp(*bounds.start(), *bounds.end())
+    }
+
+    /// Whether a lower rate would now take a good part of the lead back.
+    fn is_ahead(&self, now: Reading) -> bool {
+        self.lead > 0.5 && now.phase > 0.5
+    }
+
+    fn raise(&self, now: Reading, wanted: f64) -> f64 {
+        let allowed = TOLERANCE + (-self.lead).clamp(0.0, 0.5);
+        let affordable = (now.rate * (1.0 + allowed / now.phase)).floor();
+        if affordable >= wanted.min(2.0 * now.rate) {
+            return affordable.min(wanted);
+        }
+        // Frames in step with the ticks would never find a better phase. At this rate, the next one
+        // ends just after a tick.
+        let ticks = now.phase + now.length * now.rate;
+        let aligned = (now.rate * (ticks.floor() + 1.01) / ticks).ceil();
+        match now.gain_at(aligned) <= TOLERANCE {
+            true => aligned.min(wanted),
+            false => now.rate,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Plays frames as the engine does. Gives the last rate, and the ticks that physics has gained.
+    fn play(
+        lengths: impl Iterator<Item = f64>,
+        phase: f64,
+        speed: impl Fn(usize) -> f64,
+    ) -> [f64; 2] {
+        let (mut gear, mut rate, mut piled_up, mut lead) =
+            (Gear::default(), 60.0, phase / 60.0, 0.0);
+        for (frame, length) in lengths.enumerate() {
+            let ticks = ((piled_up + length) * rate).floor();
+            piled_up += length - ticks / rate;
+            lead += ticks - length * rate;
+            let highest = 60.0 * speed(frame);
+            let wanted = (8.0 / length).round().clamp(60.0, highest);
+            let phase = (piled_up * rate).max(0.0);
+            rate = gear.shift(
+                Reading {
+                    rate,
+                    length,
+                    phase,
+                },
+                60.0..=highest,
+                wanted,
+            );
+        }
+        [rate, lead]
+    }
+
+    #[test]
+    fn steady_frames_reach_the_speed_from_any_phase() {
+        for fps in [30.0, 60.0, 75.0, 120.0, 144.0, 180.0, 240.0] {
+            for (phase, speed) in (0..100).zip([1.5, 3.0, 8.0].into_iter().cycle()) {
+                let frames = std::iter::repeat_n(1.0 / fps, 8);
+                let [rate, lead] = play(frames, f64::from(phase) / 100.0, |_| speed);
+                assert!(
+                    rate >= (60.0 * speed).min(8.0 * fps),
+                    "{fps} {phase}: {rate}"
+                );
+                assert!(lead.abs() < 2.0, "{fps} {phase}: {lead}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_hundred_hit_stops_leave_physics_in_step() {
+        let lengths = (0..200_000).map(|frame| 1e-4 * (1.3 + f64::from(frame).sin() / 2.0));
+        let speed = |frame| {
+            if frame % 2000 < 10 {
+                1.0
+            } else {
+                f64::INFINITY
+            }
+        };
+        let [rate, lead] = play(lengths, 0.7, speed);
+        assert!(rate > 20_000.0, "{rate}");
+        assert!(lead.abs() < 2.0, "{lead}");
+    }
+}

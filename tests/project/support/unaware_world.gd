@@ -1,0 +1,110 @@
+extends Node2D
+## A scene that knows nothing of the runner. Every three seconds a clip starts another, a Timer fires
+## three times, and a ball crosses an area, which sets off a hit-stop.
+
+signal finished
+
+var seconds = 3
+var events = []
+## The time that `_process` has had, and the time that physics has had, at each event.
+var clocks = []
+## The time scales that the hit-stop has found.
+var scales = []
+var ball = RigidBody2D.new()
+var tick_lengths = {}
+var shortest_delta = INF
+var longest_delta = 0.0
+
+var _clock = Vector2.ZERO
+
+
+func _ready():
+	_add_physics()
+	_add_clips()
+	var timer = Timer.new()
+	timer.autostart = true
+	timer.timeout.connect(_count_second)
+	add_child(timer)
+
+
+func _process(delta):
+	_clock.x += delta
+	shortest_delta = minf(shortest_delta, delta)
+	longest_delta = maxf(longest_delta, delta)
+
+
+func _physics_process(delta):
+	_clock.y += delta
+	tick_lengths[roundi(1.0 / delta)] = true
+
+
+func record(event):
+	if seconds > 0:
+		events.append(event)
+		clocks.append(_clock)
+
+
+func _count_second():
+	record("second")
+	seconds -= 1
+	if seconds == 0:
+		finished.emit()
+
+
+func _hit_stop(body):
+	if body != ball:
+		return
+	record("hit")
+	var before = Engine.time_scale
+	scales.append(before)
+	Engine.time_scale = 0.05
+	await get_tree().create_timer(0.1, true, false, true).timeout
+	Engine.time_scale = before
+	record("recovered")
+
+
+func _add_physics():
+	ball.gravity_scale = 0.0
+	ball.linear_damp_mode = RigidBody2D.DAMP_MODE_REPLACE
+	ball.linear_velocity = Vector2(100, 0)
+	ball.physics_material_override = PhysicsMaterial.new()
+	ball.physics_material_override.bounce = 1.0
+	_place(ball, 0.0)
+	_place(StaticBody2D.new(), -11.0)
+	_place(StaticBody2D.new(), 291.0)
+	_place(Area2D.new(), 150.0).body_entered.connect(_hit_stop)
+
+
+func _place(body, x):
+	var shape = CollisionShape2D.new()
+	shape.shape = CircleShape2D.new()
+	shape.shape.radius = 5.0
+	body.add_child(shape)
+	body.position.x = x
+	add_child(body)
+	return body
+
+
+func _add_clips():
+	var inner = Animation.new()
+	inner.add_track(Animation.TYPE_METHOD)
+	inner.track_set_path(0, ^".")
+	inner.track_insert_key(0, 0.1, {"method": &"record", "args": ["key"]})
+	_add_player("Inner", inner)
+	var outer = Animation.new()
+	outer.length = 3.0
+	outer.loop_mode = Animation.LOOP_LINEAR
+	outer.add_track(Animation.TYPE_ANIMATION)
+	outer.track_set_path(0, ^"Inner")
+	outer.animation_track_insert_key(0, 0.3, &"clip")
+	_add_player("Outer", outer).play(&"clip")
+
+
+func _add_player(player_name, clip):
+	var library = AnimationLibrary.new()
+	library.add_animation(&"clip", clip)
+	var player = AnimationPlayer.new()
+	player.name = player_name
+	player.add_animation_library(&"", library)
+	add_child(player)
+	return player
