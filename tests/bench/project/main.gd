@@ -7,6 +7,7 @@ const Everyday = preload("res://everyday.gd")
 const Growth = preload("res://growth.gd")
 const Peers = preload("res://peers.gd")
 const Sharing = preload("res://sharing.gd")
+const Skipping = preload("res://skipping.gd")
 const Sleepers = preload("res://sleepers.gd")
 
 
@@ -19,6 +20,7 @@ func _ready() -> void:
 	await Sleepers.new(self).run()
 	await Bystanders.new(self).run()
 	await Sharing.new(self).run()
+	await Skipping.new(self).run()
 	await Growth.new(self).run()
 	print("@bench done")
 	get_tree().quit()

@@ -105,8 +105,10 @@ pub fn run(plays: &[Play], freshness: Freshness, keep: bool) -> Result<Samples> 
         };
         let program = program.clone();
         let mut game = Exported { project, program }.command();
-        game.args(["--headless", "--fixed-fps", "60", "--"])
-            .args(&play.args);
+        if !play.args.iter().any(|arg| arg.ends_with("_real_time")) {
+            game.args(["--fixed-fps", "60"]);
+        }
+        game.args(["--headless", "--"]).args(&play.args);
         if keep {
             project.scratch.keep();
             let words = iter::once(game.get_program()).chain(game.get_args());
