@@ -57,6 +57,33 @@ func test_replaying_resets_the_stage_and_abandons_the_old_run():
 	_check_ending(2)
 
 
+func test_holding_skips_to_the_choice_and_the_rest_has_its_normal_pace():
+	await open(example_path("cutscene"))
+	hold(KEY_S, true)
+	await within(130, part("Choice").is_visible, "the choice")
+	check_eq([part("GemCount").text, scene.cutscene.is_skipping()], ["Gems: 1", false])
+	await frames(120)
+	hold(KEY_S, false)
+	check(part("Choice").visible)
+	var chosen_at = now()
+	click("Run")
+	await within(40, scene.cutscene.is_done, "the run home")
+	check_near(now() - chosen_at, 32, 1)
+	check(not part("Choice").visible)
+	_check_ending(1)
+
+
+func test_letting_go_early_skips_nothing():
+	await open(example_path("cutscene"))
+	part("Hold").button_down.emit()
+	await frames(15)
+	check_near(part("HoldProgress").value, 0.5, 0.05)
+	part("Hold").button_up.emit()
+	await frames(60)
+	check_eq(part("HoldProgress").value, 0.0)
+	check(part("Hero").position.x < 600.0)
+
+
 func _check_ending(gems):
 	check_completed(scene.cutscene)
 	check_eq(part("GemCount").text, "Gems: %d" % gems)
