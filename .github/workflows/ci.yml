@@ -68,7 +68,7 @@ jobs:
       - name: Install the linters
         run: |
           pipx install gdtoolkit==4.5.0
-          go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.7
+          go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
           echo "$(go env GOPATH)/bin" >>"$GITHUB_PATH"
       - run: cargo xtask lint
 
@@ -182,15 +182,17 @@ jobs:
       - uses: actions/download-artifact@v7
         with:
           name: godot-coroutines
-      # The zip is named after the crates' version, so a tag that disagrees with that fails here.
-      - name: Publish the zip and its checksum
+      # The zips are named after the crates' version, so a tag that disagrees with that fails here.
+      - name: Publish the addon, the demo and their checksums
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
         run: |
-          zip=godot-coroutines-${GITHUB_REF_NAME#v}.zip
-          sha256sum --check "$zip.sha256"
-          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes "$zip" "$zip.sha256"
+          addon=godot-coroutines-${GITHUB_REF_NAME#v}.zip
+          demo=godot-coroutines-demo-${GITHUB_REF_NAME#v}.zip
+          sha256sum --check "$addon.sha256" "$demo.sha256"
+          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes \
+            "$addon" "$addon.sha256" "$demo" "$demo.sha256"
 
   pages:
     needs: release

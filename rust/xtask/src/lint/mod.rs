@@ -100,3 +100,21 @@ fn actionlint() -> Result<()> {
             .args(workflows),
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_workflow_and_the_script_pin_one_actionlint() {
+        let version_in = |file, before| {
+            let text = files::read(&workspace::path(file)).unwrap();
+            let (_, rest) = text.split_once(before).unwrap();
+            rest.split_whitespace().next().unwrap().to_owned()
+        };
+        assert_eq!(
+            version_in(".github/workflows/ci.yml", "actionlint@v"),
+            version_in(".ci/run", "actionlint=")
+        );
+    }
+}

@@ -22,16 +22,13 @@ impl Project {
     /// Exports the project, which must have been imported.
     pub fn export(&self) -> Result<Exported<'_>> {
         let host = Platform::host()?;
+        let architecture = format!("binary_format/architecture=\"{}\"", host.arch);
         let (platform, file, options) = match host.os {
-            Os::Linux => (
-                "Linux",
-                "game.bin",
-                format!("binary_format/architecture=\"{}\"", host.arch),
-            ),
+            Os::Linux => ("Linux", "game.bin", architecture),
             Os::Windows => (
                 "Windows Desktop",
                 "game.exe",
-                "application/modify_resources=false".into(),
+                format!("{architecture}\napplication/modify_resources=false"),
             ),
             Os::Mac => {
                 // Godot refuses to export for Apple's processors without this.
@@ -39,8 +36,7 @@ impl Project {
                     "rendering/textures/vram_compression/import_etc2_astc",
                     "true",
                 )?;
-                let options = "application/bundle_identifier=\"org.example.game\"\n\
-                               codesign/entitlements/disable_library_validation=true";
+                let options = "application/bundle_identifier=\"org.example.game\"";
                 ("macOS", "game.app", options.into())
             }
             _ => bail!("games are only exported on a desktop"),

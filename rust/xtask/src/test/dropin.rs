@@ -1,7 +1,8 @@
-//! The `dropin` stage: the zip, unpacked into a project that knows nothing of it.
+//! The `dropin` stage: the addon's zip, unpacked into a project that knows nothing of it, and the
+//! demo's zip, unpacked by itself.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
@@ -31,19 +32,24 @@ pub fn run(run: &mut Run) -> Result<()> {
     }
     addon::install(&ADDON.get(run.freshness)?, Platform::host()?)?;
     let scratch = Scratch::new("zip")?;
-    let zip = scratch.path().join("addon.zip");
+    let [zip, demo_zip] = ["addon.zip", "demo.zip"].map(|name| scratch.path().join(name));
     package::write(&zip)?;
-    with_zip(run, &zip)
+    package::write_demo(&demo_zip)?;
+    with_zips(run, &zip, &demo_zip)
 }
 
-pub fn with_zip(run: &mut Run, zip: &Path) -> Result<()> {
+pub fn with_zips(run: &mut Run, zip: &Path, demo_zip: &Path) -> Result<()> {
     if !run.wants(NAME) {
         return Ok(());
     }
+    run.check("dropin/the_demo_opens_and_plays", || demo_plays(demo_zip));
     let project = Project::copy_of("tests/dropin", NAME)?;
     archive::unpack(zip, &project.dir)?;
 
     run.check("dropin/the_zip_has_its_papers", || has_its_papers(&project));
+    run.check("dropin/the_zip_lists_exactly_its_libraries", || {
+        lists_its_libraries(&project)
+    });
     run.check("dropin/the_editor_finds_the_addon_by_itself", || {
         is_discovered(&project)
     });
@@ -97,6 +103,33 @@ fn has_its_papers(project: &Project) -> Result<()> {
             "{file} does not mention {must_mention}"
         );
     }
+    Ok(())
+}
+
+fn lists_its_libraries(project: &Project) -> Result<()> {
+    let folder = project.dir.join(addon::FOLDER);
+    let description = files::read(&folder.join("coroutines.gdextension"))?;
+    let listed = description.lines().filter_map(package::library_in);
+    let mut listed: Vec<PathBuf> = listed.map(PathBuf::from).collect();
+    listed.sort();
+    let mut held = files::list(&folder)?;
+    held.retain(|file| file.starts_with("bin"));
+    ensure!(listed == held, "it lists {listed:?}, and holds {held:?}");
+    Ok(())
+}
+
+fn demo_plays(zip: &Path) -> Result<()> {
+    let scratch = Scratch::new("demo-zip")?;
+    archive::unpack(zip, scratch.path())?;
+    let project = Project::at(scratch.path().join(package::DEMO_FOLDER), scratch)?;
+    is_discovered(&project)?;
+    let output = project.run_headless(&["--fixed-fps", "60", "--", "--scripted"])?;
+    log::require_clean(&output, "the demo")?;
+    ensure!(
+        output.log.contains("The shake ended"),
+        "the demo shook no camera:\n{}",
+        output.tail()
+    );
     Ok(())
 }
 

@@ -58,7 +58,7 @@ pub fn run(run: &mut Run, name: &str, tags: &str) -> Result<()> {
     let cases = engine::cases(run, ADDON);
     if tags == Platform::host()?.tags() {
         harness::play_suite(run, &project, &cases)?;
-        dropin::with_zip(run, &zip)
+        dropin::with_zips(run, &zip, &package::demo_zip()?)
     } else {
         harness::play_suite(run, &Guest::new(&project, platform)?, &cases)
     }
