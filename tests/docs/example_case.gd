@@ -38,6 +38,21 @@ func example():
 	return add(load(_example_path).new())
 
 
+## The text of this test's block, or of another one on its page, for a test that has to add to it.
+func source(block = ""):
+	_ran_example = _ran_example or block.is_empty()
+	var path = _example_path.get_base_dir().path_join(block + ".gd") if block else _example_path
+	return FileAccess.get_file_as_string(path)
+
+
+## A new node in the tree, with this text as its script.
+func node_of(text):
+	var script = GDScript.new()
+	script.source_code = text
+	check_eq(script.reload(), OK, "compiling")
+	return add(script.new())
+
+
 func start(function):
 	return CoroutineRunner.get_global().start(function)
 

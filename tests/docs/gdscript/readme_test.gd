@@ -1,5 +1,40 @@
 extends "res://example_case.gd"
 
+## What the example at the top leaves out.
+const MOVES = """
+func wind_up() -> void:
+	await get_tree().create_timer(0.5).timeout
+	print("wound up")
+
+func leap() -> void:
+	await get_tree().create_timer(0.5).timeout
+	print("landed")
+
+func bite() -> void:
+	print("bit")
+"""
+
+
+func test_godot_coroutines():
+	node_of(source() + MOVES).attack()
+	await seconds(1.5)
+	var slime = node_of(source() + MOVES)
+	slime.attack()
+	await seconds(0.75)
+	slime.stun()
+	await seconds(1.0)
+	check_eq(printed(), ["wound up", "landed", "bit", "wound up", "landed"])
+
+
+func test_godot_coroutines_2():
+	node_of(source() + MOVES)
+	await seconds(1.5)
+	var slime = node_of(source() + MOVES)
+	await seconds(0.75)
+	slime.stun()
+	await seconds(1.0)
+	check_eq(printed(), ["wound up", "landed", "bit", "wound up"])
+
 
 func test_in_gdscript():
 	var enemy = example()

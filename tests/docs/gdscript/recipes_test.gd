@@ -65,3 +65,15 @@ func test_retry_with_backoff():
 	check_eq(await start(node.retry.bind(attempt, 4)).join(), "connected")
 	check_eq(trace, [0, 30, 210])
 	check_eq([await start(node.retry.bind(attempt, 2)).join(), now()], [null, 240])
+
+
+func test_a_typed_line_that_a_key_finishes():
+	var label = example()
+	await seconds(0.45)
+	check_eq(label.text, "Hello")
+	var enter = InputEventKey.new()
+	enter.keycode = KEY_ENTER
+	enter.pressed = true
+	get_viewport().push_input(enter)
+	check_eq(label.text, "Hello, traveller.")
+	check_completed(label.typing)
