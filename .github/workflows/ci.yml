@@ -65,6 +65,9 @@ jobs:
       - uses: actions/checkout@v6
       - run: rustup update --no-self-update stable && rustup default stable
       - uses: Swatinem/rust-cache@v2
+      - uses: actions/setup-dotnet@v5
+        with:
+          dotnet-version: 8.0.x
       - name: Install the linters
         run: |
           pipx install gdtoolkit==4.5.0
@@ -158,6 +161,35 @@ jobs:
           path: target/staged/**/*.log
           if-no-files-found: ignore
 
+  dotnet:
+    name: C# (${{ matrix.os }})
+    needs: package
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+      - run: rustup update --no-self-update stable && rustup default stable
+      - uses: Swatinem/rust-cache@v2
+      - uses: actions/setup-dotnet@v5
+        with:
+          dotnet-version: 8.0.x
+      - uses: actions/download-artifact@v7
+        with:
+          name: godot-coroutines
+          path: target/package
+      - run: cargo xtask test --on dotnet
+      - name: Keep the logs of failed runs
+        if: failure()
+        uses: actions/upload-artifact@v7
+        with:
+          name: logs-dotnet-${{ matrix.os }}
+          path: target/staged/**/*.log
+          if-no-files-found: ignore
+
   manual:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
@@ -173,7 +205,7 @@ jobs:
 
   release:
     if: startsWith(github.ref, 'refs/tags/v')
-    needs: [test, lint, shipped, manual]
+    needs: [test, lint, shipped, dotnet, manual]
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     permissions:

@@ -47,7 +47,7 @@
 			<return type="Dictionary[]" />
 			<description>
 				Returns where the coroutine is suspended: one entry for each call that awaits, innermost first, with [code]source[/code], [code]function[/code] and [code]line[/code] as in [method @GDScript.get_stack]. It is empty before the start and after the end, except that a coroutine which has failed keeps the calls that awaited then.
-				For a GDScript coroutine it is always empty in release builds. A Rust coroutine has one entry: the place of its wait, or else of its spawn.
+				For a GDScript coroutine it is always empty in release builds. A Rust coroutine has one entry: the place of its wait, or else of its spawn. A C# coroutine has a line for each call that awaits a [code]Wait[/code], and [code]0[/code] for the others.
 			</description>
 		</method>
 		<method name="is_done">

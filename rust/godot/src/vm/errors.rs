@@ -5,7 +5,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use godot::classes::{Engine, Logger, Os};
+use godot::classes::{Engine, Logger, Os, ProjectSettings};
 use godot::prelude::*;
 
 use super::STATE;
@@ -79,11 +79,13 @@ impl Mark {
 pub fn call_site() -> Option<String> {
     let traces = Engine::singleton().capture_script_backtraces();
     let trace = traces.iter_shared().find(|trace| !trace.is_empty())?;
-    Some(format!(
-        "{}:{}",
-        trace.get_frame_file(0),
-        trace.get_frame_line(0)
-    ))
+    // C# comes to us through the engine's bindings, which have no files, and the addon's own.
+    (0..trace.get_frame_count()).find_map(|frame| {
+        let given = trace.get_frame_file(frame);
+        let file = ProjectSettings::singleton().localize_path(&given);
+        let is_games = !given.is_empty() && !file.contains("/coroutines/csharp/");
+        is_games.then(|| format!("{file}:{}", trace.get_frame_line(frame)))
+    })
 }
 
 /// A message with [`call_site`] after it.

@@ -14,7 +14,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use self::official::Release;
-use self::version::Version;
+pub use self::version::Version;
 use crate::cache::{self, editor_data_dir, with_cache};
 use crate::platform::Platform;
 use crate::process;
@@ -39,6 +39,22 @@ impl Godot {
                 .inspect(|it| println!("Using Godot {} at {}", it.version, it.editor.display()))
         });
         found.as_ref().map_err(|error| anyhow::anyhow!("{error:#}"))
+    }
+
+    /// An engine with C#, which need not be an editor: `GODOT_DOTNET_BIN`, else the official one.
+    pub fn with_dotnet() -> Result<&'static Self> {
+        let program = match cache::setting("GODOT_DOTNET_BIN") {
+            Some(chosen) => chosen,
+            None => {
+                let version = wanted_version()?.unwrap_or_else(official::pinned_version);
+                let release = Release::new(version, Platform::host()?);
+                with_cache(|cache| release.dotnet_editor(cache))
+                    .context("set GODOT_DOTNET_BIN to a Godot with C#; fetching one failed")?
+            }
+        };
+        let godot = Self::at(&program)?;
+        println!("Using Godot {} at {}", godot.version, program.display());
+        Ok(Box::leak(Box::new(godot)))
     }
 
     /// A command that opens the project in this folder.

@@ -24,6 +24,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("gdformat", |_| gdtoolkit("gdformat", &["--check"])),
     ("gdlint", |_| gdtoolkit("gdlint", &[])),
     ("actionlint", |_| actionlint()),
+    ("dotnet-format", |_| dotnet_format()),
     ("godot", scripts::check),
     ("clippy", |_| clippy()),
     ("rustdoc", |_| rustdoc()),
@@ -85,6 +86,14 @@ fn gdtoolkit(program: &str, args: &[&str]) -> Result<()> {
     scripts.retain(|script| !script.starts_with("godot_project/addons"));
     let mut tool = process::tool(program, GET_GDTOOLKIT)?;
     process::run(tool.current_dir(workspace::root()).args(args).args(scripts))
+}
+
+/// Only the layout, which needs no project, package or engine. `test --on dotnet` checks the rest.
+fn dotnet_format() -> Result<()> {
+    let mut dotnet = process::tool("dotnet", "install the .NET SDK, 8 or later")?;
+    dotnet.current_dir(workspace::root());
+    dotnet.args(["format", "whitespace", "--folder", "--verify-no-changes"]);
+    process::run(dotnet.args(["--include", "addons/coroutines/csharp/", "tests/dotnet/"]))
 }
 
 fn actionlint() -> Result<()> {

@@ -96,6 +96,11 @@ pub fn play_suite(run: &mut Run, game: &dyn Game, cases: &Session) -> Result<()>
 
 /// Plays one session and records its results. After a failure, the project and the log are kept.
 pub fn play(run: &mut Run, game: &dyn Game, session: &Session) -> Result<()> {
+    play_for_log(run, game, session).map(drop)
+}
+
+/// [`play`], which also gives what the game has printed.
+pub fn play_for_log(run: &mut Run, game: &dyn Game, session: &Session) -> Result<String> {
     let mut command = game.command();
     if let Some(fps) = session.fps {
         command.args(["--fixed-fps", &fps.to_string()]);
@@ -143,5 +148,5 @@ pub fn play(run: &mut Run, game: &dyn Game, session: &Session) -> Result<()> {
             log.display()
         );
     }
-    Ok(())
+    Ok(output.log)
 }

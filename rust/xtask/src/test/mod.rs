@@ -6,6 +6,7 @@ mod checked;
 mod consumer;
 mod demo;
 mod docs;
+mod dotnet;
 mod dropin;
 mod editor;
 mod engine;
@@ -73,8 +74,8 @@ pub struct Args {
     /// Run only this stage; may be repeated. `consumer` is slow, and runs only when named
     #[arg(long, value_name = "STAGE", value_parser = PossibleValuesParser::new(STAGES.iter().map(|stage| stage.name)))]
     only: Vec<String>,
-    /// Instead of the stages, play the in-engine suite on this platform, with the zip that `package` wrote; may be repeated
-    #[arg(long, value_name = "PLATFORM", value_parser = PossibleValuesParser::new(shipped::PLATFORMS.map(|it| it.0)))]
+    /// Instead of the stages, play the in-engine suite on this platform, or the C# tests on `dotnet`, with the zip that `package` wrote; may be repeated
+    #[arg(long, value_name = "PLATFORM", value_parser = PossibleValuesParser::new(shipped::PLATFORMS.map(|it| it.0).into_iter().chain([dotnet::NAME])))]
     on: Vec<String>,
     #[command(flatten)]
     freshness: Freshness,
@@ -134,6 +135,9 @@ pub fn run(args: &Args) -> ExitCode {
         if args.on.iter().any(|on| on == name) {
             run.stage(name, |run| shipped::run(run, name, tags));
         }
+    }
+    if args.on.iter().any(|on| on == dotnet::NAME) {
+        run.stage(dotnet::NAME, dotnet::run);
     }
     println!("{}", run.tally.summary());
     if run.tally.is_success() {

@@ -60,8 +60,21 @@ impl Release {
 
     /// The editor below `cache`, downloaded first if it is not there.
     pub fn editor(&self, cache: &Path) -> Result<PathBuf> {
-        let (asset, program) = self.editor_names();
-        let folder = self.folder(cache).join("editor");
+        self.install(cache, "editor", self.editor_names())
+    }
+
+    /// Like [`Self::editor`], with C#.
+    pub fn dotnet_editor(&self, cache: &Path) -> Result<PathBuf> {
+        self.install(cache, "dotnet-editor", self.dotnet_editor_names())
+    }
+
+    fn install(
+        &self,
+        cache: &Path,
+        kind: &str,
+        (asset, program): (String, String),
+    ) -> Result<PathBuf> {
+        let folder = self.folder(cache).join(kind);
         if !folder.exists() {
             let work = Scratch::inside(&self.folder(cache), "download")?;
             let unpacked = work.path().join("editor");
@@ -107,6 +120,19 @@ impl Release {
             _ => format!("{stem}_linux.{}", self.platform.arch),
         };
         (format!("{program}.zip"), program)
+    }
+
+    /// That editor lies in a folder, beside its assemblies.
+    fn dotnet_editor_names(&self) -> (String, String) {
+        let tag = self.version.tag();
+        let with_dotnet = |name: String| name.replace(&tag, &format!("{tag}_mono"));
+        let (asset, program) = self.editor_names();
+        if self.platform.os == Os::Mac {
+            return (with_dotnet(asset), program.replace(".app", "_mono.app"));
+        }
+        let program = with_dotnet(program);
+        let folder = program.trim_end_matches(".exe").replace("linux.", "linux_");
+        (format!("{folder}.zip"), format!("{folder}/{program}"))
     }
 
     /// Fetches a file of the release into `folder`, and checks its sum.

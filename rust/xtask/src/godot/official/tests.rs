@@ -141,3 +141,32 @@ fn a_missing_file_is_named() {
 fn an_archive_without_the_editor_is_refused() {
     assert!(refusal(&serve_intact(LINUX, LINUX_ARCHIVE, &["readme"])).contains("holds no"));
 }
+
+#[test]
+fn the_editor_with_csharp_is_found_in_each_desktops_archive() {
+    for (triple, asset, program) in [
+        (
+            LINUX,
+            "Godot_v4.6.3-stable_mono_linux_x86_64.zip",
+            "Godot_v4.6.3-stable_mono_linux_x86_64/Godot_v4.6.3-stable_mono_linux.x86_64",
+        ),
+        (
+            "x86_64-pc-windows-msvc",
+            "Godot_v4.6.3-stable_mono_win64.zip",
+            "Godot_v4.6.3-stable_mono_win64/Godot_v4.6.3-stable_mono_win64.exe",
+        ),
+        (
+            "aarch64-apple-darwin",
+            "Godot_v4.6.3-stable_mono_macos.universal.zip",
+            "Godot_mono.app/Contents/MacOS/Godot",
+        ),
+    ] {
+        let (cache, zip) = (
+            Scratch::outside_checkout("official").unwrap(),
+            zip_of(&[program]),
+        );
+        let release = serve(triple, vec![sums_for(asset, &zip), (asset, zip)]);
+        let editor = release.dotnet_editor(cache.path()).unwrap();
+        assert_eq!(files::read(&editor).unwrap(), program);
+    }
+}

@@ -2,6 +2,7 @@
 //!
 //! `docs/development.md` says how an example finds its test in `tests/docs`.
 
+mod csharp;
 mod page;
 
 use std::path::Path;
@@ -10,6 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Parser;
 use clap::error::ErrorKind;
 
+pub use self::csharp::write_csharp_examples;
 use self::page::{Block, Page};
 use super::harness::{self, Session};
 use super::{Run, Verdict, consumer};
@@ -168,9 +170,10 @@ fn check_block(source: &Source, block: &Block) -> Result<()> {
         "gdscript" => require_test(source, block),
         "rust" if consumer::builds(&source.path, &source.text, &block.code) => Ok(()),
         "rust" => require_compiled(&block.code).and_then(|()| require_test(source, block)),
+        "csharp" => csharp::require_test(block),
         "sh" => block.code.lines().try_for_each(check_command),
         "ini" | "text" | "toml" => Ok(()),
-        other => bail!("`{other}` is none of gdscript, rust, sh, ini, text and toml"),
+        other => bail!("`{other}` is none of gdscript, rust, csharp, sh, ini, text and toml"),
     }
 }
 
@@ -244,7 +247,7 @@ mod tests {
 
     #[test]
     fn an_example_needs_a_test_and_a_known_language() {
-        for language in ["gdscript", "rust", "gd", ""] {
+        for language in ["gdscript", "rust", "csharp", "gd", ""] {
             let text = format!("# Untested\n```{language}\n}}\n```\n");
             let source = Source {
                 path: "README.md".into(),
