@@ -44,6 +44,18 @@ func _close_kitchen():
 	$"../Kitchen".queue_free()
 
 
+func _add_enemies():
+	var enemies = Node.new()
+	enemies.name = "Enemies"
+	add_sibling(enemies)
+	for index in 300:
+		enemies.add_child(preload("enemy.gd").new())
+
+
+func _remove_enemies():
+	$"../Enemies".queue_free()
+
+
 func _break():
 	runner.start(runner.wait_seconds.bind(1000.0)).name = &"just_started"
 	breakpoint

@@ -77,7 +77,7 @@ impl IEditorDebuggerPlugin for CoroutineDebuggerPlugin {
             view: Cell::new(None),
             failures: RefCell::default(),
         });
-        let view = CoroutineView::new(tab.clone());
+        let view = CoroutineView::new(tab.clone(), None);
         tab.view.set(Some(view.instance_id()));
         session.add_session_tab(&view);
         self.tabs.push(tab);
@@ -94,6 +94,7 @@ impl IEditorDebuggerPlugin for CoroutineDebuggerPlugin {
         let handled = match message.to_string().as_str() {
             wire::SNAPSHOT => wire::read_snapshot(&data).map(|snapshot| tab.show(snapshot)),
             wire::OPEN => wire::read_open(&data).map(|(file, line)| tab.open_script(&file, line)),
+            wire::SELECT => wire::read_select(&data).map(|id| tab.select_object(id)),
             _ => None,
         };
         handled.is_some()
@@ -163,8 +164,15 @@ impl Feed for Tab {
         None
     }
 
-    fn can_open_scripts(&self) -> bool {
+    fn has_editor(&self) -> bool {
         true
+    }
+
+    fn select_object(&self, id: u64) {
+        if self.running.get() {
+            let (mut session, data) = (self.session.clone(), wire::write_inspect(id));
+            session.send_message_ex(wire::INSPECT).data(&data).done();
+        }
     }
 
     fn open_script(&self, file: &str, line: i32) {

@@ -3,7 +3,7 @@
 use godot::prelude::*;
 
 use super::protocol::{Row, script_line};
-use crate::host::details::{self, one_line};
+use crate::host::details::{self, Trouble, one_line};
 use crate::host::failures::{self, Failure};
 
 pub fn rows(of_runner: impl Fn(InstanceId) -> bool) -> Vec<Row> {
@@ -20,14 +20,14 @@ fn row(failure: &Failure) -> Row {
     let (message, place) = split_place(&failure.error).unwrap_or((&failure.error, started_at));
     let cells = [
         &*failure.name,
-        &failure.id.to_string(),
-        &failure.owner,
         message,
         place,
+        &failure.owner,
+        &failure.id.to_string(),
     ];
     Row {
         id: failure.id,
-        stands_out: true,
+        trouble: Trouble::Fatal,
         cells: cells.map(one_line).into(),
         ..Row::default()
     }

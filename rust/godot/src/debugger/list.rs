@@ -10,6 +10,7 @@ use godot::global::HorizontalAlignment;
 use godot::prelude::*;
 
 use super::protocol::{Row, script_line};
+use crate::host::details::Trouble;
 
 pub struct Heading {
     pub title: &'static str,
@@ -26,16 +27,19 @@ pub enum Content {
     Prose,
     /// Likewise. It is a file and line, or empty.
     Place,
+    /// Likewise. It names the row's owner.
+    Owner,
     Word,
     Number,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Colors {
-    pub standing_out: Color,
+    pub warning: Color,
+    pub error: Color,
     pub link: Color,
-    /// Not where there is no editor to open a script in.
-    pub places_are_links: bool,
+    /// Without one, a click on a place or an owner does nothing.
+    pub has_editor: bool,
 }
 
 pub struct List {
@@ -50,7 +54,7 @@ impl List {
     pub fn new(name: &str, headings: &'static [Heading]) -> Self {
         let mut tree = Tree::new_alloc();
         tree.set_name(name);
-        tree.set_columns(headings.len() as i32);
+
         tree.set_column_titles_visible(true);
         tree.set_select_mode(SelectMode::ROW);
         tree.set_hide_root(true);
@@ -59,25 +63,45 @@ impl List {
         tree.set_v_size_flags(SizeFlags::EXPAND_FILL);
         tree.set_h_size_flags(SizeFlags::EXPAND_FILL);
         tree.create_item();
+        let mut list = Self {
+            tree,
+            headings: &[],
+            shown: HashMap::new(),
+            colors: None,
+        };
+        list.set_headings(headings);
+        list
+    }
+
+    /// A row's cells beyond these are left out.
+    pub fn set_headings(&mut self, headings: &'static [Heading]) {
+        if std::mem::replace(&mut self.headings, headings).len() == headings.len() {
+            return;
+        }
+        self.colors = None;
+        let tree = &mut self.tree;
+        tree.set_columns(headings.len() as i32);
         for (column, heading) in (0..).zip(headings) {
             tree.set_column_title(column, heading.title);
             tree.set_column_title_alignment(column, heading.alignment());
-            tree.set_column_expand(
-                column,
-                matches!(
-                    heading.content,
-                    Content::Text | Content::Prose | Content::Place
-                ),
-            );
+            let is_short = matches!(heading.content, Content::Word | Content::Number);
+            tree.set_column_expand(column, !is_short);
             tree.set_column_expand_ratio(column, heading.width as i32);
             tree.set_column_clip_content(column, true);
         }
-        Self {
-            tree,
-            headings,
-            shown: HashMap::new(),
-            colors: None,
-        }
+    }
+
+    pub fn row_height(&self) -> real {
+        let size = self.tree.get_theme_font_size("font_size");
+        let font = self.tree.get_theme_font("font");
+        let text = font.map_or(size as f32, |it| it.get_height_ex().font_size(size).done());
+        let gaps = [
+            "v_separation",
+            "inner_item_margin_top",
+            "inner_item_margin_bottom",
+        ];
+        let gaps: i32 = gaps.map(|it| self.tree.get_theme_constant(it)).iter().sum();
+        (text + gaps as f32).max(1.0) as real
     }
 
     pub fn fit_to_font(&mut self) {
@@ -123,9 +147,19 @@ impl List {
 
     /// The file and line in the cell whose click has selected the row.
     pub fn clicked_place(&self) -> Option<String> {
+        let (row, column) = self.clicked(Content::Place)?;
+        row.cells.get(column).cloned()
+    }
+
+    /// The owner in that cell.
+    pub fn clicked_owner(&self) -> Option<u64> {
+        Some(self.clicked(Content::Owner)?.0.owner).filter(|&id| id != 0)
+    }
+
+    fn clicked(&self, content: Content) -> Option<(&Row, usize)> {
         let column = usize::try_from(self.tree.get_selected_column()).ok()?;
-        let text = self.selected()?.cells.get(column)?;
-        (self.headings.get(column)?.content == Content::Place).then(|| text.clone())
+        let row = self.selected()?;
+        (self.headings.get(column)?.content == content).then_some((row, column))
     }
 
     pub fn show(&mut self, rows: Vec<Row>, colors: Colors) {
@@ -163,9 +197,21 @@ impl List {
 
     /// Touches only the cells that differ from `was`, since the tree shapes each such text anew.
     fn fill(&self, item: &mut Gd<TreeItem>, row: &Row, was: Option<&Row>, colors: Colors) {
+        if was
+            .is_none_or(|was| (&was.suffix, was.cells.first()) != (&row.suffix, row.cells.first()))
+        {
+            let name = row.cells.first().map_or("", String::as_str);
+            item.set_suffix(0, &row.suffix);
+            item.set_tooltip_text(0, format!("{name} {}", row.suffix).trim_end());
+        }
+        let of_trouble = match row.trouble {
+            Trouble::None => None,
+            Trouble::LongWait => Some(colors.warning),
+            Trouble::Fatal => Some(colors.error),
+        };
         for (index, (text, heading)) in row.cells.iter().zip(self.headings).enumerate() {
             let same = |was: &Row| {
-                (was.stands_out, was.link) == (row.stands_out, row.link)
+                (was.trouble, was.link, was.owner) == (row.trouble, row.link, row.owner)
                     && was.cells.get(index) == Some(text)
             };
             if was.is_some_and(same) {
@@ -182,12 +228,13 @@ impl List {
                 item.set_autowrap_mode(column, AutowrapMode::WORD_SMART);
             }
             item.set_text_alignment(column, heading.alignment());
-            let is_link = match is_place {
-                true => colors.places_are_links && script_line(text).is_some(),
-                false => row.link != 0,
+            let is_link = match heading.content {
+                Content::Place => colors.has_editor && script_line(text).is_some(),
+                Content::Owner => colors.has_editor && row.owner != 0,
+                _ => row.link != 0,
             };
             let link = is_link.then_some(colors.link);
-            match link.or(row.stands_out.then_some(colors.standing_out)) {
+            match link.or(of_trouble) {
                 Some(color) => item.set_custom_color(column, color),
                 None => item.clear_custom_color(column),
             }

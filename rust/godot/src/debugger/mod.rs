@@ -3,8 +3,10 @@
 //! A `view` asks and an `inspector` answers, directly in a `monitor` and over the engine's debugger
 //! connection in the `editor`. A game only ever answers, so it does nothing while nobody asks.
 
+mod details;
 mod editor;
 mod failures;
+mod fit;
 mod inspector;
 mod list;
 mod monitor;

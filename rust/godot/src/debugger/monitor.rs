@@ -2,17 +2,22 @@
 
 use std::rc::Rc;
 
+use godot::builtin::Side;
 use godot::classes::node::InternalMode;
 use godot::classes::notify::ContainerNotification;
 use godot::classes::{ClassDb, IPanelContainer, PanelContainer};
 use godot::prelude::*;
 
+use super::fit::Fit;
 use super::inspector::Inspector;
 use super::protocol::{Command, Feed, Query, Snapshot};
 use super::remote;
 use super::view::CoroutineView;
 use crate::api::CoroutineRunner;
 use crate::engine::report;
+
+/// The least room between the panel's edge and what it holds, in pixels.
+const PADDING: f32 = 6.0;
 
 /// A control that lists a game's coroutines, as the editor's Debugger does.
 #[derive(GodotClass)]
@@ -23,6 +28,7 @@ pub struct CoroutineMonitor {
     runner: PhantomVar<Option<Gd<CoroutineRunner>>>,
     /// An id, because the runner may be freed first.
     watched: Option<InstanceId>,
+    fit: Rc<Fit>,
     base: Base<PanelContainer>,
 }
 
@@ -52,12 +58,28 @@ impl CoroutineMonitor {
             .find_map(|child| child.try_cast().ok())
     }
 
+    /// Adds what the theme's panel lacks. That of the default theme has no margins.
+    fn pad(&self, mut view: Gd<CoroutineView>) {
+        let panel = self.base().get_theme_stylebox("panel");
+        for (side, name) in [
+            (Side::LEFT, "margin_left"),
+            (Side::TOP, "margin_top"),
+            (Side::RIGHT, "margin_right"),
+            (Side::BOTTOM, "margin_bottom"),
+        ] {
+            let own = panel.as_ref().map_or(0.0, |it| it.get_margin(side));
+            view.add_theme_constant_override(name, (PADDING - own).max(0.0) as i32);
+        }
+    }
+
     fn rebuild(&mut self) {
         // An engine that was built with `disable_advanced_gui` has none.
         if !ClassDb::singleton().class_exists("Tree") {
             return report::error("CoroutineMonitor: this build of Godot lacks the class Tree");
         }
-        let view = CoroutineView::new(Rc::new(Inspector::new(self.watched)));
+        let inspector = Rc::new(Inspector::new(self.watched));
+        let view = CoroutineView::new(inspector, Some(self.fit.clone()));
+        self.pad(view.clone());
         let old = self.view();
         let mut base = self.base_mut();
         if let Some(mut old) = old {
@@ -78,6 +100,9 @@ impl IPanelContainer for CoroutineMonitor {
         match what {
             ContainerNotification::ENTER_TREE if self.view().is_none() => self.rebuild(),
             ContainerNotification::EXTENSION_RELOADED if self.view().is_some() => self.rebuild(),
+            ContainerNotification::THEME_CHANGED => {
+                self.view().into_iter().for_each(|it| self.pad(it))
+            }
             _ => {}
         }
     }
@@ -88,8 +113,12 @@ impl Feed for Inspector {
         Some(self.answer(query, command))
     }
 
-    fn can_open_scripts(&self) -> bool {
+    fn has_editor(&self) -> bool {
         remote::is_connected()
+    }
+
+    fn select_object(&self, id: u64) {
+        remote::select_object(id);
     }
 
     fn open_script(&self, file: &str, line: i32) {

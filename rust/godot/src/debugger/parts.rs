@@ -7,16 +7,21 @@ use godot::classes::control::{FocusMode, SizeFlags};
 use godot::classes::object::ConnectFlags;
 use godot::classes::text_server::OverrunBehavior;
 use godot::classes::{
-    Button, CheckButton, Control, HFlowContainer, HSplitContainer, Label, LineEdit, VSplitContainer,
+    Button, CheckButton, Control, HFlowContainer, Label, LineEdit, SplitContainer, VBoxContainer,
 };
 use godot::prelude::*;
 
 use super::list::{Colors, Content, Heading, List};
-use super::protocol::{Column, Feed, Query, Row, Snapshot};
+use super::protocol::{Column, Feed, MAX_ROWS, Query, Row, Snapshot};
 
 const SHORTEST_REST: Duration = Duration::from_millis(250);
 /// The rest after a snapshot, in multiples of its cost: looking takes a twentieth of a game's time.
 const REST_PER_COST: u32 = 20;
+
+/// In rows. A view that is lower, and wide, has the details beside the list and not below it.
+const LOW: real = 13.0;
+/// In pixels.
+const LEAST_WIDTH: real = 160.0;
 
 const fn heading(title: &'static str, width: f32, content: Content) -> Heading {
     Heading {
@@ -28,11 +33,11 @@ const fn heading(title: &'static str, width: f32, content: Content) -> Heading {
 
 /// In the order of [`Column::ALL`].
 const LIVE: &[Heading] = &[
-    heading("Name", 8.0, Content::Text),
-    heading("ID", 4.5, Content::Word),
-    heading("Owner", 6.0, Content::Text),
-    heading("State", 6.8, Content::Word),
-    heading("Waiting on", 10.0, Content::Text),
+    heading("Name", 10.0, Content::Text),
+    heading("ID", 3.8, Content::Word),
+    heading("Owner", 6.5, Content::Owner),
+    heading("State", 6.6, Content::Word),
+    heading("Waiting on", 8.5, Content::Text),
     heading("Waiting at", 7.5, Content::Place),
     heading("Waited", 4.8, Content::Number),
     heading("Steps", 4.5, Content::Number),
@@ -41,21 +46,23 @@ const LIVE: &[Heading] = &[
 ];
 
 const FAILED: &[Heading] = &[
-    heading("Failed", 7.0, Content::Text),
-    heading("ID", 4.5, Content::Word),
-    heading("Owner", 6.0, Content::Text),
-    heading("Error", 14.0, Content::Prose),
+    heading("Failed", 6.5, Content::Text),
+    heading("Error", 11.0, Content::Prose),
     heading("Line", 7.5, Content::Place),
+    heading("Owner", 6.0, Content::Text),
+    heading("ID", 3.8, Content::Word),
 ];
 
 const DETAILS: &[Heading] = &[
-    heading("Selected", 16.0, Content::Prose),
+    heading("Selected", 13.0, Content::Prose),
     heading("Line", 7.5, Content::Place),
 ];
 
 pub struct Parts {
     pub feed: Rc<dyn Feed>,
     pub query: Query,
+    /// What the user has set the switch to. Until then, rows fold when they do not fit.
+    pub fold: Option<bool>,
     /// When to ask next.
     pub due: Instant,
     /// Of the latest snapshot.
@@ -63,8 +70,11 @@ pub struct Parts {
     pub live: List,
     pub details: List,
     failed: List,
+    /// Holds the list and `lower`.
+    split: Gd<SplitContainer>,
     /// Holds the details and the failures.
-    lower: Gd<HSplitContainer>,
+    lower: Gd<SplitContainer>,
+    folded: Gd<Button>,
     pause: Gd<Button>,
     resume: Gd<Button>,
     stop: Gd<Button>,
@@ -74,8 +84,10 @@ pub struct Parts {
 }
 
 impl Parts {
-    pub fn build(mut view: Gd<Node>, feed: Rc<dyn Feed>) -> Self {
-        let target = view.clone();
+    pub fn build(mut target: Gd<Node>, feed: Rc<dyn Feed>) -> Self {
+        let mut view = VBoxContainer::new_alloc();
+        view.set_custom_minimum_size(Vector2::new(LEAST_WIDTH, 0.0));
+        target.add_child(&view);
         // Deferred, because a tree emits while it is updated, and must not be changed in a click.
         let connect = |from: &Gd<Control>, signal: &str, method: &str, bound: &[Variant]| {
             let callable = target.callable(method).bind(bound);
@@ -111,12 +123,13 @@ impl Parts {
         let clear = push("Clear Failures", "_on_clear");
         let mut switch =
             |text, method| add(CheckButton::new_alloc().upcast(), text, "toggled", method);
-        let mut fold = switch("Fold", "_on_fold");
-        fold.set_tooltip_text("Show coroutines that are alike as one row, with their count.");
+        let mut folded = switch("Fold", "_on_fold");
+        folded.set_tooltip_text("Show coroutines that are alike as one row. Until you use this switch, that happens when they do not fit.");
         let mut profile = switch("Profile", "_on_profile");
         profile.set_tooltip_text("Record CPU time, and where coroutines are started from now on.");
 
-        let mut split = VSplitContainer::new_alloc();
+        let mut split = SplitContainer::new_alloc();
+        split.set_vertical(true);
         split.set_v_size_flags(SizeFlags::EXPAND_FILL);
         view.add_child(&split);
         let (mut live, failed) = (List::new("Live", LIVE), List::new("Failures", FAILED));
@@ -127,12 +140,13 @@ impl Parts {
             connect(&tree, "item_activated", "_on_activated", &which);
         }
         let mut details = List::new("Details", DETAILS);
-        let mut lower = HSplitContainer::new_alloc();
+        let mut lower = SplitContainer::new_alloc();
+        lower.set_h_size_flags(SizeFlags::EXPAND_FILL);
         lower.set_v_size_flags(SizeFlags::EXPAND_FILL);
         lower.add_child(&details.tree);
         lower.add_child(&failed.tree);
-        failed.tree.clone().set_stretch_ratio(1.5);
-        live.tree.set_stretch_ratio(1.4);
+        failed.tree.clone().set_stretch_ratio(1.2);
+        live.tree.set_stretch_ratio(1.7);
         split.add_child(&live.tree);
         split.add_child(&lower);
         lower.hide();
@@ -151,17 +165,22 @@ impl Parts {
         let mut summary = Label::new_alloc();
         summary.set_name("Summary");
         summary.set_text_overrun_behavior(OverrunBehavior::TRIM_ELLIPSIS);
-        view.add_child(&summary);
+        summary.set_h_size_flags(SizeFlags::EXPAND_FILL);
+        summary.set_custom_minimum_size(Vector2::new(LEAST_WIDTH, 0.0));
+        bar.add_child(&summary);
 
         let mut parts = Self {
             feed,
             query: Query::default(),
+            fold: None,
             due: Instant::now(),
             cost: Duration::ZERO,
             live,
             details,
             failed,
+            split,
             lower,
+            folded,
             pause,
             resume,
             stop,
@@ -178,6 +197,49 @@ impl Parts {
         if failed { &self.failed } else { &self.live }
     }
 
+    pub fn next_query(&self) -> Query {
+        // One row holds the titles.
+        let fitting = (self.height_in_rows() - 1.0).clamp(1.0, MAX_ROWS as real) as u64;
+        let fold_above = self
+            .fold
+            .map_or(fitting, |on| if on { 0 } else { u64::MAX });
+        Query {
+            fold_above,
+            ..self.query.clone()
+        }
+    }
+
+    fn height_in_rows(&self) -> real {
+        self.split.get_size().y / self.live.row_height()
+    }
+
+    fn arrange(&mut self) {
+        let size = self.split.get_size();
+        let beside = self.height_in_rows() < LOW && size.x > size.y * 3.0;
+        if self.split.is_vertical() == beside {
+            self.split.set_vertical(!beside);
+            self.lower.set_vertical(beside);
+        }
+        // The editor's panel grows by as much as it takes to show both.
+        let stacked = beside && self.details.tree.is_visible() && self.failed.tree.is_visible();
+        let row = if stacked { self.live.row_height() } else { 0.0 };
+        for (list, rows) in [(&mut self.details, 6.5), (&mut self.failed, 4.5)] {
+            list.tree
+                .set_custom_minimum_size(Vector2::new(0.0, row * rows));
+        }
+    }
+
+    /// The last columns are left out while only profiling could fill them.
+    fn choose_columns(&mut self, snapshot: &Snapshot) {
+        let plain = Column::Cpu.index();
+        let is_profiled = |row: &Row| row.cells.iter().skip(plain).any(|it| !it.is_empty());
+        let all = snapshot.profiling || snapshot.rows.iter().any(is_profiled);
+        self.live
+            .set_headings(if all { LIVE } else { &LIVE[..plain] });
+        self.live
+            .mark_sorted(self.query.sort.index(), self.query.descending);
+    }
+
     pub fn sort_by(&mut self, column: Column) {
         // Of a measurement, the largest is what one looks for.
         self.query.descending = match column == self.query.sort {
@@ -192,17 +254,18 @@ impl Parts {
         let began = Instant::now();
         self.summary.set_text(&summarize(&snapshot));
         self.profile.set_pressed_no_signal(snapshot.profiling);
+        self.folded
+            .set_pressed_no_signal(self.fold.unwrap_or(snapshot.folded));
         self.show_failures(!snapshot.failures.is_empty());
-        let link = self.color("accent_color", Color::LIGHT_SKY_BLUE);
-        let colors = |name, otherwise| Colors {
-            standing_out: self.color(name, otherwise),
-            link,
-            places_are_links: self.feed.can_open_scripts(),
+        self.choose_columns(&snapshot);
+        let colors = Colors {
+            warning: self.color("warning_color", Color::GOLD),
+            error: self.color("error_color", Color::from_rgb(1.0, 0.4, 0.4)),
+            link: self.color("accent_color", Color::LIGHT_SKY_BLUE),
+            has_editor: self.feed.has_editor(),
         };
-        let warning = colors("warning_color", Color::GOLD);
-        let error = colors("error_color", Color::SALMON);
         self.live.fit_to_font();
-        self.live.show(snapshot.rows, warning);
+        self.live.show(snapshot.rows, colors);
         if self.query.pinned && self.live.selected().map(|it| it.id) != Some(self.query.selected) {
             self.live.select(self.query.selected);
         }
@@ -210,10 +273,11 @@ impl Parts {
         let (failures, mut calls): (Vec<_>, _) =
             snapshot.failures.into_iter().partition(is_failure);
         self.failed.fit_to_font();
-        self.failed.show(failures, error);
+        self.failed.show(failures, colors);
         let failure = self.failed.selected().map(|row| row.id);
         calls.retain(|row| Some(row.parent) == failure);
-        self.show_details([snapshot.details, calls].concat(), warning);
+        self.show_details([snapshot.details, calls].concat(), colors);
+        self.arrange();
         self.update_buttons();
         self.cost = snapshot.cost + began.elapsed();
         self.due = Instant::now() + SHORTEST_REST.max(self.cost * REST_PER_COST);

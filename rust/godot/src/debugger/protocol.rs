@@ -2,6 +2,11 @@
 
 use std::time::Duration;
 
+use crate::host::details::Trouble;
+
+/// More rows would be too slow to lay out in a game, and too many to read.
+pub const MAX_ROWS: usize = 200;
+
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Column {
     #[default]
@@ -48,8 +53,8 @@ pub struct Query {
     pub filter: String,
     pub sort: Column,
     pub descending: bool,
-    /// Whether coroutines that are alike share a row.
-    pub fold: bool,
+    /// Coroutines that are alike share a row if more than this many match.
+    pub fold_above: u64,
     /// The one to give the details of, or 0.
     pub selected: u64,
     /// Whether that one gets a row in any case, because a link has led to it.
@@ -72,7 +77,11 @@ pub struct Row {
     /// 0 if it has none.
     pub parent: u64,
     pub paused: bool,
-    pub stands_out: bool,
+    pub trouble: Trouble,
+    /// The instance id of the coroutine's owner, or 0.
+    pub owner: u64,
+    /// Shown after the first cell.
+    pub suffix: String,
     /// The coroutine that a click leads to, or 0.
     pub link: u64,
     pub cells: Vec<String>,
@@ -90,6 +99,7 @@ pub struct Snapshot {
     pub matching: u64,
     /// How many coroutines the rows stand for.
     pub shown: u64,
+    pub folded: bool,
     pub profiling: bool,
     /// How long the game took to make it.
     pub cost: Duration,
@@ -101,7 +111,9 @@ pub struct Snapshot {
 pub trait Feed {
     /// Carries out the command. The snapshot is returned, or given to the view later.
     fn ask(&self, query: &Query, command: Option<Command>) -> Option<Snapshot>;
-    fn can_open_scripts(&self) -> bool;
+    fn has_editor(&self) -> bool;
+    /// Has the editor select an object of the game.
+    fn select_object(&self, id: u64);
     fn open_script(&self, file: &str, line: i32);
 }
 

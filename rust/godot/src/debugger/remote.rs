@@ -43,6 +43,12 @@ pub fn open_script(file: &str, line: i32) {
     }
 }
 
+pub fn select_object(id: u64) {
+    if is_connected() {
+        EngineDebugger::singleton().send_message(wire::SELECT, &wire::write_select(id));
+    }
+}
+
 /// The engine calls this between frames, at a breakpoint, or between any two lines of a script.
 fn receive(args: &[&Variant]) -> Variant {
     let fields = args.get(1).and_then(|fields| fields.try_to().ok());

@@ -9,16 +9,13 @@ use godot::prelude::*;
 use godot_coroutines_core::embed::CoroutineExt;
 use godot_coroutines_core::{Coroutine, Info, State};
 
-use super::protocol::{Column, Query, Row, Snapshot};
+use rustc_hash::FxHashMap;
+
+use super::protocol::{Column, MAX_ROWS, Query, Row, Snapshot};
 use crate::handle::Record;
-use crate::host::details::{self, one_line};
+use crate::host::details::{self, Trouble, one_line};
 use crate::host::folding::{self, Fold};
 use crate::owner;
-
-/// More rows would be too slow to lay out in a game, and too many to read.
-const MAX_ROWS: usize = 200;
-/// In game seconds.
-const LONG_WAIT: f64 = 10.0;
 
 /// Fills in the rows, their counts and the details.
 pub fn of(mut coroutines: Vec<Coroutine>, query: &Query) -> Snapshot {
@@ -31,58 +28,52 @@ pub fn of(mut coroutines: Vec<Coroutine>, query: &Query) -> Snapshot {
     if !words.is_empty() {
         coroutines.retain(|coroutine| describer.matches(coroutine, &words));
     }
+    if query.sort == Column::default() {
+        describer.troubles = troubles(&coroutines);
+    }
     let matching = coroutines.len();
-    let (mut rows, shown) = match query.fold {
+    let folded = matching as u64 > query.fold_above;
+    let (mut rows, shown) = match folded {
         true => describer.folded_rows(coroutines, query),
         false => {
-            let first = describer.first(coroutines.iter(), query);
-            let rows = first.iter().map(|&index| describer.row(&coroutines[index]));
+            let first = describer.first(coroutines.chunks(1), query);
+            let rows = first
+                .iter()
+                .map(|&at| describer.single_row(&coroutines[at]));
             (rows.collect(), first.len())
         }
     };
     let is_missing = query.pinned && rows.iter().all(|row| row.id != query.selected);
-    rows.extend(
-        selected
-            .iter()
-            .filter(|_| is_missing)
-            .map(|it| describer.row(it)),
-    );
+    let missing = selected.iter().filter(|_| is_missing);
+    rows.extend(missing.map(|it| describer.single_row(it)));
     Snapshot {
         rows,
-        details: selected.as_ref().map(details_of).unwrap_or_default(),
+        details: selected
+            .as_ref()
+            .map(super::details::rows)
+            .unwrap_or_default(),
         total: total as u64,
         matching: matching as u64,
         shown: shown as u64,
+        folded,
         ..Snapshot::default()
     }
 }
 
-fn details_of(coroutine: &Coroutine) -> Vec<Row> {
-    let title = format!(
-        "{}: {}",
-        details::title(coroutine),
-        details::state(coroutine)
-    );
-    let mut rows = vec![Row {
-        id: 1,
-        stands_out: coroutine.is_deadlocked(),
-        cells: vec![one_line(&title), String::new()],
-        ..Row::default()
-    }];
-    // The latest row of each depth.
-    let mut parents = vec![1];
-    for (id, line) in (2..).zip(details::of(coroutine).into_iter().take(MAX_ROWS)) {
-        parents.truncate(line.depth + 1);
-        rows.push(Row {
-            id,
-            parent: parents[line.depth],
-            link: line.link.unwrap_or(0),
-            cells: vec![one_line(&line.text), one_line(&line.place)],
-            ..Row::default()
-        });
-        parents.push(id);
+/// By id, the worst of a coroutine and its descendants, which are listed under it.
+fn troubles(coroutines: &[Coroutine]) -> FxHashMap<u64, Trouble> {
+    let mut troubles = FxHashMap::default();
+    let all = coroutines.iter().map(|it| (it, Trouble::of(it)));
+    for (coroutine, trouble) in all.filter(|(_, trouble)| *trouble != Trouble::None) {
+        for member in std::iter::successors(Some(coroutine.clone()), Coroutine::parent) {
+            let worst = troubles.entry(member.id()).or_default();
+            if *worst >= trouble {
+                break;
+            }
+            *worst = trouble;
+        }
     }
-    rows
+    troubles
 }
 
 /// The indices of the smallest keys, in order. Equal keys keep theirs, so that rows stay put.
@@ -109,31 +100,47 @@ enum Key {
 struct Describer {
     /// Neighbours mostly share their owner, and asking the engine for a name is slow.
     last_owner: (Option<InstanceId>, String),
+    /// Of those that come first.
+    troubles: FxHashMap<u64, Trouble>,
 }
 
 impl Describer {
-    /// The indices of those that get a row, in order.
-    fn first<'a>(&mut self, all: impl Iterator<Item = &'a Coroutine>, query: &Query) -> Vec<usize> {
-        let keys = all.map(|coroutine| self.key(coroutine, query.sort));
+    /// The indices of the groups that get a row, in order.
+    fn first<'a>(
+        &mut self,
+        all: impl Iterator<Item = &'a [Coroutine]>,
+        query: &Query,
+    ) -> Vec<usize> {
+        let keys = all.map(|members| {
+            let troubles = members.iter().filter_map(|it| self.troubles.get(&it.id()));
+            (
+                Reverse(troubles.max().copied()),
+                self.key(members, query.sort),
+            )
+        });
         match query.descending {
-            true => smallest(keys.map(Reverse)),
+            true => smallest(keys.map(|(trouble, key)| (trouble, Reverse(key)))),
             false => smallest(keys),
         }
     }
 
-    /// Each shows the first of its fold. Also tells how many they stand for.
+    /// Also tells how many coroutines they stand for.
     fn folded_rows(&mut self, coroutines: Vec<Coroutine>, query: &Query) -> (Vec<Row>, usize) {
         let (folds, mut shown) = (folding::fold(coroutines), 0);
-        let first = self.first(folds.iter().map(|fold| &fold.members[0]), query);
+        let first = self.first(folds.iter().map(|fold| &fold.members[..]), query);
+        // The selected one speaks for its fold, or the selection would be lost.
+        let speaker = |index: usize| {
+            let members = &folds[index].members;
+            let selected = members.iter().find(|it| it.id() == query.selected);
+            selected.unwrap_or(&members[0])
+        };
         let row = |index: usize| {
             let Fold { members, parent } = &folds[index];
-            let mut row = self.row(&members[0]);
-            row.parent = parent.map_or(0, |parent| folds[parent].members[0].id());
-            if members.len() > 1 {
-                row.cells[Column::Name.index()] += &format!(" ×{}", members.len());
-            }
             shown += members.len();
-            row
+            Row {
+                parent: parent.map_or(0, |parent| speaker(parent).id()),
+                ..self.row(speaker(index), members)
+            }
         };
         (first.into_iter().map(row).collect(), shown)
     }
@@ -146,7 +153,7 @@ impl Describer {
         self.last_owner.1.clone()
     }
 
-    fn text(&mut self, coroutine: &Coroutine, info: &Info, column: Column) -> String {
+    fn text(&mut self, coroutine: &Coroutine, totals: &Totals, column: Column) -> String {
         match column {
             Column::Id => coroutine.id().to_string(),
             Column::Name => coroutine.name().to_string(),
@@ -154,28 +161,31 @@ impl Describer {
             Column::State => details::state(coroutine).to_owned(),
             Column::WaitingAt => details::place(coroutine),
             Column::WaitingOn => coroutine.info().waiting_on,
-            Column::Waited => duration(info.wait_time),
-            Column::Steps => steps(coroutine, info).to_string(),
-            Column::Cpu if info.cpu.is_zero() => String::new(),
-            Column::Cpu => cpu_time(info.cpu),
-            Column::StartedAt => info.started_at.clone().unwrap_or_default(),
+            Column::Waited => duration(totals.waited),
+            Column::Steps => totals.steps.to_string(),
+            Column::Cpu if totals.cpu.is_zero() => String::new(),
+            Column::Cpu => cpu_time(totals.cpu),
+            Column::StartedAt => coroutine.brief_info().started_at.unwrap_or_default(),
         }
     }
 
-    fn key(&mut self, coroutine: &Coroutine, column: Column) -> Key {
-        if column == Column::Id {
-            return Key::Number(coroutine.id());
-        }
-        let info = coroutine.brief_info();
+    fn key(&mut self, members: &[Coroutine], column: Column) -> Key {
         match column {
-            Column::Waited => Key::Number((info.wait_time * 1000.0) as u64),
-            Column::Steps => Key::Number(steps(coroutine, &info).into()),
-            Column::Cpu => Key::Number(info.cpu.as_nanos() as u64),
-            _ => Key::Text(self.text(coroutine, &info, column).to_lowercase()),
+            Column::Id => Key::Number(members[0].id()),
+            Column::Waited => Key::Number((Totals::of(members).waited * 1000.0) as u64),
+            Column::Steps => Key::Number(Totals::of(members).steps),
+            Column::Cpu => Key::Number(Totals::of(members).cpu.as_nanos() as u64),
+            _ => Key::Text(self.words(&members[0], column)),
         }
     }
 
-    /// Whether each word is in a tag or in some column that is no measurement.
+    /// For a column that is no measurement.
+    fn words(&mut self, coroutine: &Coroutine, column: Column) -> String {
+        self.text(coroutine, &Totals::default(), column)
+            .to_lowercase()
+    }
+
+    /// Whether each word is in a tag, the function, or some column that is no measurement.
     fn matches(&mut self, coroutine: &Coroutine, words: &[&str]) -> bool {
         /// The cheapest first: a match spares the rest.
         const SEARCHED: [Column; 7] = [
@@ -187,29 +197,65 @@ impl Describer {
             Column::WaitingOn,
             Column::WaitingAt,
         ];
-        let info = coroutine.brief_info();
         let texts: [OnceCell<String>; SEARCHED.len()] = Default::default();
         let tags = coroutine.tags().join(" ").to_lowercase();
         words.iter().all(|word| {
             tags.contains(word)
                 || SEARCHED.iter().zip(&texts).any(|(&column, text)| {
-                    text.get_or_init(|| self.text(coroutine, &info, column).to_lowercase())
+                    text.get_or_init(|| self.words(coroutine, column))
                         .contains(word)
                 })
+                || details::function(coroutine).is_some_and(|it| it.to_lowercase().contains(word))
         })
     }
 
-    fn row(&mut self, coroutine: &Coroutine) -> Row {
-        let info = coroutine.brief_info();
-        let cells = Column::ALL.map(|column| one_line(&self.text(coroutine, &info, column)));
+    fn single_row(&mut self, coroutine: &Coroutine) -> Row {
         Row {
-            id: coroutine.id(),
-            parent: info.parent_id.unwrap_or(0),
-            paused: coroutine.state() == State::Paused,
-            stands_out: info.wait_time >= LONG_WAIT || coroutine.is_deadlocked(),
-            link: 0,
-            cells: cells.into(),
+            parent: coroutine.brief_info().parent_id.unwrap_or(0),
+            ..self.row(coroutine, std::slice::from_ref(coroutine))
         }
+    }
+
+    fn row(&mut self, speaker: &Coroutine, members: &[Coroutine]) -> Row {
+        let totals = Totals::of(members);
+        let mut cells = Column::ALL.map(|column| one_line(&self.text(speaker, &totals, column)));
+        let owner = owner::id_of(speaker);
+        if owner.is_some() && members.iter().any(|it| owner::id_of(it) != owner) {
+            cells[Column::Owner.index()] += ", …";
+        }
+        let count = (members.len() > 1).then(|| format!("×{}", members.len()));
+        let function = details::function(speaker).map(|it| format!("({})", one_line(&it)));
+        Row {
+            id: speaker.id(),
+            paused: speaker.state() == State::Paused,
+            trouble: Trouble::of(speaker),
+            owner: owner.map_or(0, |id| id.to_i64().cast_unsigned()),
+            suffix: Vec::from_iter(count.into_iter().chain(function)).join(" "),
+            cells: cells.into(),
+            ..Row::default()
+        }
+    }
+}
+
+/// The measurements of the coroutines that share a row.
+#[derive(Default)]
+struct Totals {
+    /// The longest wait.
+    waited: f64,
+    steps: u64,
+    cpu: Duration,
+}
+
+impl Totals {
+    fn of(members: &[Coroutine]) -> Self {
+        members.iter().fold(Self::default(), |totals, coroutine| {
+            let info = coroutine.brief_info();
+            Self {
+                waited: totals.waited.max(info.wait_time),
+                steps: totals.steps + u64::from(steps(coroutine, &info)),
+                cpu: totals.cpu + info.cpu,
+            }
+        })
     }
 }
 

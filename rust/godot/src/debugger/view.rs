@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 
 use godot::classes::node::{AutoTranslateMode, ProcessMode};
 use godot::classes::notify::ContainerNotification;
-use godot::classes::{IVBoxContainer, VBoxContainer};
+use godot::classes::{IMarginContainer, MarginContainer};
 use godot::prelude::*;
 
+use super::fit::Fit;
 use super::parts::Parts;
 use super::protocol::{Column, Command, Feed, Snapshot, script_line};
 
@@ -15,21 +16,24 @@ use super::protocol::{Column, Command, Feed, Snapshot, script_line};
 const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(GodotClass)]
-#[class(init, internal, tool, base = VBoxContainer)]
+#[class(init, internal, tool, base = MarginContainer)]
 pub struct CoroutineView {
     /// `None` in a copy, and after a reload of the extension.
     parts: Option<Parts>,
-    base: Base<VBoxContainer>,
+    /// In a monitor, which is its parent.
+    fit: Option<Rc<Fit>>,
+    base: Base<MarginContainer>,
 }
 
 impl CoroutineView {
-    pub fn new(feed: Rc<dyn Feed>) -> Gd<Self> {
+    pub fn new(feed: Rc<dyn Feed>, fit: Option<Rc<Fit>>) -> Gd<Self> {
         let mut view = Self::new_alloc();
         view.set_name("Coroutines");
         view.set_process_mode(ProcessMode::ALWAYS);
         view.set_auto_translate_mode(AutoTranslateMode::DISABLED);
         let parts = Parts::build(view.clone().upcast(), feed);
         view.bind_mut().parts = Some(parts);
+        view.bind_mut().fit = fit;
         view
     }
 
@@ -47,7 +51,7 @@ impl CoroutineView {
     fn ask(mut this: Gd<Self>, command: Option<Command>) {
         let asking = Self::with(&mut this, |parts| {
             parts.due = Instant::now() + PATIENCE;
-            (parts.feed.clone(), parts.query.clone())
+            (parts.feed.clone(), parts.next_query())
         });
         let answer = asking.and_then(|(feed, query)| feed.ask(&query, command));
         if let Some(snapshot) = answer.filter(|_| this.is_instance_valid()) {
@@ -125,7 +129,7 @@ impl CoroutineView {
 
     #[func(gd_self)]
     fn _on_fold(mut this: Gd<Self>, on: bool) {
-        Self::with(&mut this, |parts| parts.query.fold = on);
+        Self::with(&mut this, |parts| parts.fold = Some(on));
         Self::ask(this, None);
     }
 
@@ -138,7 +142,13 @@ impl CoroutineView {
     }
 
     #[func(gd_self)]
-    fn _on_clicked(this: Gd<Self>, _at: Vector2, _button: i64, failed: bool) {
+    fn _on_clicked(mut this: Gd<Self>, _at: Vector2, _button: i64, failed: bool) {
+        Self::with(&mut this, |parts| {
+            let owner = parts.list(failed).clicked_owner();
+            owner
+                .into_iter()
+                .for_each(|id| parts.feed.select_object(id));
+        });
         Self::open(this, |parts| parts.list(failed).clicked_place());
     }
 
@@ -149,10 +159,16 @@ impl CoroutineView {
 }
 
 #[godot_api]
-impl IVBoxContainer for CoroutineView {
+impl IMarginContainer for CoroutineView {
     #[func(gd_self)]
     fn process(mut this: Gd<Self>, _delta: f64) {
-        if Self::with(&mut this, |parts| parts.due <= Instant::now()) == Some(true) {
+        let (fit, monitor) = (this.bind().fit.clone(), this.get_parent_control());
+        if let Some((fit, monitor)) = fit.zip(monitor) {
+            fit.follow_window(monitor);
+        }
+        if this.is_instance_valid()
+            && Self::with(&mut this, |parts| parts.due <= Instant::now()) == Some(true)
+        {
             Self::ask(this, None);
         }
     }

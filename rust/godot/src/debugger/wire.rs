@@ -5,6 +5,7 @@ use std::time::Duration;
 use godot::prelude::*;
 
 use super::protocol::{Column, Command, Query, Row, Snapshot};
+use crate::host::details::Trouble;
 
 /// What the engine routes messages by: the part of their names before the colon.
 pub const CAPTURE: &str = "coroutines";
@@ -13,6 +14,12 @@ pub const ASK: &str = "coroutines:ask";
 pub const SNAPSHOT: &str = "coroutines:snapshot";
 /// To the editor: a file and a line that were clicked in a monitor.
 pub const OPEN: &str = "coroutines:open";
+/// To the editor: the instance id of an owner that was clicked in a monitor.
+pub const SELECT: &str = "coroutines:select";
+/// The engine's own message to the game, whose answer selects objects in the editor.
+pub const INSPECT: &str = "scene:inspect_objects";
+
+const TROUBLES: [Trouble; 3] = [Trouble::None, Trouble::LongWait, Trouble::Fatal];
 
 /// Set while the editor's switch is on. A message would reach a game only after its first
 /// `_ready`, which is where most coroutines start; a game on this machine inherits a variable.
@@ -42,7 +49,7 @@ pub fn write_ask(query: &Query, command: Option<Command>) -> VarArray {
         query.descending,
         verb,
         argument.cast_signed(),
-        query.fold,
+        query.fold_above.cast_signed(),
         query.selected.cast_signed(),
         query.pinned,
     ]
@@ -53,7 +60,7 @@ pub fn read_ask(fields: &VarArray) -> Option<(Query, Option<Command>)> {
         filter: field(fields, 0)?,
         sort: Column::at(field(fields, 1)?)?,
         descending: field(fields, 2)?,
-        fold: field(fields, 5)?,
+        fold_above: number(fields, 5)?,
         selected: number(fields, 6)?,
         pinned: field(fields, 7)?,
     };
@@ -79,6 +86,7 @@ pub fn write_snapshot(snapshot: &Snapshot) -> VarArray {
         snapshot.cost.as_micros() as i64,
         &write_rows(&snapshot.details),
         snapshot.shown.cast_signed(),
+        snapshot.folded,
     ]
 }
 
@@ -92,6 +100,7 @@ pub fn read_snapshot(fields: &VarArray) -> Option<Snapshot> {
         cost: Duration::from_micros(number(fields, 5)?),
         details: read_rows(&field(fields, 6)?)?,
         shown: number(fields, 7)?,
+        folded: field(fields, 8)?,
         no_game: false,
     })
 }
@@ -100,8 +109,9 @@ fn write_rows(rows: &[Row]) -> VarArray {
     let write = |row: &Row| {
         let cells: PackedStringArray = row.cells.iter().map(GString::from).collect();
         let (id, parent) = (row.id.cast_signed(), row.parent.cast_signed());
-        let link = row.link.cast_signed();
-        varray![id, parent, row.paused, row.stands_out, &cells, link].to_variant()
+        let (link, owner) = (row.link.cast_signed(), row.owner.cast_signed());
+        let (trouble, suffix) = (row.trouble as i64, row.suffix.as_str());
+        varray![id, parent, row.paused, trouble, &cells, link, owner, suffix].to_variant()
     };
     rows.iter().map(write).collect()
 }
@@ -114,12 +124,26 @@ fn read_rows(rows: &VarArray) -> Option<Vec<Row>> {
             id: number(&fields, 0)?,
             parent: number(&fields, 1)?,
             paused: field(&fields, 2)?,
-            stands_out: field(&fields, 3)?,
+            trouble: *TROUBLES.get(number(&fields, 3)? as usize)?,
+            owner: number(&fields, 6)?,
+            suffix: field(&fields, 7)?,
             link: number(&fields, 5)?,
             cells: cells.as_slice().iter().map(GString::to_string).collect(),
         })
     };
     rows.iter_shared().map(read).collect()
+}
+
+pub fn write_select(id: u64) -> VarArray {
+    varray![id.cast_signed()]
+}
+
+pub fn read_select(fields: &VarArray) -> Option<u64> {
+    number(fields, 0)
+}
+
+pub fn write_inspect(id: u64) -> VarArray {
+    varray![&write_select(id), true]
 }
 
 pub fn write_open(file: &str, line: i32) -> VarArray {

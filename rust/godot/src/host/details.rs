@@ -4,6 +4,10 @@
 use godot_coroutines_core::embed::{Awaited, CoroutineExt};
 use godot_coroutines_core::{Coroutine, StackFrame, State};
 
+use crate::handle::Record;
+
+/// In game seconds.
+const LONG_WAIT: f64 = 10.0;
 /// A deep recursion is cut short after this many calls.
 const FRAMES: usize = 20;
 
@@ -15,6 +19,33 @@ pub struct Line {
     pub place: String,
     /// The id of the coroutine that it names.
     pub link: Option<u64>,
+}
+
+/// How much a coroutine needs looking at, the least first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Trouble {
+    #[default]
+    None,
+    LongWait,
+    /// It is deadlocked, or has failed.
+    Fatal,
+}
+
+impl Trouble {
+    pub fn of(coroutine: &Coroutine) -> Self {
+        match () {
+            _ if coroutine.is_deadlocked() => Self::Fatal,
+            _ if coroutine.brief_info().wait_time >= LONG_WAIT => Self::LongWait,
+            _ => Self::None,
+        }
+    }
+}
+
+/// The function that it was started with, unless its name says that already, or it has no name.
+pub fn function(coroutine: &Coroutine) -> Option<String> {
+    let function = Record::of(coroutine)?.callee.get()?.method().to_string();
+    let is_named = !function.is_empty() && !function.starts_with('<');
+    (is_named && *function != *coroutine.name()).then_some(function)
 }
 
 pub fn state(coroutine: &Coroutine) -> &'static str {

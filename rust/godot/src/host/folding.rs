@@ -1,14 +1,17 @@
 //! Folds coroutines that are alike, so that a swarm does not bury the rest.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use godot::prelude::*;
 use godot_coroutines_core::embed::CoroutineExt;
 use godot_coroutines_core::{Coroutine, StackFrame};
+use rustc_hash::FxHashMap;
 
-use super::details;
+use super::details::{self, Trouble};
+use crate::handle::Record;
 
-/// Coroutines of one name and state that wait in the same place, and whose parents are alike too.
+/// Coroutines of one name, function and state that wait in the same place, and whose parents are
+/// alike too. Those that have waited for long are kept apart from the others.
 pub struct Fold {
     /// In the order in which they were given.
     pub members: Vec<Coroutine>,
@@ -16,20 +19,32 @@ pub struct Fold {
     pub parent: Option<usize>,
 }
 
-type Likeness = (Rc<str>, &'static str, String, Vec<StackFrame>);
+#[derive(PartialEq, Eq, Hash)]
+struct Likeness {
+    name: Rc<str>,
+    function: Option<StringName>,
+    state: (&'static str, Trouble),
+    wait: String,
+    stack: Vec<StackFrame>,
+}
 
 fn likeness(coroutine: &Coroutine) -> Likeness {
     let mut wait = coroutine.info().waiting_on;
     // What follows is the time that is left, an emitter or an id, which each has its own of.
     let own_part = [" (", " of ", " #"].map(|mark| wait.find(mark));
     wait.truncate(own_part.into_iter().flatten().min().unwrap_or(wait.len()));
-    let state = details::state(coroutine);
-    (coroutine.name(), state, wait, coroutine.stack())
+    Likeness {
+        name: coroutine.name(),
+        function: Record::of(coroutine).and_then(|it| Some(it.callee.get()?.method().clone())),
+        state: (details::state(coroutine), Trouble::of(coroutine)),
+        wait,
+        stack: coroutine.stack(),
+    }
 }
 
 /// One whose parent is not among them counts as having none.
 pub fn fold(coroutines: Vec<Coroutine>) -> Vec<Fold> {
-    let mut children: HashMap<_, _> = coroutines.iter().map(|it| (it.id(), vec![])).collect();
+    let mut children: FxHashMap<_, _> = coroutines.iter().map(|it| (it.id(), vec![])).collect();
     let mut siblings = Vec::new();
     for coroutine in coroutines {
         let parent = coroutine.parent().and_then(|it| children.get_mut(&it.id()));
@@ -37,7 +52,7 @@ pub fn fold(coroutines: Vec<Coroutine>) -> Vec<Fold> {
     }
     let (mut folds, mut parent) = (Vec::<Fold>::new(), None);
     loop {
-        let mut indices = HashMap::new();
+        let mut indices = FxHashMap::default();
         for coroutine in siblings {
             let index = *indices.entry(likeness(&coroutine)).or_insert(folds.len());
             if index == folds.len() {

@@ -96,7 +96,38 @@ func test_a_click_on_a_stack_line_opens_it():
 	await _until(func(): return "await tool.acquire()" in _current_line(), "the wait opens")
 	_user.click_cell("in fetch_tools", "Line", "Details")
 	await _until(func(): return "await take(tool)" in _current_line(), "the middle opens")
+	await picture("debugger-tall")
+
+
+func test_at_the_default_height_the_problems_among_300_enemies_are_in_sight():
+	link.send("add_enemies")
+	_tab().custom_minimum_size.y = 0
+	await _until(func(): return _user.summary() == "309 coroutines", "they are counted")
+	await _until(func(): return "brain ×300 (roam)" in _user.labels(), "they are folded")
+	await _rest(500)
+	var live = _user.part("Live")
+	live.scroll_to_item(_user.items()[0])
+	await _rest(200)
+	_check(_user.names().slice(0, 3) == ["baker", "butcher", "enter_castle"], str(_user.names()))
+	_check(live.get_item_area_rect(_user.item("enter_castle")).end.y < live.size.y, "all are seen")
+	_check(_user.part("Details").size.y > 100, "so are the details")
+	var red = live.get_theme_color("error_color", "Editor")
+	_check(_user.item("butcher").get_custom_color(0) == red, "a deadlock is red")
 	await picture("debugger")
+
+
+func test_a_click_on_an_owner_selects_it_in_the_remote_tree():
+	var base = EditorInterface.get_base_control()
+	var remote = base.find_children("", "EditorDebuggerTree", true, false)[0]
+	_user.click_cell("butcher", "Owner")
+	var is_kitchen = func():
+		return remote.get_selected() and remote.get_selected().get_text(0) == "Kitchen"
+	await _until(is_kitchen, "it is selected")
+	var edited = EditorInterface.get_inspector().get_edited_object()
+	_check(edited.get_class() == "EditorDebuggerRemoteObjects", "the inspector shows it")
+	await picture("debugger-owner")
+	await _open_tab()
+	link.send("remove_enemies")
 	link.send("close_kitchen")
 	await _until(func(): return _user.summary() == "6 coroutines", "the kitchen is gone")
 

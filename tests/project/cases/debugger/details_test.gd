@@ -58,11 +58,11 @@ func test_equal_ones_fold_into_one_row():
 		runner.start(_family)
 	runner.start(_outer)
 	await _open()
-	check(not "_outer" in user.names(), "the swarm buries it")
-	await _press("Fold")
-	check_eq(user.names(), ["_family ×1000", "child ×1000", "_outer"])
-	check_eq(user.item("child ×1000").get_parent(), user.item("_family ×1000"))
+	check_eq(user.labels(), ["_family ×1000", "child ×1000 (wait_forever)", "_outer"])
+	check_eq(user.item("child").get_parent(), user.item("_family"))
 	check_eq(user.summary(), "2001 coroutines")
+	await _press("Fold")
+	check(not "_outer" in user.names(), "unfolded, the swarm buries it")
 
 
 func test_a_selected_failure_shows_its_callers():

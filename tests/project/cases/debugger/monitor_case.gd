@@ -16,11 +16,15 @@ func _family():
 	await never
 
 
-func _open(watched = runner):
+func _allow_container_errors():
 	if not OS.is_debug_build():
 		# Debian's release template logs these for any Container's child, without the addon too.
 		allow_errors("Signal: 'size_flags_changed', callable: ''")
 		allow_errors("Signal: 'visibility_changed', callable: ''")
+
+
+func _open(watched = runner):
+	_allow_container_errors()
 	monitor = CoroutineMonitor.new()
 	monitor.runner = watched
 	monitor.size = Vector2(1100, 600)

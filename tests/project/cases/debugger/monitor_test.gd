@@ -197,6 +197,7 @@ func test_many_coroutines_are_sorted_before_they_are_cut_off():
 		runner.start(runner.wait_seconds.bind(1000.0))
 	_start("a_late_one")
 	await _open()
+	await _press("Fold")
 	check_eq(user.summary(), "20001 coroutines, the first 200 shown")
 	check_eq([user.items().size(), user.item("a_late_one")], [200, null])
 	user.sort_by("Name")

@@ -31,6 +31,11 @@ func names(list = "Live"):
 	return items(list).map(func(item): return item.get_text(0))
 
 
+## The names, with the count and the function that stand beside them.
+func labels():
+	return items().map(func(it): return (it.get_text(0) + " " + it.get_suffix(0)).strip_edges())
+
+
 func item(coroutine_name, list = "Live"):
 	var index = names(list).find(coroutine_name)
 	return items(list)[index] if index >= 0 else null
