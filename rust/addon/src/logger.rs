@@ -16,11 +16,20 @@ impl Log for GodotOutput {
             Level::Warn => PrintLevel::Warn,
             _ => PrintLevel::Info,
         };
-        // A line of our Rust would mean nothing to the reader; the engine adds their script's.
-        let source = PrintSource {
-            function: "godot-coroutines",
-            file: "addons/coroutines",
-            line: 0,
+        // A line of our Rust, which is what the macros give as static text, would mean nothing to the
+        // reader. The engine adds the script that is running.
+        let is_script = record.file_static().is_none();
+        let source = match (record.module_path(), record.file(), record.line()) {
+            (Some(function), Some(file), Some(line)) if is_script => PrintSource {
+                function,
+                file,
+                line,
+            },
+            _ => PrintSource {
+                function: "godot-coroutines",
+                file: "addons/coroutines",
+                line: 0,
+            },
         };
         print_custom(PrintRecord {
             level,

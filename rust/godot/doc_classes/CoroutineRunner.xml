@@ -75,7 +75,7 @@
 		<method name="dump">
 			<return type="String" />
 			<description>
-				Returns the tree of this runner's live coroutines as text: for each its state, the cause of a hold, what it waits for and its [method CoroutineHandle.get_stack]. Coroutines of one name and state that wait at the same lines are counted, not repeated. The text is for people, and its form may change.
+				Returns the tree of this runner's live coroutines as text: for each its state, the cause of a hold, what it waits for and its [method CoroutineHandle.get_stack]. Coroutines of one name and state that wait at the same lines are counted, not repeated. After them come the waits of this runner that are outside any coroutine. The text is for people, and its form may change.
 			</description>
 		</method>
 		<method name="enqueue">
@@ -577,6 +577,10 @@
 		</member>
 		<member name="profiling" type="bool" setter="set_profiling" getter="is_profiling" default="false">
 			If [code]true[/code], coroutines record their CPU time and the line that starts them, for [method CoroutineHandle.get_info], [CoroutineMonitor] and the Debugger's Coroutines tab. This slows every start and step.
+		</member>
+		<member name="restart_on_reload" type="bool" setter="set_restart_on_reload" getter="is_restarting_on_reload" default="false">
+			When you save a script while the game runs, Godot reloads it and cancels every function of it that is waiting. If this is [code]true[/code], such a coroutine is started again from its first line with the new code, as by [method CoroutineHandle.restart]. Otherwise it is stopped, with one warning for each script.
+			Children and items are not started again by themselves: that is left to their parents.
 		</member>
 		<member name="speed_scale" type="float" setter="set_speed_scale" getter="get_speed_scale" default="1.0">
 			Multiplies game time for this runner's coroutines. It must be finite and not negative. At [code]0.0[/code] time stands still, but frames still pass.

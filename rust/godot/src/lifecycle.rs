@@ -74,7 +74,7 @@ fn begin_frame(frame: FrameSignal) {
     waits::begin_frame(frame);
     if frame == FrameSignal::Process {
         host::tick_detached();
-        host::deadlocks::check();
+        host::check_for_hangs();
     }
     api::check_tickers(frame);
 }

@@ -14,6 +14,18 @@ func test_inside_a_game():
 	check_eq(monitor.find_child("Summary", true, false).text, "1 coroutine")
 
 
+func test_saving_a_script_while_the_game_runs():
+	allow_errors("due to a script reload")
+	var spinner = example()
+	await frames(2)
+	var script = spinner.get_script()
+	script.source_code = script.source_code.replace("2.0 * delta", "-20.0 * delta")
+	script.reload(true)
+	await frames(5)
+	check(spinner.rotation < 0.0)
+	spinner.runner.restart_on_reload = false
+
+
 func test_from_a_script():
 	var village = example()
 	village.name = "Village"

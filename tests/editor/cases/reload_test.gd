@@ -129,8 +129,8 @@ func test_reloading_a_script_stops_its_functions_only():
 	script.reload()
 	var camera = add(script.new())
 	var handles = []
+	expect_error('Coroutine "work" stopped')
 	for wait in _waits(runner):
-		expect_error('Coroutine "work" stopped')
 		handles.append(runner.start(camera.work.bind(runner, wait)))
 	await frames(2)
 	script.source_code = SCRIPT % 2

@@ -124,6 +124,11 @@ func logged(text):
 	return _errors.containing(text)
 
 
+## The file and line that the editor links each of those to.
+func logged_at(text):
+	return _errors.places_of(text)
+
+
 ## The test should return after this.
 func skip(why):
 	skipped = why

@@ -34,6 +34,7 @@ func test_random_operations_keep_every_invariant():
 	allow_errors("Deadlock")
 	allow_errors("a hold that it made itself")
 	allow_errors("A skip has to wait")
+	allow_errors("began a wait outside a coroutine")
 	_ledger = add(Ledger.new(self))
 	_world = add(World.new(runner, random))
 	_operations = add(Operations.new(_world, _ledger, random))
@@ -61,6 +62,7 @@ func test_sharing_with_a_worker_loses_nothing():
 
 
 func _share(with_worker):
+	allow_errors("began a wait outside a coroutine")
 	if with_worker and skip_without_threads():
 		return
 	var random = RandomNumberGenerator.new()

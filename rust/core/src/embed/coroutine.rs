@@ -75,6 +75,8 @@ pub trait CoroutineExt {
     /// As unique as its id once it has started, and cheaper to read.
     fn start_order(&self) -> u64;
     fn is_hidden(&self) -> bool;
+    /// The [key](super::Host::key) of its scheduler's host.
+    fn host_key(&self) -> u64;
     /// The coroutine just ahead of it, while it waits for its turn in a queue.
     fn queued_behind(&self) -> Option<Coroutine>;
     /// Whether it was enqueued, or has others queued behind it.
@@ -220,6 +222,10 @@ impl CoroutineExt for Coroutine {
 
     fn takes_turns(&self) -> bool {
         self.0.takes_turns()
+    }
+
+    fn host_key(&self) -> u64 {
+        self.0.core.host.key()
     }
 
     fn is_hidden(&self) -> bool {

@@ -26,6 +26,11 @@ use crate::{context, wait};
 
 /// The engine, as a scheduler sees it.
 pub trait Host {
+    /// What [`CoroutineExt::host_key`] gives for the scheduler's coroutines.
+    fn key(&self) -> u64 {
+        0
+    }
+
     /// The number of the engine's present frame of this kind. It tells whether a wait was begun
     /// before or after that frame's tick.
     fn frame(&self, _callback: Callback) -> Option<u64> {
@@ -232,6 +237,8 @@ pub trait BuilderExt {
     /// The option that children inherit.
     fn option(self, on: bool) -> Self;
     fn started_at(self, place: String) -> Self;
+    /// Its failure has been logged already.
+    fn logged(self) -> Self;
     /// Fails it instead of starting it.
     fn failing(self, message: String) -> Self;
     /// Its owner's first coroutine of this name that is live, and not ending.
@@ -262,6 +269,10 @@ impl BuilderExt for Builder {
     fn started_at(mut self, place: String) -> Self {
         self.rare().started_at = Some(place.into());
         self
+    }
+
+    fn logged(self) -> Self {
+        self.flag(Flag::REPORTED)
     }
 
     fn failing(mut self, message: String) -> Self {

@@ -22,6 +22,7 @@ pub struct Settings {
     drives_sources: bool,
     frame_budget_usec: i64,
     max_steps_per_frame: i64,
+    restart_on_reload: bool,
     pub(super) profiling: bool,
 }
 
@@ -34,6 +35,7 @@ impl Default for Settings {
             drives_sources: false,
             frame_budget_usec: 0,
             max_steps_per_frame: 0,
+            restart_on_reload: false,
             profiling: false,
         }
     }
@@ -50,6 +52,7 @@ impl Settings {
         scheduler.set_max_steps_per_frame(self.max_steps_per_frame.try_into().unwrap_or(u32::MAX));
         scheduler.set_profiling(self.profiling);
         runner.profiling.set(self.profiling);
+        runner.restarts_on_reload.set(self.restart_on_reload);
         scheduler.set_paused(self.paused);
     }
 }
@@ -152,6 +155,19 @@ impl CoroutineRunner {
         });
     }
 
+    /// Whether a GDScript coroutine is started again, with the new code, when its script is reloaded.
+    pub fn restart_on_reload(&self) -> bool {
+        self.settings().restart_on_reload
+    }
+
+    /// Sets [`Self::restart_on_reload`].
+    pub fn set_restart_on_reload(&self, on: bool) {
+        self.change("restart_on_reload", |settings| {
+            settings.restart_on_reload = on;
+            Ok(())
+        });
+    }
+
     /// Whether it records CPU time and where coroutines are started.
     pub fn is_profiling(&self) -> bool {
         self.settings().profiling
@@ -214,6 +230,12 @@ pub const METHODS: &[Row] = &[
     Row::setter("set_max_steps_per_frame", &[("steps", INT)], |r, args| {
         r.set_max_steps_per_frame(args.to(0))
     }),
+    Row::getter("is_restarting_on_reload", BOOL, |r| {
+        r.restart_on_reload().to_variant()
+    }),
+    Row::setter("set_restart_on_reload", &[("enabled", BOOL)], |r, args| {
+        r.set_restart_on_reload(args.to(0))
+    }),
     Row::getter("is_profiling", BOOL, |r| r.is_profiling().to_variant()),
     Row::setter("set_profiling", &[("enabled", BOOL)], |r, args| {
         r.set_profiling(args.to(0))
@@ -274,6 +296,16 @@ pub const PROPERTIES: &[Property] = &[
         ),
         PropertyHint::RANGE,
         "0,10000,1,or_greater",
+    ),
+    exported(
+        property(
+            "restart_on_reload",
+            BOOL,
+            "is_restarting_on_reload",
+            "set_restart_on_reload",
+        ),
+        PropertyHint::NONE,
+        "",
     ),
     exported(
         property("profiling", BOOL, "is_profiling", "set_profiling"),

@@ -8,7 +8,7 @@ use godot_coroutines_core::embed::{BuilderExt, Template};
 use godot_coroutines_core::{self as core, Callback, Coroutine, Owner, ProcessMode, Spawner};
 
 use super::{CoroutineRunner, STATE, runner};
-use crate::driver::Start;
+use crate::driver::{Start, ports};
 use crate::engine::report;
 use crate::handle::{self, CoroutineHandle, Handle, refusal};
 use crate::host::{Runner, dump};
@@ -224,7 +224,9 @@ impl RunnerExt for Gd<CoroutineRunner> {
     }
 
     fn dump(&self) -> String {
-        runner::of(self).map(|it| dump::of(&it)).unwrap_or_default()
+        runner::of(self)
+            .map(|it| dump::of(&it, ports::strays()))
+            .unwrap_or_default()
     }
 
     fn tagged(&self, tag: &str) -> Vec<Coroutine> {

@@ -143,7 +143,7 @@ pub const METHODS: &[Row] = &[
         (runner.scheduler.count() as i64).to_variant()
     }),
     Row::new("dump", &[], STRING, |runner, _| {
-        dump::of(&runner).to_variant()
+        dump::of(&runner, driver::ports::strays()).to_variant()
     }),
     Row::action("advance", &[("delta", FLOAT)], |runner, args| {
         runner.advance(args.float(0))

@@ -1,12 +1,15 @@
 //! Callables that are called whole: cleanups, predicates, and work for other threads.
 
+use std::cell::Cell;
+
 use godot::prelude::*;
 use godot_coroutines_core::embed::{self, CoroutineExt};
 use godot_coroutines_core::wait;
 
+use super::mistakes;
 use crate::engine::{self, report};
-use crate::handle::CoroutineGuard;
-use crate::raw::Callee;
+use crate::handle::{CoroutineGuard, Culprit};
+use crate::raw::{self, Callee};
 use crate::vm::{self, Suspended, errors};
 use crate::{owner, waits};
 
@@ -14,6 +17,8 @@ use crate::{owner, waits};
 pub(super) struct Callback {
     callee: Callee,
     _keep_alive: Option<Variant>,
+    /// Of a predicate in a debug build, until it has been warned of.
+    maker: Cell<Option<Box<Culprit>>>,
 }
 
 impl Callback {
@@ -22,14 +27,30 @@ impl Callback {
         Callee::new(value).map(|callee| Self {
             _keep_alive: callee.keep_alive(),
             callee,
+            maker: Cell::new(None),
         })
+    }
+
+    pub fn predicate(value: &Variant) -> Result<Self, String> {
+        let callback = Self::new(value)?;
+        let maker = report::is_debug_build().then(Culprit::caller).flatten();
+        callback.maker.set(maker.map(Box::new));
+        Ok(callback)
     }
 
     /// Its answer as a predicate, or the message to fail a coroutine with.
     pub fn ask(&self, origin: &str, args: &[&Variant]) -> Result<bool, String> {
         let mark = errors::mark();
         match self.callee.call(args).map(Suspended::from_call) {
-            Ok(Err(answer)) => mark.aborting_error().map_or(Ok(answer.booleanize()), Err),
+            Ok(Err(answer)) => {
+                mark.aborting_error().map_or(Ok(()), Err)?;
+                if raw::type_of(&answer) == VariantType::NIL
+                    && let Some(maker) = self.maker.take()
+                {
+                    mistakes::null_answer(&maker, origin);
+                }
+                Ok(answer.booleanize())
+            }
             Ok(Ok(_)) => Err(format!("{origin}: a predicate must not await")),
             Err(cause) => Err(format!("{origin}: {cause}")),
         }
@@ -74,7 +95,7 @@ impl Predicate {
     pub fn new(origin: &'static str, callable: &Variant) -> Result<Self, String> {
         Ok(Self {
             origin,
-            callback: Some(Callback::new(callable)?),
+            callback: Some(Callback::predicate(callable)?),
         })
     }
 

@@ -15,7 +15,7 @@ pub fn filtered(
     if ports::is_port(signal) {
         return Err("a wait has no emissions to filter".to_owned());
     }
-    let filter = Callback::new(filter)?;
+    let filter = Callback::predicate(filter)?;
     let wait = FilteredWait::new(signal, move |emission| {
         let arguments: Vec<_> = emission.as_slice().iter().collect();
         let accepted = filter.ask(ORIGIN, &arguments)?;

@@ -3,11 +3,13 @@
 use godot::classes::Tween;
 use godot::prelude::*;
 use godot_coroutines_core::embed::{self, CoroutineExt};
-use godot_coroutines_core::{Coroutine, StopReason};
+use godot_coroutines_core::{Coroutine, StackFrame, StopReason};
 
+use super::Start;
 use super::progress::Progress;
 use crate::engine::report;
-use crate::handle::Function;
+use crate::handle::{Function, Record};
+use crate::host;
 use crate::raw::{self, Fate};
 
 /// What the driver has seen.
@@ -26,6 +28,9 @@ pub fn stop(coroutine: &Coroutine, progress: &Progress, loss: Loss) {
     if coroutine.is_done() || coroutine.is_ending() {
         return;
     }
+    if let Some((call, Fate::Reloaded)) = progress.calls().lost_call() {
+        return restart_or_stop(coroutine, call);
+    }
     if report::is_debug_build() {
         let (name, cause) = (coroutine.name(), cause(progress, loss));
         let mut message =
@@ -33,8 +38,27 @@ pub fn stop(coroutine: &Coroutine, progress: &Progress, loss: Loss) {
         if let Some(what) = progress.describe_wait() {
             message += &format!(" It waited for {what}.");
         }
-        report::warn(&embed::with_stack(message, &coroutine.stack()));
+        let stack = coroutine.stack();
+        report::warn_at(stack.first(), &embed::with_stack(message, &stack));
     }
+    coroutine.stop_because(StopReason::SourceFreed);
+}
+
+/// The script of `call` has been reloaded.
+fn restart_or_stop(coroutine: &Coroutine, call: StackFrame) {
+    let restarts = host::of(coroutine).is_some_and(|it| it.restarts_on_reload.get());
+    let callee = Record::of(coroutine).and_then(|it| it.callee.get().cloned());
+    let cure = match callee.filter(|it| it.verify().is_ok()) {
+        _ if !restarts => {
+            "To start coroutines again with the new code, turn on the runner's restart_on_reload."
+        }
+        _ if coroutine.parent().is_some() => {
+            "restart_on_reload leaves a child to its parent, which goes on without it."
+        }
+        None => "restart_on_reload could not start it again, because its function is gone.",
+        Some(callee) => return drop(Start::after(coroutine).run_kept(Ok(callee))),
+    };
+    host::reloads::note(coroutine, call, cure);
     coroutine.stop_because(StopReason::SourceFreed);
 }
 
@@ -50,11 +74,9 @@ fn cause(progress: &Progress, loss: Loss) -> String {
                 call.function
             );
         }
-        (_, Some((call, Fate::Reloaded))) => {
-            return format!("the script of {} was reloaded", call.function);
-        }
-        (Loss::Object, None) => "the object of one of its functions was freed",
-        (Loss::Link, None) => match progress.signal() {
+
+        (Loss::Object, _) => "the object of one of its functions was freed",
+        (Loss::Link, _) => match progress.signal() {
             Some(signal) => of_signal(&signal),
             None => "the call or wait that it shared with others was ended",
         },

@@ -12,11 +12,13 @@ use std::task::Poll;
 
 use godot::prelude::*;
 use godot_coroutines_core::embed::{self, CoroutineExt};
-use godot_coroutines_core::{Coroutine, Spawner};
+use godot_coroutines_core::{Coroutine, Spawner, StackFrame};
 
 use super::{STATE, State, Wait, mistakes, receipts, stray};
 use crate::engine::listeners::{self, Connection, SetAside};
 use crate::engine::{self, Event, report};
+use crate::handle::Trace;
+use crate::host::dump::Stray;
 use crate::{raw, vm};
 
 /// A port whose signal someone may still hold rests while this many others take their turn, so
@@ -52,6 +54,7 @@ struct Pending {
     spawner: Option<Spawner>,
     /// The step that opened it.
     step: u64,
+    trace: Option<Box<Trace>>,
 }
 
 #[derive(Default)]
@@ -144,6 +147,12 @@ impl Port {
         self.give_back(true);
     }
 
+    /// Where the first function that awaits it is suspended.
+    pub fn awaiter(&self) -> Option<StackFrame> {
+        let connections = listeners::of(&self.signal);
+        (connections.iter()).find_map(|it| raw::FunctionState::of(it.target?)?.place())
+    }
+
     /// Releases those who came to it after its wait had lapsed.
     fn turn_away(self: Rc<Self>) {
         report::error(&format!("CoroutineRunner: {TOO_LATE}"));
@@ -198,7 +207,13 @@ impl Drop for Step {
         let left = pool.pending.drain(first..).filter(|it| !it.loan.is_over());
         let left: Vec<_> = left.collect();
         drop(pool);
-        for Pending { loan, spawner, .. } in left {
+        for Pending {
+            loan,
+            spawner,
+            trace,
+            ..
+        } in left
+        {
             // An earlier stray may have claimed it.
             let Some(wait) = (!loan.is_over()).then(|| loan.port.wait.take()).flatten() else {
                 continue;
@@ -212,7 +227,7 @@ impl Drop for Step {
             } else {
                 loan.port.give_back(true);
                 if !wait.acts_at_once && !follows_refusal() {
-                    mistakes::unawaited_in_step();
+                    mistakes::unawaited_in_step(trace);
                 }
             }
         }
@@ -267,6 +282,7 @@ fn open_on(spawner: Option<&Spawner>, mut wait: Wait) -> Variant {
             Err(outcome) => wait = Wait::ended(outcome),
         }
     }
+    let trace = mistakes::trace(&wait);
     let mut pool = state.pool.borrow_mut();
     let loan = pool.lend(wait);
     let signal = raw::copy(&loan.port.as_variant);
@@ -274,6 +290,7 @@ fn open_on(spawner: Option<&Spawner>, mut wait: Wait) -> Variant {
         loan,
         spawner: spawner.cloned(),
         step,
+        trace,
     });
     signal
 }
@@ -352,6 +369,22 @@ fn claim_port(port: Rc<Port>) -> Claim {
         Some(host) => stray::take_from(host, wait),
         None => wait,
     })
+}
+
+/// Those of every runner.
+pub fn strays() -> Vec<Stray> {
+    let describe = |port: &Rc<Port>| {
+        let (hidden, wait) = (port.host.borrow().clone()?, port.wait.take());
+        let what = wait.as_ref().and_then(|wait| wait.what.describe());
+        port.wait.set(wait);
+        Some(Stray {
+            what: what.unwrap_or_else(|| hidden.info().waiting_on),
+            awaiter: port.awaiter(),
+            hidden,
+        })
+    };
+    let ports = STATE.get().pool.borrow().all.clone();
+    ports.iter().filter_map(describe).collect()
 }
 
 /// Cuts off whoever has come to a port too late.

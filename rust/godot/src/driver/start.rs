@@ -8,7 +8,7 @@ use super::chain::Driver;
 use super::progress::Progress;
 use super::stepper::{self, Fiber, Stepper};
 use crate::engine::report;
-use crate::handle::Record;
+use crate::handle::{Record, refusal};
 use crate::host::Runner;
 use crate::owner::{self, Caller};
 use crate::raw::Callee;
@@ -124,9 +124,12 @@ impl Start {
     /// A coroutine that has failed for a bad argument. It replaces nothing.
     pub fn refuse(self, cause: &str) -> Coroutine {
         let message = format!("{}: {cause}", self.origin);
+        let message = errors::with_call_site(message);
+        report::error(&message);
         self.builder
-            .name("<refused>")
-            .failing(errors::with_call_site(message))
+            .name(refusal::NAME)
+            .failing(message)
+            .logged()
             .spawn(async {})
             .untyped()
     }

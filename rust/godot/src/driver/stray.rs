@@ -205,7 +205,9 @@ pub(super) fn run(spawner: Option<Spawner>, loan: Loan, in_call: bool) -> Option
         .upgrade()
         .filter(|_| !loan.is_over() && !host.is_done())
     {
-        loan.port.host.replace(Some(host.untyped()));
+        let host = host.untyped();
+        mistakes::check_hold(&loan, &host, in_call, !stray.worthwhile_unawaited);
+        loan.port.host.replace(Some(host));
         let may_warn = in_call && only_waits && report::is_debug_build() && !follows_refusal();
         stray.maker.set(may_warn.then(Culprit::caller).flatten());
         if may_warn || !is_next_frame {

@@ -5,6 +5,7 @@ pub mod frame;
 mod later;
 mod link;
 pub mod listeners;
+mod names;
 pub mod pace;
 pub mod report;
 mod subscription;
@@ -20,6 +21,7 @@ use godot::prelude::*;
 pub use self::emission::Emission;
 pub use self::later::{after_deferred, later, next_frame, run_later};
 pub use self::link::{Event, Link, Listener};
+pub use self::names::{describe_signal, name_of};
 pub use self::subscription::Subscription;
 use crate::raw::layer;
 
@@ -121,21 +123,4 @@ pub fn new_signal(name: &str) -> Signal {
 /// The emitter of the signals from [`new_signal`].
 pub fn anchor() -> InstanceId {
     STATE.get().anchor.instance_id_unchecked()
-}
-
-/// A node's name, or else its class; `None` if it has been freed.
-pub fn name_of(object: InstanceId) -> Option<String> {
-    let object = Gd::<Object>::try_from_instance_id(object).ok()?;
-    let name = object
-        .clone()
-        .try_cast::<Node>()
-        .map(|node| node.get_name());
-    let name = name.ok().filter(|name| !name.is_empty());
-    Some(name.map_or_else(|| object.get_class().to_string(), |name| name.to_string()))
-}
-
-pub fn describe_signal(signal: &Signal) -> String {
-    let emitter = crate::raw::emitter(signal).and_then(name_of);
-    let emitter = emitter.as_deref().unwrap_or("a freed object");
-    format!("signal {} of {emitter}", signal.name())
 }

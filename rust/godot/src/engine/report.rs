@@ -4,7 +4,9 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 
 use godot::classes::{Engine, Os};
+use godot::global::{PrintLevel, PrintRecord, PrintSource, print_custom};
 use godot::prelude::*;
+use godot_coroutines_core::StackFrame;
 
 use crate::raw;
 
@@ -24,12 +26,38 @@ pub fn error(message: &str) {
     }
 }
 
+/// The editor links it to the script that is calling us, if one is.
 pub fn warn(message: &str) {
+    warn_at(None, message);
+}
+
+/// The editor links it to `place`. A logger gets that as the record's file and line.
+pub fn warn_at(place: Option<&StackFrame>, message: &str) {
+    let place = place.filter(|it| it.line > 0);
+    let (function, file, line) = match place {
+        Some(at) => (at.function.as_str(), at.source.as_str(), at.line),
+        None => ("godot-coroutines", "addons/coroutines", 0),
+    };
     if log::log_enabled!(log::Level::Warn) {
-        log::warn!("{message}");
-    } else {
-        godot_warn!("{message}");
+        let mut record = log::Record::builder();
+        record.level(log::Level::Warn).target(module_path!());
+        record
+            .module_path(Some(function))
+            .file(Some(file))
+            .line(Some(line));
+        return log::logger().log(&record.args(format_args!("{message}")).build());
     }
+    print_custom(PrintRecord {
+        level: PrintLevel::Warn,
+        message,
+        rationale: None,
+        source: Some(PrintSource {
+            function,
+            file,
+            line,
+        }),
+        editor_notify: false,
+    });
 }
 
 pub fn warn_in_debug(message: &str) {
@@ -39,10 +67,10 @@ pub fn warn_in_debug(message: &str) {
 }
 
 /// Warns in debug builds, the first time for each key.
-pub fn warn_once(key: &str, message: impl FnOnce() -> String) {
+pub fn warn_once(key: &str, place: Option<&StackFrame>, message: impl FnOnce() -> String) {
     let is_new = |state: Rc<super::State>| state.warned.borrow_mut().insert(key.to_owned());
     if is_debug_build() && super::STATE.if_open().is_some_and(is_new) {
-        warn(&message());
+        warn_at(place, &message());
     }
 }
 

@@ -140,7 +140,7 @@ pub fn process_mode(number: i64) -> Result<ProcessMode, String> {
 /// The cause for an argument that is none of the `wanted` types.
 pub fn wrong_type(what: &str, wanted: impl std::fmt::Display, value: &Variant) -> String {
     let given = raw::type_name(value);
-    format!("the {what} is no {wanted}, but of type {given}")
+    format!("the {what} must be of type {wanted}, not {given}")
 }
 
 /// A living object of class `T`, or what is wrong with the argument.

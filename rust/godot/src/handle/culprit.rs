@@ -2,14 +2,55 @@
 
 use std::fmt;
 
-use godot::classes::{Engine, ResourceLoader, Script};
+use godot::classes::{Engine, ResourceLoader, Script, ScriptBacktrace};
 use godot::prelude::*;
 use godot_coroutines_core::embed::stack_frame;
 use godot_coroutines_core::{Coroutine, StackFrame};
 
-use super::Record;
+use super::{Record, STATE};
+use crate::engine::report;
+use crate::raw;
 
 const LAMBDA: &str = "<anonymous lambda>";
+
+/// A trace costs more than a step.
+const TRACES_PER_FRAME: u32 = 256;
+
+/// The calls of scripts at some moment. Nothing is read from them until someone asks.
+pub struct Trace(Gd<ScriptBacktrace>);
+
+impl Trace {
+    /// `None` if no script is calling us, and where the engine keeps no call stack.
+    pub fn now() -> Option<Self> {
+        let traces = Engine::singleton().capture_script_backtraces();
+        traces
+            .iter_shared()
+            .find(|trace| !trace.is_empty())
+            .map(Self)
+    }
+
+    /// The same for a caller that comes very often. It gets only so many in a frame.
+    #[cold]
+    pub fn rationed() -> Option<Box<Self>> {
+        let (traces, now) = (&STATE.get().traces, raw::process_frames());
+        let (frame, taken) = traces.get();
+        let taken = if frame == now { taken } else { 0 };
+        if taken == TRACES_PER_FRAME {
+            return None;
+        }
+        traces.set((now, taken + 1));
+        Self::now().map(Box::new)
+    }
+
+    /// The innermost call.
+    pub fn place(&self) -> StackFrame {
+        stack_frame(
+            self.0.get_frame_file(0).to_string(),
+            self.0.get_frame_function(0).to_string(),
+            self.0.get_frame_line(0).cast_unsigned(),
+        )
+    }
+}
 
 pub struct Culprit {
     place: StackFrame,
@@ -40,17 +81,30 @@ impl Culprit {
 
     /// The script that is calling us, where the engine keeps a call stack.
     pub fn caller() -> Option<Self> {
-        let traces = Engine::singleton().capture_script_backtraces();
-        let trace = traces.iter_shared().find(|trace| !trace.is_empty())?;
-        let place = stack_frame(
-            trace.get_frame_file(0).to_string(),
-            trace.get_frame_function(0).to_string(),
-            trace.get_frame_line(0).cast_unsigned(),
-        );
-        Some(Self {
+        Trace::now().map(|trace| Self::function(trace.place()))
+    }
+
+    /// A function that may be outside any coroutine.
+    pub fn function(place: StackFrame) -> Self {
+        Self {
             place,
             coroutine: None,
-        })
+        }
+    }
+
+    /// Warns in debug builds, the first time for each mistake of each function.
+    pub fn warn_once(&self, mistake: &str, message: impl FnOnce() -> String) {
+        report::warn_once(&self.key(mistake), Some(&self.place), message);
+    }
+
+    /// The same, with a link to another line.
+    pub fn warn_once_at(
+        &self,
+        place: &StackFrame,
+        mistake: &str,
+        message: impl FnOnce() -> String,
+    ) {
+        report::warn_once(&self.key(mistake), Some(place), message);
     }
 
     /// Whether its line may have an `await`. An exported game has no source to rule that out.
@@ -63,7 +117,7 @@ impl Culprit {
     }
 
     /// The same for one mistake of one function. Only its line tells a lambda from the next.
-    pub fn key(&self, mistake: &str) -> String {
+    fn key(&self, mistake: &str) -> String {
         let place = &self.place;
         let line = Some(place.line).filter(|_| place.function == LAMBDA);
         format!("{mistake} {} {} {line:?}", place.source, place.function)

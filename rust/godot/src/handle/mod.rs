@@ -15,7 +15,7 @@ use std::sync::OnceLock;
 use godot::prelude::*;
 use godot_coroutines_core::{Coroutine, Ended};
 
-pub use self::culprit::Culprit;
+pub use self::culprit::{Culprit, Trace};
 pub use self::guard::CoroutineGuard;
 pub use self::record::{Function, Record};
 pub use self::result::CoroutineResult;
@@ -25,6 +25,8 @@ use crate::engine::report;
 use crate::raw::{self, MainOnly, Native, NativeClass, Parent, layer};
 
 pub struct State {
+    /// A frame, and how many rationed traces have been taken in it.
+    traces: Cell<(u64, u32)>,
     /// The name of the signal, for `emit_signal` and as itself.
     ended: (Variant, StringName),
     /// Handles that were made after their coroutine's end, in this frame.
@@ -43,6 +45,7 @@ layer!(STATE: State);
 pub fn open() {
     let ended = StringName::from("ended");
     STATE.open(State {
+        traces: Cell::default(),
         ended: (ended.to_variant(), ended),
         late: RefCell::default(),
         releasing: Cell::new(false),

@@ -9,6 +9,9 @@ use godot_coroutines_core::{Builder, Coroutine, Scheduler};
 use super::STATE;
 use crate::engine::report;
 
+/// Of a coroutine that stands for a refused start.
+pub const NAME: &str = "<not started>";
+
 const RUNNER: &str = "CoroutineRunner";
 
 /// The calls that return a handle. Another thread cannot make one, so each has one made for it.
@@ -44,11 +47,7 @@ pub fn without_runner() -> Builder {
 /// A coroutine that has failed with this message, which is not logged.
 pub fn failed(message: String) -> Coroutine {
     let scheduler = Scheduler::with_host(Box::new(Nowhere));
-    let coroutine = scheduler
-        .build()
-        .name("<refused>")
-        .create(async {})
-        .untyped();
+    let coroutine = scheduler.build().name(NAME).create(async {}).untyped();
     coroutine.fail(message, true);
     coroutine
 }

@@ -38,7 +38,9 @@ pub fn check() {
         let search = embed::find_deadlocks(&schedulers);
         schedule.rest.set(search.cost / COST_PER_FRAME);
         for cycle in search.new {
-            report::warn(&describe(&cycle));
+            // One that waits for its turn in a queue is at no line yet.
+            let mut places = cycle.iter().filter_map(|it| it.stack().into_iter().next());
+            report::warn_at(places.next().as_ref(), &describe(&cycle));
         }
     }
 }

@@ -1,6 +1,10 @@
 //! A runner's coroutines as text.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
+
+use godot_coroutines_core::embed::CoroutineExt;
+use godot_coroutines_core::{Coroutine, StackFrame};
 
 use super::Runner;
 use super::details::{self, one_line};
@@ -10,7 +14,16 @@ use crate::owner;
 /// Deeper descendants are not indented further, or the text would grow with the depth's square.
 const DEEPEST: usize = 16;
 
-pub fn of(runner: &Runner) -> String {
+/// A wait outside any coroutine.
+pub struct Stray {
+    /// The coroutine that runs it.
+    pub hidden: Coroutine,
+    pub what: String,
+    pub awaiter: Option<StackFrame>,
+}
+
+/// It picks the runner's own from the `strays`.
+pub fn of(runner: &Runner, mut strays: Vec<Stray>) -> String {
     let coroutines = runner.scheduler.coroutines();
     let mut text = match coroutines.len() {
         1 => "1 coroutine\n".to_owned(),
@@ -28,7 +41,37 @@ pub fn of(runner: &Runner) -> String {
         write(&mut text, &folds[index], depth.min(DEEPEST));
         open.extend(children[index].iter().map(|&child| (child, depth + 1)));
     }
+    strays.retain(|it| it.hidden.host_key() == runner.node.to_i64().cast_unsigned());
+    write_strays(&mut text, &strays);
     text
+}
+
+fn write_strays(text: &mut String, strays: &[Stray]) {
+    match strays.len() {
+        0 => {}
+        1 => *text += "1 wait outside coroutines\n",
+        count => _ = writeln!(text, "{count} waits outside coroutines"),
+    }
+    let mut folds = BTreeMap::new();
+    for stray in strays {
+        let place = stray.awaiter.as_ref().map(|it| format!("in {it}"));
+        let likeness = (place, folding::kind_of(&stray.what), stray.hidden.held_by());
+        folds.entry(likeness).or_insert((&stray.what, 0)).1 += 1;
+    }
+    for ((place, _, held_by), (what, count)) in folds {
+        let alike = (count > 1).then(|| format!(", and {} alike", count - 1));
+        let state = if held_by.is_empty() {
+            "Running"
+        } else {
+            "Held"
+        };
+        let (what, alike) = (one_line(what), alike.unwrap_or_default());
+        _ = writeln!(text, "- a wait for {what}{alike}: {state}");
+        let cause = (!held_by.is_empty()).then(|| format!("held because {held_by}"));
+        for line in cause.into_iter().chain(place) {
+            _ = writeln!(text, "  {}", one_line(&line));
+        }
+    }
 }
 
 fn write(text: &mut String, fold: &Fold, depth: usize) {

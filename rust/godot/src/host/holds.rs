@@ -92,7 +92,7 @@ pub fn watch(runner: Rc<Runner>, coroutine: Coroutine, mut seconds: f64) {
             }
         };
         let culprit = Culprit::innermost(&coroutine);
-        report::warn_once(&culprit.key(cause), || {
+        culprit.warn_once(cause, || {
             let held_by = coroutine.held_by();
             format!("{culprit} cannot go on because of {cause}: {held_by}. {cure}.")
         });

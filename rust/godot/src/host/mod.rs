@@ -1,11 +1,13 @@
 //! A runner's scheduler, and how the engine's frames reach it.
 
-pub mod deadlocks;
+mod deadlocks;
 pub mod details;
 pub mod dump;
 pub mod failures;
 pub mod folding;
 mod holds;
+pub mod reloads;
+mod unadded;
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
@@ -30,6 +32,8 @@ struct State {
     /// How many inspectors of all runners have profiling switched on.
     profilers: Cell<u32>,
     deadlocks: deadlocks::Schedule,
+    unadded: unadded::Unadded,
+    casualties: reloads::Casualties,
 }
 
 layer!(STATE: State);
@@ -47,6 +51,7 @@ pub struct Runner {
     pub scheduler: Scheduler,
     pub node: InstanceId,
     pub profiling: Cell<bool>,
+    pub restarts_on_reload: Cell<bool>,
     /// Whether ticks are coming.
     pub in_tree: Cell<bool>,
     /// The latest frame whose `_process` phase has reached this runner.
@@ -67,6 +72,19 @@ pub fn all() -> Vec<Rc<Runner>> {
 #[inline]
 pub fn find(node: InstanceId) -> Option<Rc<Runner>> {
     STATE.if_open()?.runners.borrow().get(&node).cloned()
+}
+
+/// The runner of a coroutine, unless it has been closed.
+pub fn of(coroutine: &Coroutine) -> Option<Rc<Runner>> {
+    find(InstanceId::try_from_i64(
+        coroutine.host_key().cast_signed(),
+    )?)
+}
+
+/// Warns of coroutines that may never go on. It is called once a frame.
+pub fn check_for_hangs() {
+    deadlocks::check();
+    unadded::check();
 }
 
 /// A scheduler without a node, for `join` outside a coroutine. That must be released even when the
@@ -116,6 +134,7 @@ impl Runner {
             scheduler: Scheduler::with_host(Box::new(Engine(weak.clone()))),
             node,
             profiling: Cell::new(false),
+            restarts_on_reload: Cell::new(false),
             in_tree: Cell::new(false),
             processed: Cell::new(None),
             flush_scheduled: Cell::new(false),
@@ -126,6 +145,7 @@ impl Runner {
             .runners
             .borrow_mut()
             .insert(node, runner.clone());
+        unadded::watch(&runner);
         runner
     }
 
@@ -190,6 +210,12 @@ impl Runner {
 struct Engine(Weak<Runner>);
 
 impl Host for Engine {
+    fn key(&self) -> u64 {
+        self.0
+            .upgrade()
+            .map_or(0, |it| it.node.to_i64().cast_unsigned())
+    }
+
     fn frame(&self, callback: Callback) -> Option<u64> {
         match callback {
             Callback::Physics => Some(raw::physics_frames()),
@@ -233,7 +259,7 @@ impl Host for Engine {
 
     fn skip_waits_for(&self, coroutine: &Coroutine, joined: &Coroutine) {
         let culprit = handle::Culprit::innermost(coroutine);
-        report::warn_once(&culprit.key("skip of a stranger"), || {
+        culprit.warn_once("skip of a stranger", || {
             format!(
                 "A skip has to wait for \"{}\". {culprit} joins it, but it is no child. Start it with \
  start_child, or use fast_forward in place of the skip.",

@@ -22,7 +22,7 @@ pub fn check_animation(node: InstanceId, name: &StringName) -> Result<(), String
         node.ask("has_animation", &[name.to_variant()]) == Some(true)
     } else {
         return Err(format!(
-            "the player is a {}, and no AnimationPlayer, AnimationTree or animated sprite",
+            "the player is a {}, and not an AnimationPlayer, AnimationTree or animated sprite",
             node.class()
         ));
     };

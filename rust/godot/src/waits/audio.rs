@@ -17,7 +17,7 @@ pub fn of(player: InstanceId) -> Result<impl Future<Output = bool>, String> {
     match Audio::of(player, true) {
         Some(audio) => Ok(playback::end(Rc::new(audio), Grip::Skip)),
         None => Err(format!(
-            "the player is a {}, and no AudioStreamPlayer, AudioStreamPlayer2D or \
+            "the player is a {}, and not an AudioStreamPlayer, AudioStreamPlayer2D or \
              AudioStreamPlayer3D",
             player.class()
         )),

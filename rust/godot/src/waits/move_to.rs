@@ -58,9 +58,11 @@ impl Movement {
         if duration.is_nan() {
             return Err("the duration is NaN".to_owned());
         }
-        let bad_target = |wanted: &str| {
-            let given = raw::type_name(target);
-            format!("the target must be a finite {wanted}, and this {given} is none")
+        let bad_target = |wanted: &str| match raw::type_name(target).to_string() {
+            given if given == wanted => {
+                format!("the target must be a finite {wanted}, not {target}")
+            }
+            given => format!("the target must be a finite {wanted}, not of type {given}"),
         };
         let flat = || {
             let target = target
@@ -84,7 +86,7 @@ impl Movement {
         } else {
             let class = node.get_class();
             return Err(format!(
-                "the node is no Node2D, Node3D or Control, but a {class}"
+                "the node must be a Node2D, Node3D or Control, not of type {class}"
             ));
         };
         Ok(Self {

@@ -108,7 +108,7 @@ async fn load(
         None
     };
     if path.is_empty() || !ResourceLoader::singleton().exists(&path) {
-        return failed("does not exist, or is no resource");
+        return failed("does not exist, or is not a resource");
     }
     if !request(&path) {
         return failed("could not be requested");

@@ -163,9 +163,9 @@ func test_a_wrong_type_names_both():
 	for text in starts:
 		expect_error(text)
 		check_failed(starts[text].call(), text)
-	expect_error("the target must be a finite Vector2, and this Vector3 is none")
+	expect_error("the target must be a finite Vector2, not of type Vector3")
 	check_failed(watch(runner.move_to.bind(add(Node2D.new()), Vector3.ONE, 1.0)), "Vector3")
-	expect_error("the tween is no Tween, but of type Curve")
+	expect_error("the tween must be of type Tween, not Curve")
 	check_failed(watch(Callable(runner, &"wait_tween").bind(Curve.new())), "Curve")
 
 

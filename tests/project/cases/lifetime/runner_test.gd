@@ -41,6 +41,7 @@ func test_a_runner_that_never_entered_the_tree_can_be_freed():
 
 
 func test_a_coroutine_started_before_the_runner_enters_the_tree_goes_on():
+	allow_errors("its runner has never been in the tree")
 	runner = CoroutineRunner.new()
 	var handle = runner.start(sleep.bind(0.1))
 	await frames(4)

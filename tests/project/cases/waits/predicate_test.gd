@@ -53,6 +53,7 @@ func test_an_unused_timeout_does_not_cut_the_next_wait_short():
 
 
 func test_results_are_judged_as_if_would():
+	allow_errors("a predicate that gave null")
 	var handle = watch(runner.wait_until.bind(func(): return [null, 0, self][mini(now(), 2)]))
 	await frames(2)
 	check_completed(handle, [true, 2])

@@ -235,7 +235,7 @@ impl Drop for Stepper {
 #[cold]
 fn warn_of_loop(this: &Coroutine) {
     let name = this.name();
-    report::warn_once(&format!("returns {name}"), || {
+    report::warn_once(&format!("returns {name}"), this.stack().first(), || {
         format!(
             "Coroutine \"{name}\" has run {RETURNS} nested calls in one step, none of which waited. \
              It goes on in the next frame. Does its loop lack a wait that takes time?"

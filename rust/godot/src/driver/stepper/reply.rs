@@ -118,7 +118,8 @@ fn stop(signal: &Signal, cause: &str) {
             "Coroutine \"{name}\" stopped: its await can never resume, because {cause}. It waited \
              for {what}."
         );
-        report::warn(&embed::with_stack(message, &this.stack()));
+        let stack = this.stack();
+        report::warn_at(stack.first(), &embed::with_stack(message, &stack));
     }
     this.stop_because(StopReason::SourceFreed);
 }

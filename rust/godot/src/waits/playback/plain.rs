@@ -138,7 +138,9 @@ impl PlainAwait {
     }
 
     fn warn(self, mistake: &str, coroutine: &Coroutine, message: impl FnOnce(&str) -> String) {
-        let (key, culprit) = match self.function.and_then(|it| FunctionState::of(it)?.place()) {
+        let awaiter = self.function.and_then(|it| FunctionState::of(it)?.place());
+        let place = awaiter.or_else(|| coroutine.stack().into_iter().next());
+        let (key, culprit) = match &place {
             Some(at) => {
                 // The lambdas of a script have one name.
                 let line = Some(at.line).filter(|_| at.function.starts_with('<'));
@@ -152,6 +154,8 @@ impl PlainAwait {
                 format!("coroutine \"{}\"", coroutine.name()),
             ),
         };
-        report::warn_once(&format!("{mistake} {key}"), || message(&culprit));
+        report::warn_once(&format!("{mistake} {key}"), place.as_ref(), || {
+            message(&culprit)
+        });
     }
 }

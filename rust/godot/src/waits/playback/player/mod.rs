@@ -298,7 +298,7 @@ fn has_position(player: &Gd<AnimationPlayer>) -> bool {
 
 fn warn_of_playback_track(player: &Gd<AnimationPlayer>) {
     let (name, clip) = (player.get_name(), clip_of(player));
-    report::warn_once(&format!("playback track {name} {clip}"), || {
+    report::warn_once(&format!("playback track {name} {clip}"), None, || {
         format!(
             "A skip does not reach what the animation playback track of \"{clip}\" (in \"{name}\") \
              plays. Use fast_forward in place of the skip, or play the other animation from the \

@@ -1,0 +1,40 @@
+//! Objects and signals in words. Nothing here runs user code.
+
+use godot::prelude::*;
+
+/// A node's name, or else what the object is; `None` if it has been freed.
+pub fn name_of(object: InstanceId) -> Option<String> {
+    let object = Gd::<Object>::try_from_instance_id(object).ok()?;
+    let node = object.clone().try_cast::<Node>().ok();
+    let name = node.map(|it| it.get_name().to_string()).unwrap_or_default();
+    // Only the engine can put an `@` into a name, as in `@Node2D@7`. The number tells it apart.
+    Some(match name.rsplit_once('@') {
+        Some((_, number)) => format!("{} {number}", kind_of(&object)),
+        None if name.is_empty() => kind_of(&object),
+        None => name,
+    })
+}
+
+/// Its script's class name, or the name of that script's file, or its class.
+fn kind_of(object: &Gd<Object>) -> String {
+    let of_script = object
+        .get_script()
+        .map(|script| match script.get_global_name() {
+            name if !name.is_empty() => name.to_string(),
+            _ if script.is_built_in() => String::new(),
+            _ => script
+                .get_path()
+                .get_file()
+                .get_basename()
+                .to_pascal_case()
+                .to_string(),
+        });
+    let of_script = of_script.filter(|it| !it.is_empty());
+    of_script.unwrap_or_else(|| object.get_class().to_string())
+}
+
+pub fn describe_signal(signal: &Signal) -> String {
+    let emitter = crate::raw::emitter(signal).and_then(name_of);
+    let emitter = emitter.as_deref().unwrap_or("a freed object");
+    format!("signal {} of {emitter}", signal.name())
+}
