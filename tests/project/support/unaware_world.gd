@@ -1,6 +1,6 @@
 extends Node2D
 ## A scene that knows nothing of the runner. Every three seconds a clip starts another, a Timer fires
-## three times, and a ball crosses an area, which sets off a hit-stop.
+## three times, and a sliding ball crosses an area, which sets off a hit-stop.
 
 signal finished
 
@@ -64,23 +64,23 @@ func _hit_stop(body):
 
 
 func _add_physics():
-	ball.gravity_scale = 0.0
 	ball.linear_damp_mode = RigidBody2D.DAMP_MODE_REPLACE
 	ball.linear_velocity = Vector2(100, 0)
 	ball.physics_material_override = PhysicsMaterial.new()
-	ball.physics_material_override.bounce = 1.0
-	_place(ball, 0.0)
-	_place(StaticBody2D.new(), -11.0)
-	_place(StaticBody2D.new(), 291.0)
-	_place(Area2D.new(), 150.0).body_entered.connect(_hit_stop)
+	ball.physics_material_override.bounce = 0.5
+	ball.physics_material_override.friction = 0.0
+	_place(ball, CircleShape2D.new(), Vector2(0, -100))
+	_place(StaticBody2D.new(), WorldBoundaryShape2D.new(), Vector2.ZERO)
+	for x in range(170, 100 * seconds, 300):
+		var area = _place(Area2D.new(), RectangleShape2D.new(), Vector2(x, -10))
+		area.body_entered.connect(_hit_stop)
 
 
-func _place(body, x):
-	var shape = CollisionShape2D.new()
-	shape.shape = CircleShape2D.new()
-	shape.shape.radius = 5.0
-	body.add_child(shape)
-	body.position.x = x
+func _place(body, shape, where):
+	var collider = CollisionShape2D.new()
+	collider.shape = shape
+	body.add_child(collider)
+	body.position = where
 	add_child(body)
 	return body
 

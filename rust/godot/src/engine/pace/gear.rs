@@ -18,6 +18,8 @@ pub struct Reading {
     pub length: f64,
     /// The share of a tick that has passed since the latest.
     pub phase: f64,
+    /// The game's own time scale in that frame.
+    pub scale: f64,
 }
 
 impl Reading {
@@ -34,7 +36,7 @@ impl Reading {
 #[derive(Default)]
 pub struct Gear {
     previous: Option<Reading>,
-    /// The ticks that physics has gained.
+    /// The ticks that physics has gained, each weighed by its time scale.
     lead: f64,
 }
 
@@ -42,7 +44,8 @@ impl Gear {
     /// The next frame's rate. It rises towards `wanted` within a few frames.
     pub fn shift(&mut self, now: Reading, bounds: RangeInclusive<f64>, wanted: f64) -> f64 {
         let previous = self.previous.replace(now);
-        self.lead += previous.map_or(0.0, |it| it.gain_at(now.rate));
+        let gain = |it: Reading| it.phase_at(now.rate) * now.scale - it.phase * it.scale;
+        self.lead += previous.map_or(0.0, gain);
         let rate = match now.rate {
             // Only where the bound leaves it open: at a finite speed, this would show as a stutter.
             rate if rate >= wanted / 2.0 && wanted < *bounds.end() && self.is_ahead(now) => {
@@ -100,6 +103,7 @@ mod tests {
                     rate,
                     length,
                     phase,
+                    scale: 1.0,
                 },
                 60.0..=highest,
                 wanted,

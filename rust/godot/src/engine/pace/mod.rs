@@ -25,8 +25,8 @@ pub(super) struct Pace {
     end: RefCell<Option<FrameEnd>>,
     /// Only between two frames.
     overridden: Cell<Option<(Overridden, edges::Quit)>>,
-    /// The tick rate with which the present frame began.
-    rate: Cell<Option<f64>>,
+    /// Our tick rate and the game's time scale, as the present frame began.
+    began: Cell<Option<(f64, f64)>>,
     played: Cell<Option<f64>>,
 }
 
@@ -57,11 +57,12 @@ impl Drop for Demand {
 impl Pace {
     /// May come several times in a frame.
     pub fn begin_frame(&self) {
-        if self.rate.get().is_none() && !self.demands.borrow().is_empty() {
-            self.rate.set(Some(Settings::read_tick_rate()));
-            self.await_end();
-        }
+        let is_new = self.began.get().is_none() && self.end.borrow().is_some();
+        let rate = is_new.then(Settings::read_tick_rate);
         self.put_back();
+        if let Some(rate) = rate {
+            self.began.set(Some((rate, Settings::read_time_scale())));
+        }
     }
 
     /// The previous frame's length without the game's own time scale, if its pace was ours.
@@ -87,7 +88,7 @@ impl Pace {
     }
 
     fn end_frame(&self) {
-        let (Some(end), rate) = (self.end.take(), self.rate.take()) else {
+        let (Some(end), began) = (self.end.take(), self.began.take()) else {
             return;
         };
         self.played.set(None);
@@ -96,7 +97,8 @@ impl Pace {
         let Some(speed) = fastest else { return };
         let (mut planner, start) = running.unwrap_or_else(|| (Planner::new(), FrameStart::new()));
         let game = Settings::read();
-        let frame = Frame::ending(rate.unwrap_or(game.tick_rate), end.length());
+        let began = began.unwrap_or((game.tick_rate, game.time_scale));
+        let frame = Frame::ending(began, end.length());
         self.played.set(planner.played(&frame));
         let ours = planner.plan(speed, &frame, game);
         self.running.set(Some((planner, start)));

@@ -27,13 +27,15 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn ending(rate: f64, length: f64) -> Self {
+    /// It began with this tick rate, and the game with this time scale.
+    pub fn ending((rate, scale): (f64, f64), length: f64) -> Self {
         let phase = Engine::singleton().get_physics_interpolation_fraction();
         Self {
             reading: Reading {
                 rate,
                 length: length.max(1e-5),
                 phase: phase.clamp(0.0, 1.0),
+                scale,
             },
             tick: raw::physics_frames(),
         }

@@ -18,10 +18,9 @@ type Accessors = (fn() -> f64, fn(f64));
 
 /// In the order of [`Settings::numbers`].
 const ACCESSORS: [Accessors; 7] = [
-    (
-        || Engine::singleton().get_time_scale(),
-        |it| Engine::singleton().set_time_scale(it),
-    ),
+    (Settings::read_time_scale, |it| {
+        Engine::singleton().set_time_scale(it)
+    }),
     (Settings::read_tick_rate, |it| {
         Engine::singleton().set_physics_ticks_per_second(it as i32)
     }),
@@ -71,6 +70,10 @@ impl Settings {
             sleep_usec,
             draws: draws != 0.0,
         }
+    }
+
+    pub fn read_time_scale() -> f64 {
+        Engine::singleton().get_time_scale()
     }
 
     pub fn read_tick_rate() -> f64 {
