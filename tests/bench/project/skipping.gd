@@ -21,7 +21,8 @@ func run() -> void:
 	if _stage.wants("shared_source"):
 		for _round in 15:
 			for count: int in _stage.counts([50, 500]):
-				await _pause_awaiters(count)
+				await _pause_awaiters("driven", count)
+				await _pause_awaiters("awaited", count)
 
 
 ## The figure is per second of the game.
@@ -72,27 +73,29 @@ func _body(body: Node2D, shape: Shape2D, position: Vector2) -> Node2D:
 	return body
 
 
-## The figure is per awaiter: the pause, two frames in it, and the resume.
-func _pause_awaiters(count: int) -> void:
+## The figure is per awaiter: the pause, two frames in it, and the resume. A timer that several
+## await stands only if one of them drives it.
+func _pause_awaiters(side: String, count: int) -> void:
 	await _stage.reset(1)
-	_stage.runner.drives_sources = true
-	var tree := _stage.get_tree()
-	var timer := tree.create_timer(1000.0)
-	for _index in count:
-		_stage.runner.start(_await_timer.bind(timer))
+	var runner := _stage.runner
+	runner.drives_sources = true
+	var timer := _stage.get_tree().create_timer(1000.0)
+	for index in count:
+		runner.start(_await_timer.bind(timer, side == "driven" and index == 0))
 	await _stage.begin()
 	var left := timer.time_left
 	var began := _stage.now()
-	_stage.runner.paused = true
+	runner.paused = true
 	await _stage.frames(2)
-	var has_stood := timer.time_left == left
-	_stage.runner.paused = false
+	runner.paused = false
 	var cost := _stage.now() - began - 2.0 * _stage.empty_frame
-	_stage.report(
-		"shared_source", "ours", count, cost / count, _stage.runner.stop_all() * int(has_stood)
-	)
+	var has_stood := left - timer.time_left < 0.02
+	var paused := runner.stop_all() if has_stood == (side == "driven") else 0
+	_stage.report("shared_source", side, count, cost / count, paused)
 	timer.time_left = 0.0
 
 
-func _await_timer(timer: SceneTreeTimer) -> void:
+func _await_timer(timer: SceneTreeTimer, drives: bool) -> void:
+	if drives:
+		_stage.runner.drive(timer)
 	await timer.timeout
