@@ -27,7 +27,7 @@ func test_one_press_finishes_a_line_and_the_next_dismisses_it():
 
 
 func test_skipping_at_any_point_ends_the_same_way():
-	# In the walk, the typing, the pause after it, the animation and the last walk.
+	# In the walk, the typing, the pause after it, the animation and the choice.
 	for delay in [10, 140, 210, 280, 560]:
 		await open(example_path("cutscene"))
 		frame_limit += delay
@@ -61,7 +61,7 @@ func test_holding_skips_to_the_choice_and_the_rest_has_its_normal_pace():
 	await open(example_path("cutscene"))
 	hold(KEY_S, true)
 	await within(130, part("Choice").is_visible, "the choice")
-	check_eq([part("GemCount").text, scene.cutscene.is_skipping()], ["Gems: 1", false])
+	check_eq([part("Gem").visible, scene.cutscene.is_skipping()], [true, false])
 	await frames(120)
 	hold(KEY_S, false)
 	check(part("Choice").visible)

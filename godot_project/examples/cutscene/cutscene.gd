@@ -48,12 +48,12 @@ func play() -> void:
 	animations.play(&"open")
 	await runner.wait_animation(animations, &"open")
 	await say("The Moon Gem! They will never believe this at home.")
-	await runner.move_to(gem, hero.position + Vector2(0, -100), 0.6)
+	var walk_seconds := await choose_pace()
+	var walk: Signal = runner.move_to(hero, Vector2(960, 420), walk_seconds)
+	await runner.wait_all([walk, runner.move_to(gem, Vector2(960, 320), walk_seconds)])
 	gem.hide()
 	gems += 1
 	gem_count.text = "Gems: %d" % gems
-	var walk_seconds := await choose_pace()
-	await runner.move_to(hero, Vector2(960, 420), walk_seconds)
 
 
 func say(text: String) -> void:
