@@ -1,6 +1,8 @@
 extends "res://support/pace_case.gd"
-## `fast_forward` under `--fixed-fps`, where a frame holds several ticks. It leaves the engine between
-## two ticks, which other tests do not expect.
+## `fast_forward` under `--fixed-fps`, where a frame holds several ticks. It leaves the engine
+## between two ticks, which other tests do not expect.
+
+const Sounds = preload("res://support/sounds.gd")
 
 
 func test_a_scene_ends_as_when_watched():
@@ -139,17 +141,14 @@ func test_a_coroutine_is_not_skipping_while_the_fast_forward_stands():
 
 
 func test_the_sound_that_it_awaits_is_stopped():
-	var player = add(AudioStreamPlayer.new())
-	player.stream = AudioStreamGenerator.new()
+	var player = add(Sounds.player(30.0))
 	player.play()
 	var cutscene = runner.start(func(): return await runner.wait_audio(player))
 	runner.fast_forward(cutscene)
 	await frames(2)
 	check_completed(cutscene, true)
 	check(not player.playing)
-	# The mixer lets go of the sound on its own thread.
-	var began = Time.get_ticks_msec()
-	await eventually(func(): return Time.get_ticks_msec() > began + 200)
+	await Sounds.dispose(self, player)
 
 
 func test_end_skip_ends_it_and_the_callable_plays_on():

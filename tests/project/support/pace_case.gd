@@ -35,12 +35,14 @@ func settings():
 func check_put_back():
 	await frames(3)
 	check_eq(settings(), before)
-	var names = XRServer.get_interfaces().map(func(it): return it.name)
-	check(not "CoroutineRunner.fast_forward" in names)
+	if Engine.has_singleton(&"XRServer"):
+		var names = Engine.get_singleton(&"XRServer").get_interfaces().map(func(it): return it.name)
+		check(not "CoroutineRunner.fast_forward" in names)
 	var unscaled = get_tree().create_timer(1000.0, true, false, true)
 	var scaled = get_tree().create_timer(1000.0)
 	await frames(3)
-	check_near(scaled.time_left, unscaled.time_left, 0.001, "the engine's own pace")
+	# A very long frame loses game time, so the scaled timer may be behind.
+	check(scaled.time_left >= unscaled.time_left - 0.001, "the engine is still fast")
 
 
 ## `--seconds=60` makes it a minute.

@@ -1,6 +1,6 @@
 extends Node2D
-## A scene that knows nothing of the runner. Every three seconds a clip starts another, a Timer fires
-## three times, and a sliding ball crosses an area, which sets off a hit-stop.
+## A scene that knows nothing of the runner. Every three seconds a clip starts another, a Timer
+## fires three times, and a sliding ball crosses an area, which sets off a hit-stop.
 
 signal finished
 
@@ -10,16 +10,22 @@ var events = []
 var clocks = []
 ## The time scales that the hit-stop has found.
 var scales = []
-var ball = RigidBody2D.new()
+## In an engine without physics, the script moves it.
+var ball
 var tick_lengths = {}
 var shortest_delta = INF
 var longest_delta = 0.0
 
 var _clock = Vector2.ZERO
+var _has_physics = ClassDB.class_exists(&"RigidBody2D")
 
 
 func _ready():
-	_add_physics()
+	if _has_physics:
+		_add_physics()
+	else:
+		ball = Node2D.new()
+		add_child(ball)
 	_add_clips()
 	var timer = Timer.new()
 	timer.autostart = true
@@ -36,6 +42,10 @@ func _process(delta):
 func _physics_process(delta):
 	_clock.y += delta
 	tick_lengths[roundi(1.0 / delta)] = true
+	if not _has_physics:
+		ball.position.x += 100.0 * delta
+		if ball.position.x >= 150.0 + 300.0 * scales.size():
+			_hit_stop(ball)
 
 
 func record(event):
@@ -64,21 +74,21 @@ func _hit_stop(body):
 
 
 func _add_physics():
-	ball.linear_damp_mode = RigidBody2D.DAMP_MODE_REPLACE
+	ball = _place(&"RigidBody2D", &"CircleShape2D", Vector2(0, -100))
+	ball.linear_damp_mode = ball.DAMP_MODE_REPLACE
 	ball.linear_velocity = Vector2(100, 0)
-	ball.physics_material_override = PhysicsMaterial.new()
+	ball.physics_material_override = ClassDB.instantiate(&"PhysicsMaterial")
 	ball.physics_material_override.bounce = 0.5
 	ball.physics_material_override.friction = 0.0
-	_place(ball, CircleShape2D.new(), Vector2(0, -100))
-	_place(StaticBody2D.new(), WorldBoundaryShape2D.new(), Vector2.ZERO)
+	_place(&"StaticBody2D", &"WorldBoundaryShape2D", Vector2.ZERO)
 	for x in range(170, 100 * seconds, 300):
-		var area = _place(Area2D.new(), RectangleShape2D.new(), Vector2(x, -10))
-		area.body_entered.connect(_hit_stop)
+		_place(&"Area2D", &"RectangleShape2D", Vector2(x, -10)).body_entered.connect(_hit_stop)
 
 
-func _place(body, shape, where):
-	var collider = CollisionShape2D.new()
-	collider.shape = shape
+func _place(type, shape, where):
+	var body = ClassDB.instantiate(type)
+	var collider = ClassDB.instantiate(&"CollisionShape2D")
+	collider.shape = ClassDB.instantiate(shape)
 	body.add_child(collider)
 	body.position = where
 	add_child(body)

@@ -5,9 +5,15 @@ extends "res://support/coroutine_case.gd"
 func test_it_holds_whatever_the_owner_mode_or_callback():
 	var always = add(Node.new())
 	always.process_mode = PROCESS_MODE_ALWAYS
-	var handles = [{}, {"owner": null}, {"owner": always}, {"process_mode": PROCESS_MODE_ALWAYS}, {"process_callback": CoroutineRunner.CALLBACK_PHYSICS}, {"process_callback": CoroutineRunner.CALLBACK_MANUAL},].map(
-		func(settings): return start_with(count_frames, settings)
-	)
+	var all_settings = [
+		{},
+		{"owner": null},
+		{"owner": always},
+		{"process_mode": PROCESS_MODE_ALWAYS},
+		{"process_callback": CoroutineRunner.CALLBACK_PHYSICS},
+		{"process_callback": CoroutineRunner.CALLBACK_MANUAL},
+	]
+	var handles = all_settings.map(func(settings): return start_with(count_frames, settings))
 	runner.paused = true
 	runner.advance(FRAME)
 	await frames(3)
