@@ -32,13 +32,14 @@ impl Child {
 
     /// Gives `None` if it ends without completing.
     pub async fn run(self, start: Start) -> Option<Outcome> {
-        self.start(start).outcome().await.ok()
+        self.race(start, &Cell::new(false)).await
     }
 
     /// The same for an item of a race. Once one has ended in its first step, it sets `is_won`, and
     /// the later ones never start, even if a pause or a stop keeps the racer from going on.
     pub async fn race(self, start: Start, is_won: &Cell<bool>) -> Option<Outcome> {
-        if is_won.get() {
+        // A coroutine that has been stopped from inside ends at this await.
+        if is_won.get() || embed::polling().is_ending() {
             return pending().await;
         }
         let child = self.start(start);

@@ -87,6 +87,19 @@ func test_a_key_may_stop_pause_pool_or_free_its_player():
 		check_eq([handle.is_done(), _node.position.x], [true, 100.0], how)
 
 
+func test_no_key_follows_one_that_has_queued_its_node_for_deletion():
+	Animations.add_key(_player, &"slide", 0.2, ".", &"queue_free")
+	Animations.add_key(_player, &"slide", 0.4, "..", &"note", ["too late"])
+	var body = func():
+		note(await _slide())
+		return await sleep(10.0)
+	var handle = runner.start(body)
+	handle.skip()
+	await frames(2)
+	check_completed(handle, 1)
+	check_eq(trace, [false])
+
+
 func test_an_immediate_key_may_skip_or_stop_the_coroutine_that_drives_its_player():
 	var body = func():
 		runner.drive(_player)

@@ -196,6 +196,20 @@ func test_a_race_that_plain_code_awaits_stops_its_losers_too():
 	await _check_no_swing()
 
 
+func test_a_coroutine_that_was_stopped_from_inside_starts_no_item():
+	var item = note.bind("started")
+	for wait in [
+		runner.wait_any.bind([item]),
+		runner.wait_all.bind([item]),
+		runner.wait_timeout.bind(item, 1.0),
+	]:
+		var body = func():
+			runner.get_current().stop()
+			await wait.call()
+		check_stopped(runner.start(body))
+	check_eq(trace, [])
+
+
 func test_an_observed_loser_still_takes_its_steps():
 	runner.start(_race.bind([next_ping, runner.start(_swing)]))
 	pinged.emit(1)

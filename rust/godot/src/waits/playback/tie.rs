@@ -7,6 +7,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 use std::task::{Context, Waker};
 
+use godot::prelude::*;
 use godot_coroutines_core::Coroutine;
 use godot_coroutines_core::embed::{
     self, CoroutineExt, Follower, FreezeHook, Motion, Phase, SkipFrame,
@@ -281,7 +282,10 @@ impl Follower for Tie {
             return;
         }
         self.set_pace(Pace::OWN);
-        let skipped = self.playback.skip(frame);
+        let skipped = match is_about_to_be_freed(self.playback.subject()) {
+            true => Skipped::Stuck,
+            false => self.playback.skip(frame),
+        };
         let now = (skipped == Skipped::Stuck).then(raw::process_frames);
         match (skipped, self.stuck_in.replace(now)) {
             (Skipped::UntilDeferred, _) => {
@@ -297,6 +301,12 @@ impl Follower for Tie {
             _ => _ = self.leave_if_spent(),
         }
     }
+}
+
+/// Such a node would not live to see another frame.
+fn is_about_to_be_freed(subject: InstanceId) -> bool {
+    let node = Gd::<Node>::try_from_instance_id(subject).ok();
+    std::iter::successors(node, |it| it.get_parent()).any(|it| it.is_queued_for_deletion())
 }
 
 impl Drop for Tie {

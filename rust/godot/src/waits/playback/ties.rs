@@ -60,9 +60,8 @@ impl Ties {
     pub(super) fn remove(&self, number: u64, subject: InstanceId) {
         self.all.borrow_mut().remove(&number);
         let mut counts = self.counts.borrow_mut();
-        match counts.remove(&subject) {
-            Some(count @ 2..) => _ = counts.insert(subject, count - 1),
-            _ => {}
+        if let Some(count @ 2..) = counts.remove(&subject) {
+            counts.insert(subject, count - 1);
         }
     }
 
