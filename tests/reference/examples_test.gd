@@ -156,6 +156,14 @@ func test_runner_wait_action():
 	Input.action_release(&"ui_accept")
 
 
+func test_runner_wait_skip():
+	var handle = runner.start(_example("wait_skip").prompt)
+	await frames(5)
+	check(not handle.is_done())
+	handle.skip()
+	check_completed(handle)
+
+
 func test_runner_wait_timeout():
 	var unit = add(Unit.new())
 	var turn = _example("wait_timeout").take_turn.bind(unit)

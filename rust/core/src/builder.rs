@@ -40,6 +40,7 @@ pub(crate) struct Rare {
     pub started_at: Option<Box<str>>,
     /// Fails the coroutine instead of starting it.
     pub error: Option<String>,
+    pub is_reported: bool,
 }
 
 impl Builder {
@@ -312,6 +313,7 @@ impl Builder {
             (extra.name, extra.tags) = (rare.name, rare.tags);
             (extra.speed_scale, extra.factory) = (rare.speed_scale, rare.factory);
             extra.holding.own_mode = rare.process_mode;
+            extra.is_reported = rare.is_reported;
             extra.started_at = rare.started_at.or(extra.started_at.take());
             pending = (rare.parent, rare.error);
         }

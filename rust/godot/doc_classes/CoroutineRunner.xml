@@ -486,6 +486,10 @@
 			<return type="Variant" />
 			<description>
 				Waits until the coroutine [method CoroutineHandle.is_skipping], and not at all if it is. Pass it to [method wait_any] beside a wait for the player, so that a skip gets past that at any moment.
+				[codeblock]
+				func prompt():
+					await runner.wait_any([runner.wait_action(&amp;"ui_accept"), runner.wait_skip()])
+				[/codeblock]
 			</description>
 		</method>
 		<method name="wait_thread">

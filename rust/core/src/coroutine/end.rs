@@ -243,7 +243,7 @@ impl Task {
         self.set(Flag::FINALIZING, true);
         self.check_flags();
         let failed = self.state.get() == State::Failed;
-        if failed && !self.has(Flag::REPORTED) {
+        if failed && !self.extra_mut().is_reported {
             let error = self.extra_mut().error.clone().unwrap_or_default();
             let message = format!("Coroutine \"{}\" failed: {error}", self.name());
             let stack = Coroutine(self.clone()).stack();

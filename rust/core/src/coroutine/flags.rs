@@ -42,8 +42,8 @@ const FORWARDED = 1 << 31;
         const HIDDEN = 1 << 12;
         /// It was stopped or failed from inside, and ends with this step.
         const ENDING = 1 << 13;
-        /// Its failure has been logged.
-        const REPORTED = 1 << 14;
+        /// There was [news](Self::NEWS) as its latest step began.
+const HAD_NEWS = 1 << 14;
         /// Its cleanup has begun.
         const FINALIZING = 1 << 15;
         /// Its cleanup is over, and its slot belongs to someone else.

@@ -74,7 +74,7 @@ impl Task {
         self.stop(StopReason::Requested);
         if !self.has(Flag::FINISHED) {
             let rest = skip::tree(self);
-            rest.iter().for_each(|task| task.set(Flag::PAUSED, true));
+            rest.iter().for_each(|task| task.set(Flag::ITEM, true));
             super::refresh(rest);
         }
     }
@@ -91,6 +91,10 @@ impl Task {
     pub fn stands_back(self: &Rc<Self>) -> bool {
         let mut task = self.clone();
         while let Some(parent) = task.parent().filter(|_| task.has(Flag::IN_RACE)) {
+            if parent.flags.get().contains(Flag::ITEM | Flag::ENDING) {
+                // It goes with that one, and needs no wake-up.
+                return true;
+            }
             if task.has(Flag::ITEM) && parent.owes_verdict() {
                 parent.set(Flag::BLOCKS_ITEMS, true);
                 parent.touch();
@@ -108,7 +112,11 @@ impl Task {
 
     fn owes_verdict(&self) -> bool {
         let can_be_polled = || !self.has(Flag::FROZEN) || self.has_to_judge();
-        self.has(Flag::RACE_OVER)
+        // A condition may be asked before the item that has the news is reached.
+        let is_finding_out = self.flags.get().contains(Flag::RACING | Flag::HAD_NEWS)
+            && (self.extra()).is_some_and(|extra| extra.open_races > 0);
+        is_finding_out
+            || self.has(Flag::RACE_OVER)
             || self.has_pending_win()
             || (self.has(Flag::NEWS) && can_be_polled())
     }

@@ -165,6 +165,8 @@ pub(crate) struct Extra {
     /// Present once several parties may want the result.
     pub copier: Option<Copier>,
     pub error: Option<String>,
+    /// Its failure has been logged.
+    pub is_reported: bool,
     pub factory: Option<Factory>,
     /// One that was attached after the start.
     pub attachment: Option<Rc<dyn Attachment>>,

@@ -143,7 +143,7 @@ impl CoroutineExt for Coroutine {
 
     fn fail(&self, message: String, logged: bool) {
         if logged && !self.is_done() {
-            self.0.set(Flag::REPORTED, true);
+            self.0.extra_mut().is_reported = true;
         }
         self.0.fail(message);
     }

@@ -271,8 +271,9 @@ impl BuilderExt for Builder {
         self
     }
 
-    fn logged(self) -> Self {
-        self.flag(Flag::REPORTED)
+    fn logged(mut self) -> Self {
+        self.rare().is_reported = true;
+        self
     }
 
     fn failing(mut self, message: String) -> Self {

@@ -50,6 +50,7 @@ pub(super) fn poll(context: &Context, chunk: &Chunk, task: &Rc<Task>) -> Option<
     task.check_flags();
     let only_judges = task.flags.get().contains(Flag::STEPPED | Flag::FROZEN);
     task.set(Flag::DEFERRED, only_judges);
+    task.set(Flag::HAD_NEWS, task.has(Flag::NEWS));
     if task.has(Flag::STEP_WAKERS) {
         task.wake_step_wakers();
     }

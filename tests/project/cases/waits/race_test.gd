@@ -210,6 +210,36 @@ func test_a_coroutine_that_was_stopped_from_inside_starts_no_item():
 	check_eq(trace, [])
 
 
+func test_a_condition_that_is_asked_before_the_winner_cannot_wake_a_loser():
+	var condition = func():
+		if now() % 4 == 2:
+			touched.emit()
+		return false
+	var winner = func():
+		runner.get_current().priority = 1
+		await runner.wait_frames(2)
+	for loser in _losers(_swing):
+		var handle = runner.start(
+			func(): await _race([runner.wait_until(condition), winner, loser])
+		)
+		await frames(4)
+		check_completed(handle)
+	await _check_no_swing()
+
+
+func test_no_resume_lets_the_child_of_a_loser_go_on_while_that_finishes_its_step():
+	var loser = func():
+		var child = runner.start_child(_swing)
+		await runner.wait_frames(1)
+		pinged.emit(1)
+		runner.get_current().resume()
+		child.resume()
+		touched.emit()
+		await never
+	runner.start(_race.bind([pinged, loser]))
+	await _check_no_swing()
+
+
 func test_an_observed_loser_still_takes_its_steps():
 	runner.start(_race.bind([next_ping, runner.start(_swing)]))
 	pinged.emit(1)

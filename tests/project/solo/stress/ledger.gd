@@ -245,6 +245,8 @@ func check_empty():
 
 func require(condition, id, why):
 	if not condition:
+		# A run cannot be repeated exactly, so this is all that there is to go by.
+		print_stack()
 		_case.check(false, "frame %d: coroutine %d %s" % [_case.now(), id, why])
 	return condition
 
