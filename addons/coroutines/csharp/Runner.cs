@@ -94,6 +94,13 @@ public sealed partial class Runner
         set => Native.Invoke("set_profiling", value);
     }
 
+    /// <summary>Whether it starts a coroutine of GDScript again after a reload of its script. One of C# cannot outlast a rebuild.</summary>
+    public bool RestartOnReload
+    {
+        get => (bool)Native.Invoke("is_restarting_on_reload");
+        set => Native.Invoke("set_restart_on_reload", value);
+    }
+
     /// <summary>Whether a node is one of the internal children that the addon gives owners and runners.</summary>
     public static bool IsInternalNode(Node node) => (bool)Global.Native.Invoke("is_internal_node", node);
 

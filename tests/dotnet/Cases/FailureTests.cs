@@ -7,7 +7,7 @@ using GodotCoroutines;
 
 namespace Tests.Cases;
 
-/// <summary>"Failure", "Warnings", "Fixed limits" and "Cost" of docs/lifetime.md.</summary>
+/// <summary>"Failure" and "Warnings" of docs/lifetime.md.</summary>
 public class FailureTests : CaseOfBothKinds
 {
     public async Task AnExceptionFailsItsCoroutineAloneAndItsCallersDoNotGoOn()
@@ -100,58 +100,12 @@ public class FailureTests : CaseOfBothKinds
         Same(coroutine.State, CoroutineState.Running);
     }
 
-    public void StartsNestOnlySoDeep()
+    public void ASkipThatStopsAtAnotherCoroutineIsWarnedOf()
     {
-        ExpectError("more than 256 starts");
-        int depth = 0;
-        Start(Body);
-        Same(depth, 256);
-
-        IEnumerator Body()
-        {
-            depth++;
-            Start(Body);
-            yield break;
-        }
-    }
-
-    public void GroupsNestOnlySoDeep()
-    {
-        ExpectError("more than 256 deep");
-        var nested = Enumerable.Range(0, 257).Aggregate(Wait.Frames(1), (inner, _) => Wait.All([inner]));
-        Failed(Start(Steps("a", nested)), "more than 256 deep");
-    }
-
-    public void AnEndlessSkipGivesUp()
-    {
-        ExpectError("skip");
-        var coroutine = Start(() => Forever(() => null));
+        ExpectError("start_child");
+        var coroutine = Start(Steps("joiner", Start(Steps("other", Wait.Seconds(9)))));
+        coroutine.Name = $"joiner {AsRoutines}";
         coroutine.Skip();
-        Same((coroutine.State, coroutine.IsSkipping), (CoroutineState.Running, false));
-    }
-
-    public void ALoopOnWaitsOrCallsThatEndAtOnceTakesAFrame()
-    {
-        ExpectError("a condition that stays true");
-        ExpectError("nested calls in one step");
-        var met = Wait.Until(() => true);
-        Same(Start(() => Forever(() => met)).State, CoroutineState.Running);
-        Same(Start(() => Forever(Array.Empty<object>().GetEnumerator)).State, CoroutineState.Running);
-    }
-
-    public async Task ASleeperTakesNoSteps()
-    {
-        Coroutine[] both = [Start(Steps("a", Wait.Seconds(9))), Start(Steps("b", Actor.HitSignal))];
-        await Frames(10);
-        Check(both.All(it => it.GetInfo().Steps == 1));
-        Near(both[1].GetInfo().WaitTime, 10 / 60.0);
-    }
-
-    private static IEnumerator Forever(Func<object?> wait)
-    {
-        while (true)
-        {
-            yield return wait();
-        }
+        Same(Runner.Count, 2);
     }
 }

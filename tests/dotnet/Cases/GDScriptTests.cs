@@ -1,4 +1,6 @@
 using System.Collections;
+using System.Collections.Generic;
+using System.Linq;
 using System.Threading.Tasks;
 using Godot;
 using GodotCoroutines;
@@ -100,11 +102,24 @@ public class GDScriptTests : Case
         }
     }
 
+    public async Task TheMonitorShowsThePlaceAsTheTabDoes()
+    {
+        Runner.Start(Actor, Actor.Count()).Pause();
+        var monitor = Add(ClassDB.Instantiate("CoroutineMonitor").As<Node>());
+        await Eventually(() => monitor.FindChildren("*", "Tree", owned: false).Any(tree => Shows(((Tree)tree).GetRoot())));
+
+        static bool Shows(TreeItem? row) => row != null && (row.GetChildren().Any(Shows)
+            || (Cells(row).Any(it => it.Contains("Count")) && Cells(row).Any(it => it.Contains("Actor.cs:"))));
+
+        static IEnumerable<string> Cells(TreeItem row) => Enumerable.Range(0, row.GetTree().Columns).Select(row.GetText);
+    }
+
     public void WithoutAWaitTheStackHasNoLine()
     {
         var coroutine = Runner.Start(Actor, Fetch());
         Same(coroutine.GetStack()[0], new("Tests.Cases.GDScriptTests", "Fetch", 0));
         Same(coroutine.GetInfo().WaitingOn, "a Task");
+        Contains(Runner.Dump(), "in Fetch (Tests.Cases.GDScriptTests)");
 
         static IEnumerator Fetch()
         {

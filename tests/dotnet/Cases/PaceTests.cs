@@ -23,6 +23,22 @@ public class PaceTests : CaseOfBothKinds
         Traced("signal@13 timed@16 ~timed");
     }
 
+    public async Task AFrameSignalIsAwaitedAnewAfterAPause()
+    {
+        var coroutine = Start(Body);
+        coroutine.Pause();
+        await Frames(2);
+        coroutine.Resume();
+        await Frames(2);
+        Traced("True");
+
+        IEnumerator Body()
+        {
+            yield return new Signal(Tree, SceneTree.SignalName.PhysicsFrame);
+            Note(Engine.IsInPhysicsFrame());
+        }
+    }
+
     public async Task APauseFromInsideTakesHoldAtTheNextWait()
     {
         var coroutine = Start(Body);
@@ -185,6 +201,16 @@ public class PaceTests : CaseOfBothKinds
         Start(Steps("unscaled", Wait.Seconds(0.2))).IgnoreTimeScale = true;
         await Frames(12);
         Traced("fast@5 ~fast unscaled@7 ~unscaled plain@13 ~plain");
+    }
+
+    public async Task AWaitCountsFromTheEndOfItsFrameWhicheverCallbackBeganIt()
+    {
+        await Actor.ToSignal(Tree, SceneTree.SignalName.PhysicsFrame);
+        Start(Steps("early", Wait.Seconds(0.05)));
+        await Frames(1);
+        Start(Steps("late", Wait.Seconds(0.05)));
+        await Frames(4);
+        Traced("early@4 ~early late@4 ~late");
     }
 
     public async Task EachTimedWaitEndsInItsFrameAloneAndAsAnItem()

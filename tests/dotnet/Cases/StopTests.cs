@@ -189,11 +189,12 @@ public class StopTests : CaseOfBothKinds
         await Frames(3);
         parent.Stop();
         Stopped(child!, StopReason.ParentEnded);
-        Same((independent!.State, child!.ProcessCallback), (CoroutineState.Running, ProcessCallback.Idle));
+        Same((independent!.State, child!.ProcessCallback), (CoroutineState.Running, ProcessCallback.Physics));
         Traced("child@5 ~child ~parent");
 
         IEnumerator Parent()
         {
+            Runner.Current!.ProcessCallback = ProcessCallback.Physics;
             child = StartChild(Steps("child", Wait.Seconds(0.1), Wait.Seconds(9)));
             independent = Start(Steps("independent", Wait.Seconds(9)));
             yield return Steps("parent", Wait.Seconds(9))();

@@ -3,6 +3,7 @@ using System.Collections;
 using System.Collections.Generic;
 using System.Diagnostics;
 using System.Linq;
+using System.Reflection;
 using System.Threading.Tasks;
 using Godot;
 using GodotCoroutines;
@@ -22,6 +23,7 @@ public class BenchTests : Case
     /// </summary>
     public async Task AFrameStepTakesAtMostHalfTheTimeOfToSignal()
     {
+        Check(typeof(Wait).Assembly.GetCustomAttribute<DebuggableAttribute>()?.IsJITOptimizerDisabled != true, "the build is not optimised");
         var tree = Tree;
         var nodes = Enumerable.Range(0, Crowd).Select(_ => Add(new Node())).ToList();
         Action<Node>[] starts = [node => _ = Plain(node, tree), node => Runner.Start(node, Yielding()), node => Runner.Start(node, Awaiting())];

@@ -12,8 +12,9 @@ namespace GodotCoroutines.Internal;
 /// </summary>
 internal static class Bridge
 {
-    private static readonly Variant Entry = Callable.From<long, long, Variant, Variant>(Enter);
-    private static readonly Dictionary<long, Fiber> Fibers = new();
+    private static readonly Variant Entry = Callable.From<long, Variant, Variant>(Enter);
+    private static readonly List<Fiber?> Fibers = [];
+    private static readonly Stack<int> FreeIds = new();
 
     // Weak, since a body holds its node, which may well hold the handle. See Peer.
     private static readonly Dictionary<long, WeakReference<Body>> Bodies = new();
@@ -59,20 +60,22 @@ internal static class Bridge
         Peer.Clear();
     }
 
-    private static Variant Enter(long order, long id, Variant value)
+    private static Variant Enter(long code, Variant value)
     {
-        switch ((Order)order)
+        long id = code >> 2;
+        switch ((Order)(code & 3))
         {
             case Order.Step:
-                return Fibers[id].Step(value);
+                return Fibers[(int)id]!.Step(value);
             case Order.Begin:
                 return Begin(id, value.Take<GodotObject>());
             case Order.End:
-                Fibers.Remove(id, out var fiber);
-                fiber!.End();
+                Fibers[(int)id]!.End();
+                Fibers[(int)id] = null;
+                FreeIds.Push((int)id);
                 return default;
             default:
-                return Fibers[id].Stack();
+                return Fibers[(int)id]!.Stack();
         }
     }
 
@@ -85,8 +88,12 @@ internal static class Bridge
         try
         {
             var fiber = new Fiber(body, Peer.Of(handle));
-            long id = Callbacks.NextId();
-            Fibers.Add(id, fiber);
+            if (!FreeIds.TryPop(out int id))
+            {
+                id = Fibers.Count;
+                Fibers.Add(null);
+            }
+            Fibers[id] = fiber;
             return id;
         }
         catch (InvalidOperationException error)

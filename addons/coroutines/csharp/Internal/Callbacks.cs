@@ -16,7 +16,7 @@ internal static class Callbacks
     private static readonly Dictionary<long, (Signal Signal, Callable Callable)> Connected = new();
 
     // The numbers of an earlier assembly must not be taken for ours.
-    private static long _lastId = DateTime.UtcNow.Ticks;
+    private static long _lastId = DateTime.UtcNow.Ticks - DateTime.UnixEpoch.Ticks;
 
     public static long NextId()
     {

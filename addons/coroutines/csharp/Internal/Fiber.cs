@@ -1,8 +1,6 @@
 #nullable enable
 using System;
-using System.Collections;
 using System.Collections.Generic;
-using System.Runtime.CompilerServices;
 using Godot;
 
 namespace GodotCoroutines.Internal;
@@ -179,7 +177,7 @@ internal sealed class Fiber
         _value = null;
         try
         {
-            var enumerator = (IEnumerator)frame.Code;
+            var enumerator = frame.Enumerator!;
             if (_error == null && enumerator.MoveNext())
             {
                 frame.Awaited = enumerator.Current is { } yielded ? Interpret(yielded, frame) : null;
@@ -202,7 +200,7 @@ internal sealed class Fiber
     {
         (Resumption.Value, Resumption.Error) = (_value, _error);
         (_value, _error, frame.Awaited) = (null, null, null);
-        ((IAsyncStateMachine)frame.Code).MoveNext();
+        frame.Machine!.MoveNext();
         (Resumption.Value, Resumption.Error) = (null, null);
         return frame.Awaited != null;
     }

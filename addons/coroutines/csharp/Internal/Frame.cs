@@ -1,7 +1,9 @@
 #nullable enable
 using System;
+using System.Collections;
 using System.Collections.Generic;
 using System.Reflection;
+using System.Runtime.CompilerServices;
 using Godot;
 
 namespace GodotCoroutines.Internal;
@@ -13,6 +15,10 @@ internal sealed class Frame(object code, Routine? routine = null)
 
     public readonly object Code = code;
     public readonly Routine? Routine = routine;
+
+    // The code is one of these two. A cast in each step would be slow.
+    public readonly IEnumerator? Enumerator = code as IEnumerator;
+    public readonly IAsyncStateMachine? Machine = code as IAsyncStateMachine;
     public Frame? Caller;
 
     /// <summary>What it is suspended on, unless that is a yielded null.</summary>

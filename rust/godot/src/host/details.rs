@@ -68,7 +68,11 @@ pub fn place(coroutine: &Coroutine) -> String {
 }
 
 fn place_of(frame: &StackFrame) -> String {
-    format!("{}:{}", frame.source, frame.line)
+    match frame.line {
+        // C# knows only the lines of its waits.
+        0 => frame.source.clone(),
+        line => format!("{}:{line}", frame.source),
+    }
 }
 
 pub fn of_stack(stack: &[StackFrame]) -> Vec<Line> {

@@ -33,7 +33,7 @@ pub fn run(run: &mut Run) -> Result<()> {
     rebuild(run, &project)?;
 
     // The compiler then makes each state machine a struct, as in an exported game.
-    dotnet(&project, &["build", "-p:Optimize=true"])?;
+    dotnet(&project, &["build", "--no-incremental", "-p:Optimize=true"])?;
     let optimised = Session {
         name: "optimised".into(),
         prefix: "[optimised] ".into(),

@@ -1,7 +1,7 @@
 //! The future that runs a coroutine of C#.
 //!
 //! C# keeps the stack of enumerators and async methods, which it calls a fiber, and schedules
-//! nothing. It gives us one Callable, `entry(order, id, value)`, and answers each step with what to
+//! nothing. It gives us one Callable, `entry(id << 2 | order, value)`, and answers each step with what to
 //! wait for. `Bridge.cs` and `Reply.cs` hold the other side of these numbers.
 
 mod async_methods;
@@ -64,8 +64,8 @@ impl Fiber {
 
     #[inline]
     fn order(&self, order: Order, id: i64, value: &Variant) -> Result<Value, String> {
-        let [order, id] = [order as i64, id].map(|number| Value::new(raw::integer(number)));
-        self.entry.call(&[&order, &id, value]).map(Value::new)
+        let code = Value::new(raw::integer(id << 2 | order as i64));
+        self.entry.call(&[&code, value]).map(Value::new)
     }
 
     /// The core takes each poll for a new wait, so it cannot time one that is polled.
@@ -172,7 +172,6 @@ impl Future for Stepper {
         let mut returns = 0;
         loop {
             // Even if it is ending: a refused wait has to fail it, and a tween to learn of it.
-            this.forget_waits();
             let value = match &mut self.wait {
                 Some(wait) => std::task::ready!(Pin::new(wait).poll(cx)),
                 None => raw::nil(),
@@ -191,6 +190,8 @@ impl Future for Stepper {
             };
             match reply {
                 Reply::Wait(mut wait) => {
+                    // The step may have polled waits that ended at once.
+                    this.forget_waits();
                     self.fiber.begin_wait(&this, std::mem::take(&mut wait.what));
                     self.wait = Some(wait);
                 }
