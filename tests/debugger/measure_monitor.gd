@@ -5,7 +5,7 @@ signal never
 
 const ROUNDS = 15
 ## Each with a column to sort by, and a filter.
-const QUERIES = {"by ID": [1, ""], "by Waited": [5, ""], "by Name": [0, ""], "no match": [1, "zz"]}
+const QUERIES = {"by ID": [1, ""], "by Waited": [6, ""], "by Name": [0, ""], "no match": [1, "zz"]}
 
 
 func _initialize():

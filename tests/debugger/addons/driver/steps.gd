@@ -96,7 +96,6 @@ func test_a_click_on_a_stack_line_opens_it():
 	await _until(func(): return "await tool.acquire()" in _current_line(), "the wait opens")
 	_user.click_cell("in fetch_tools", "Line", "Details")
 	await _until(func(): return "await take(tool)" in _current_line(), "the middle opens")
-	await picture("debugger-tall")
 
 
 func test_at_the_default_height_the_problems_among_300_enemies_are_in_sight():
@@ -130,6 +129,19 @@ func test_a_click_on_an_owner_selects_it_in_the_remote_tree():
 	link.send("remove_enemies")
 	link.send("close_kitchen")
 	await _until(func(): return _user.summary() == "6 coroutines", "the kitchen is gone")
+
+
+func test_a_warning_opens_its_line():
+	var debugger = _tab().get_parent().get_parent()
+	var rows = []
+	for tree in debugger.find_children("", "Tree", true, false):
+		if tree.get_root() and tree.columns == 2:
+			rows.append_array(tree.get_root().get_children())
+	EditorInterface.edit_script(load("res://game/guard.gd"), 1)
+	await _until(func(): return "extends" in _current_line(), "another script is open")
+	for row in rows.filter(func(it): return "Deadlock" in it.get_text(1)):
+		row.select(0)
+	await _until(func(): return "await tool.acquire()" in _current_line(), "the wait opens")
 
 
 func test_a_monitor_in_the_game_opens_lines_too():
