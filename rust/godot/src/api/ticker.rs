@@ -96,7 +96,7 @@ pub fn install(node: Gd<Node>, runner: Rc<Runner>) {
         .insert(id, slot.clone());
     slot.mend();
     // A node that enters during `_process` misses that frame's, but not its timers.
-    if let Some(timer) = engine::tree().and_then(|mut tree| tree.create_timer(0.0)) {
+    if let Some(timer) = engine::new_timer(0.0) {
         let link = Link::listen(Signal::from_object_signal(&timer, "timeout"), None);
         link.react(move |event| {
             if event == Event::Fired {

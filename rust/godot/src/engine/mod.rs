@@ -11,11 +11,12 @@ pub mod report;
 mod subscription;
 pub mod table;
 pub mod time;
+mod tree;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 
-use godot::classes::{Engine, SceneTree};
+use godot::classes::Engine;
 use godot::prelude::*;
 
 pub use self::emission::Emission;
@@ -23,6 +24,7 @@ pub use self::later::{after_deferred, later, next_frame, run_later};
 pub use self::link::{Event, Link, Listener};
 pub use self::names::{describe_signal, name_of};
 pub use self::subscription::Subscription;
+pub use self::tree::{new_timer, new_tween, new_unscaled_timer, root, tree};
 use crate::raw::layer;
 
 /// How far the extension is on its way out. The phases come in this order.
@@ -104,10 +106,6 @@ pub fn enter(phase: Phase) {
         state.time.take();
         state.pace.close();
     }
-}
-
-pub fn tree() -> Option<Gd<SceneTree>> {
-    Engine::singleton().get_main_loop()?.try_cast().ok()
 }
 
 fn add_signal(anchor: &Gd<Object>, name: &str) -> Signal {

@@ -53,11 +53,7 @@ impl Time {
         if self.scale > 0.0 {
             self.stopwatch = None;
         } else if self.stopwatch.is_none() {
-            self.stopwatch = super::tree().and_then(|mut tree| {
-                tree.create_timer_ex(STOPWATCH)
-                    .ignore_time_scale(true)
-                    .done()
-            });
+            self.stopwatch = super::new_unscaled_timer(STOPWATCH);
         }
     }
 }

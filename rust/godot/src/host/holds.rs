@@ -100,6 +100,6 @@ pub fn watch(runner: Rc<Runner>, coroutine: Coroutine, mut seconds: f64) {
 }
 
 fn frame_length() -> f64 {
-    let root = engine::tree().and_then(|tree| tree.get_root());
+    let root = engine::root();
     root.map_or(0.0, |root| root.get_process_delta_time())
 }

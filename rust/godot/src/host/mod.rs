@@ -98,7 +98,7 @@ pub fn tick_detached() {
     if let Some(runner) = find(engine::anchor()) {
         let root = engine::tree()
             .filter(|tree| !tree.is_paused())
-            .and_then(|tree| tree.get_root());
+            .and_then(|_| engine::root());
         let delta = root.map_or(0.0, |root| root.get_process_delta_time().max(0.0));
         runner.scheduler.run_tick(Callback::Idle, delta, delta);
     }

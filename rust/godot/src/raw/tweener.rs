@@ -1,6 +1,6 @@
 //! The Tween of a Tweener, which keeps that one's id and has no method to tell it.
 
-use godot::classes::Tween;
+use godot::classes::{IntervalTweener, Tween};
 use godot::prelude::*;
 
 use super::{Held, is_class, search};
@@ -18,7 +18,12 @@ pub struct TweenerLayout {
 impl TweenerLayout {
     /// Finds out by adding a Tweener to `tween`.
     pub fn find(tween: &mut Gd<Tween>) -> Option<Self> {
-        let tweener = Held::of(tween.tween_interval(0.0)?.instance_id())?;
+        #[allow(
+            clippy::useless_conversion,
+            reason = "it is no Option from API level 4.6 on"
+        )]
+        let tweener: Option<Gd<IntervalTweener>> = tween.tween_interval(0.0).into();
+        let tweener = Held::of(tweener?.instance_id())?;
         // SAFETY: it has that room, and is new.
         let offset = unsafe { search::places_of(&tweener, tween.instance_id(), ROOM) }.next()?;
         let class = "Tweener".into();

@@ -32,18 +32,16 @@ pub struct FrameEnd {
 
 impl FrameEnd {
     pub fn new(then: fn(&Pace)) -> Option<Self> {
-        let mut tree = engine::tree()?;
-        let timer = tree.create_timer(0.0)?;
+        let timer = engine::new_timer(0.0)?;
         let timeout = Link::listen(Signal::from_object_signal(&timer, "timeout"), None);
         timeout.react(move |event| {
             if event == Event::Fired {
                 defer(GENERATIONS, then);
             }
         });
-        let stopwatch = tree.create_timer_ex(STOPWATCH).ignore_time_scale(true);
         Some(Self {
             _timeout: timeout,
-            stopwatch: stopwatch.done()?,
+            stopwatch: engine::new_unscaled_timer(STOPWATCH)?,
         })
     }
 
@@ -75,7 +73,7 @@ pub struct FrameStart {
 
 impl FrameStart {
     pub fn new() -> Self {
-        let root = engine::tree().and_then(|tree| tree.get_root());
+        let root = engine::root();
         let input = root.map(|root| Signal::from_object_signal(&root, "window_input"));
         Self {
             _input: input.map(|input| Subscription::new(&input, hear_input)),

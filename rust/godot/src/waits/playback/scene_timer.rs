@@ -31,7 +31,7 @@ struct Reading {
 }
 
 fn longest_delta() -> f64 {
-    let root = engine::tree().and_then(|tree| tree.get_root());
+    let root = engine::root();
     root.map_or(0.0, |root| time::longest_delta(&root.upcast()))
 }
 

@@ -97,7 +97,7 @@ impl Tweening {
 fn tween_of(tweener: InstanceId) -> Option<Gd<Tween>> {
     let state = STATE.get();
     let layout = state.tweeners.get_or_init(|| {
-        let mut tween = engine::tree()?.create_tween()?;
+        let mut tween = engine::new_tween()?;
         let layout = TweenerLayout::find(&mut tween);
         tween.kill();
         layout

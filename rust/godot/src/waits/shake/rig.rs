@@ -46,7 +46,7 @@ impl Rigs {
         self.enter(Phase::Callbacks);
         if frame == FrameSignal::Process {
             // The timers come just before the tweens.
-            let timer = engine::tree().and_then(|mut tree| tree.create_timer(0.0));
+            let timer = engine::new_timer(0.0);
             let timeout = timer.map(|timer| Signal::from_object_signal(&timer, "timeout"));
             self.at(timeout, Self::begin_tweens);
         }
@@ -59,7 +59,7 @@ impl Rigs {
         self.enter(Phase::Tweens);
         // The youngest tween is stepped last. A deferred call would come too late for the
         // interpolation of a Camera3D.
-        let last = engine::tree().and_then(|mut tree| tree.create_tween());
+        let last = engine::new_tween();
         let finished = last.map(|mut tween| {
             tween.set_pause_mode(TweenPauseMode::PROCESS);
             tween.set_ignore_time_scale();

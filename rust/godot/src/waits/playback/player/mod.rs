@@ -243,7 +243,9 @@ impl Playback for Player {
         if self.has_handed_on(&player, wanted) {
             Some(true)
         } else if clip_of(&player) != *wanted {
-            (!player.get_queue().contains(&GString::from(wanted))).then_some(false)
+            // The queue's type depends on gdext's API level, which a Rust game chooses.
+            let queue = player.get_queue().to_variant();
+            (!queue.call("has", &[wanted.to_variant()]).booleanize()).then_some(false)
         } else if player.is_playing() {
             None
         } else {
@@ -257,7 +259,9 @@ impl Playback for Player {
 }
 
 fn clip_of(player: &AnimationPlayer) -> StringName {
-    StringName::from(&player.get_assigned_animation())
+    // It is a String at API level 4.5, and a StringName from 4.6 on.
+    let name = player.get_assigned_animation().to_variant();
+    name.try_to_relaxed().unwrap_or_default()
 }
 
 /// Where a playing clip begins and ends, in the direction in which it plays.
