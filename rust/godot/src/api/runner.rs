@@ -188,6 +188,11 @@ impl Exposed for CoroutineRunner {
         self.runner()
     }
 
+    #[inline]
+    fn find(object: InstanceId) -> Option<Rc<Runner>> {
+        host::find(object)
+    }
+
     fn refuse(method: &'static str) -> Option<InstanceId> {
         handle::refusal::refuse("CoroutineRunner", method)
     }

@@ -33,8 +33,6 @@ pub struct Driver {
     innermost: Option<Call>,
     /// The calls above it, outermost first.
     callers: Vec<Call>,
-    /// The signal of the latest plain await, which the next is likely to be for as well.
-    source: Option<Rc<PlainSignal>>,
     /// Until the Callable has been called: the call that started it, for messages.
     origin: Option<&'static str>,
     /// That of `lock.run`. It becomes the coroutine's first cleanup, and so is given back last.
@@ -65,7 +63,6 @@ impl Driver {
             kept: None,
             innermost: None,
             callers: Vec::new(),
-            source: None,
             origin: Some(origin),
             permit,
         }
@@ -195,29 +192,27 @@ impl Driver {
             let call = self.innermost.as_mut().expect("a call has suspended");
             let id = function.id();
             self.progress.calls().set(self.callers.len(), Some(id));
-            let mut capture = |signal: &Signal| call.capture(&function, signal);
-            if let Some(claim) = step.claim_last(&mut capture) {
+            if let Some(claim) = step.claim_last(|signal| call.capture(&function, signal)) {
                 return self.suspend_on_claim(this, id, claim);
             }
-            if known.is_none()
-                && function.is_latest()
-                && let Some(source) = PlainSignal::guess(self.source.as_ref(), &mut capture)
-            {
-                return self.suspend_on_source(id, source);
-            }
-            let signal = known.take().or_else(|| function.awaited());
+            let mut later = None;
+            let capture = |signal: &Signal| {
+                // Our connection has to take the place of the engine's, among the signal's others.
+                later = (!function.is_latest()).then(|| SetAside::after(signal, id));
+                call.capture(&function, signal)
+            };
+            let signal = match known.take() {
+                None => function.awaited_where(capture),
+                known => known.filter(capture),
+            };
             let Some((emitter, signal)) = signal.and_then(|it| Some((raw::emitter(&it)?, it)))
             else {
                 return self.unconnected(this);
             };
-            // Our connection has to take the place of the engine's, among the signal's others.
-            let later = (!function.is_latest()).then(|| SetAside::after(&signal, id));
-            if !capture(&signal) {
-                return self.unconnected(this);
-            }
-            let Some(callee) = function.callee(&signal) else {
+            let Some(callee) = function.callee(&signal, emitter) else {
                 if emitter != engine::anchor() {
-                    return self.suspend_on_source(id, PlainSignal::new(signal, emitter));
+                    let source = PlainSignal::new(signal, emitter);
+                    return self.suspend(Suspension::on_signal(&self.progress, id, &source));
                 }
                 drop(later);
                 return self.suspend_on_claim(this, id, ports::claim(&signal));
@@ -244,13 +239,6 @@ impl Driver {
     fn unconnected(&self, this: &Coroutine) -> Ran {
         self.progress.begin_wait(What::Core, false);
         self.source_lost(this, Loss::Unconnected)
-    }
-
-    #[inline]
-    fn suspend_on_source(&mut self, function: InstanceId, source: Rc<PlainSignal>) -> Ran {
-        let suspension = Suspension::on_signal(&self.progress, function, &source);
-        self.source = Some(source);
-        self.suspend(suspension)
     }
 
     #[inline]

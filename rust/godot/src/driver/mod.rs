@@ -22,7 +22,6 @@ mod wait;
 mod what;
 
 use std::cell::RefCell;
-use std::rc::Rc;
 
 pub use self::callbacks::{Predicate, call_on_worker, on_exit, on_scope_exit};
 pub use self::child::{Child, StopOnDrop};
@@ -40,8 +39,6 @@ struct State {
     frames: frame_signals::Batches,
     journal: receipts::Journal,
     unawaited: stray::Unawaited,
-    /// The latest source of any coroutine: the best guess for one that has no history.
-    latest: RefCell<Option<Rc<plain_signal::PlainSignal>>>,
 }
 
 layer!(STATE: State);

@@ -4,7 +4,6 @@ use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll};
 
-use godot::classes::Tween;
 use godot::prelude::*;
 use godot_coroutines_core::Coroutine;
 use godot_coroutines_core::embed::{self, CoroutineExt};
@@ -46,12 +45,12 @@ impl Suspension {
     /// Listens in place of `state`, which has been cut off from the source.
     #[inline]
     pub fn on_signal(progress: &Rc<Progress>, state: InstanceId, source: &PlainSignal) -> Self {
-        let (signal, polled) = (&source.signal, source.hearing == Hearing::Tween);
+        let (signal, polled) = (&source.signal, matches!(source.hearing, Hearing::Tween(_)));
         progress.begin_wait(What::Signal(signal.clone()), polled);
         let link = || progress.resume_by(state, Link::listen(signal.clone(), Some(state)));
         match source.hearing {
             Hearing::Ordinary => Self::Signal(link()),
-            Hearing::Tween => Self::Tween(link(), Box::pin(tween_death(source.emitter))),
+            Hearing::Tween(tween) => Self::Tween(link(), Box::pin(tween_death(tween))),
             Hearing::Frame(frame) => {
                 frame_signals::wait(frame, signal, progress.clone());
                 let _guard = progress.guard(state, frame != FrameSignal::PostDraw);
@@ -114,8 +113,8 @@ fn poll_link(link: &Link, progress: &Progress, cx: &mut Context<'_>) -> Poll<Var
     Poll::Pending
 }
 
-async fn tween_death(tween: InstanceId) {
-    while Gd::<Tween>::try_from_instance_id(tween).is_ok_and(|tween| tween.is_valid()) {
+async fn tween_death(tween: raw::TweenId) {
+    while tween.is_valid() {
         embed::poll_frame().await;
     }
 }

@@ -18,8 +18,8 @@ pub enum FrameSignal {
 
 pub(super) struct Hooks {
     on_frame: fn(FrameSignal),
-    /// Indexed by [`FrameSignal`], once there is a tree.
-    signals: RefCell<Vec<Signal>>,
+    /// With their emitters. Indexed by [`FrameSignal`], once there is a tree.
+    signals: RefCell<Vec<(Signal, Option<InstanceId>)>>,
 }
 
 /// For `Process` and `Physics`. Equal Callables are made from the same functions.
@@ -37,7 +37,7 @@ impl Hooks {
     }
 
     pub fn disconnect(&self) {
-        for (signal, hook) in self.signals.take().iter().zip(HOOKS) {
+        for ((signal, _), hook) in self.signals.take().iter().zip(HOOKS) {
             if raw::emitter(signal).is_some() {
                 raw::try_disconnect(signal, &raw::hook(hook));
             }
@@ -60,18 +60,21 @@ pub fn connect() {
     for (signal, hook) in signals.iter().zip(HOOKS) {
         signal.connect(&raw::hook(hook));
     }
+    let emitters: Vec<_> = signals.iter().map(raw::emitter).collect();
+    let signals = signals.into_iter().zip(emitters).collect();
     state.hooks.signals.replace(signals);
 }
 
 impl FrameSignal {
-    pub fn of(signal: &Signal) -> Option<Self> {
+    #[inline]
+    pub fn of(signal: &Signal, emitter: InstanceId) -> Option<Self> {
         let state = STATE.get();
         let index = state
             .hooks
             .signals
             .borrow()
             .iter()
-            .position(|it| it == signal)?;
+            .position(|it| it.1 == Some(emitter) && it.0 == *signal)?;
         Some([Self::Process, Self::Physics, Self::PostDraw][index])
     }
 }

@@ -75,7 +75,7 @@ pub enum Caller {
 /// The core's stand-in for an object; `None` if the object has been freed.
 #[inline]
 pub fn of(id: InstanceId, caller: Caller) -> Option<Owner> {
-    known(id).or_else(|| Some(watch(Gd::try_from_instance_id(id).ok()?, caller)))
+    known(id).or_else(|| raw::is_alive(id).then(|| watch(id, caller)))
 }
 
 /// Like [`of`], but a Script is no owner.
@@ -135,14 +135,13 @@ fn keep_alive(key: u64) -> Option<Box<dyn Any>> {
     Some(Box::new(raw::object(id)?))
 }
 
-fn watch(object: Gd<Object>, caller: Caller) -> Owner {
-    let id = object.instance_id();
+fn watch(id: InstanceId, caller: Caller) -> Owner {
     let keep = id.is_ref_counted().then_some(keep_alive as KeepAlive);
     let owner = Owner::keyed(id.to_i64().cast_unsigned(), keep);
-    let node = object.try_cast::<Node>().ok();
+    let node = NodeId::of(id);
     let watch = Watch {
         owner: owner.clone(),
-        node: node.as_ref().map(NodeId::new),
+        node,
         sentinel: None,
         death: None,
         exit: None,
@@ -155,12 +154,13 @@ fn watch(object: Gd<Object>, caller: Caller) -> Owner {
         return owner;
     };
     // Until it is ready, a node in the tree is mostly busy with its children and refuses more.
-    let busy = !node.is_node_ready() && node.is_inside_tree();
-    let api = || ClassDb::singleton().class_get_api_type(&StringName::from(&node.get_class()));
-    let may_be_bound = caller == Caller::Rust && api() != ApiType::CORE;
-    owner.set_held(!NodeId::new(&node).can_process());
+    let busy = !node.is_ready() && node.is_inside_tree();
+    let api =
+        |it: Gd<Node>| ClassDb::singleton().class_get_api_type(&StringName::from(&it.get_class()));
+    let may_be_bound = caller == Caller::Rust && node.get().map(api) != Some(ApiType::CORE);
+    owner.set_held(!node.can_process());
     verify_soon(id);
-    if busy || may_be_bound || !attach(&node) {
+    if busy || may_be_bound || !attach(node) {
         watch_death(id);
     }
     owner
@@ -229,12 +229,12 @@ impl Watch {
 }
 
 /// Gives a node its sentinel if it can take a child now.
-fn attach(node: &Gd<Node>) -> bool {
-    let id = node.instance_id();
-    let kept = update(id, |watch| watch.sentinel()).flatten();
-    let sentinel = kept.unwrap_or_else(|| STATE.get().sentinels.instantiate(NodeId::new(node)));
-    update(id, |watch| watch.sentinel = Some(NodeId::new(&sentinel)));
-    sentinel::add_to(node, &sentinel)
+fn attach(node: NodeId) -> bool {
+    let kept = update(node.id(), |watch| watch.sentinel).flatten();
+    let kept = kept.filter(|it| raw::is_alive(it.id()));
+    let sentinel = kept.unwrap_or_else(|| STATE.get().sentinels.instantiate(node));
+    update(node.id(), |watch| watch.sentinel = Some(sentinel));
+    sentinel::add_to(node, sentinel)
 }
 
 fn verify_soon(id: InstanceId) {
@@ -264,9 +264,7 @@ fn verify_node(id: InstanceId) {
         // If it is still there, someone has freed the sentinel of a node that has no parent.
         forget(id);
     } else if let Some(node) = living_node(id) {
-        if sentinel.is_some_and(|it| sentinel::is_in_place(node, it))
-            || node.get().is_some_and(|it| attach(&it))
-        {
+        if sentinel.is_some_and(|it| sentinel::is_in_place(node, it)) || attach(node) {
             let _death = update(id, |watch| watch.death.take());
         } else {
             // It is tried again before the next tick.

@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use godot::classes::node::{InternalMode, ProcessMode};
+use godot::classes::node::ProcessMode;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 
@@ -56,12 +56,13 @@ impl Class {
         }
     }
 
-    pub fn instantiate(&self, owner: NodeId) -> Gd<Node> {
+    pub fn instantiate(&self, owner: NodeId) -> NodeId {
         let sentinel = Sentinel {
             owner: Some(owner),
             ..Sentinel::default()
         };
-        let mut node: Gd<Node> = raw::Value::new(self.native.instantiate(sentinel)).to();
+        let object = raw::object_id(&raw::Value::new(self.native.instantiate(sentinel)));
+        let node = object.and_then(NodeId::of).expect("it is a Node");
         node.set_name(&self.name);
         node
     }
@@ -96,21 +97,19 @@ pub fn is_in_place(node: NodeId, sentinel: NodeId) -> bool {
 }
 
 /// False if the node is busy with its children, which cannot be asked beforehand.
-pub fn add_to(node: &Gd<Node>, sentinel: &Gd<Node>) -> bool {
-    if let Some(mut parent) = sentinel.get_parent() {
-        parent.remove_child(sentinel);
+pub fn add_to(node: NodeId, sentinel: NodeId) -> bool {
+    if let Some(mut parent) = sentinel.parent().and_then(NodeId::get) {
+        parent.remove_child(&sentinel.get().expect("it has a parent"));
     }
     let state = STATE.get();
-    let reordered = state.sentinels.reordered.of(node.instance_id());
+    let reordered = state.sentinels.reordered.of(node.id());
     let _unheard = reordered.as_ref().map(SetAside::all);
     // It ends as soon as the engine has accepted the child, before any user code runs.
     state.silence.set(Some(Silence::begin()));
     // At the back, it would make the engine sort the children again after each `add_child`.
-    (node.clone().add_child_ex(sentinel))
-        .internal(InternalMode::FRONT)
-        .done();
+    node.add_internal(sentinel);
     state.silence.take();
-    is_in_place(NodeId::new(node), NodeId::new(sentinel))
+    is_in_place(node, sentinel)
 }
 
 impl Native for Sentinel {
@@ -120,10 +119,10 @@ impl Native for Sentinel {
     fn notified(&self, this: InstanceId, what: i32) {
         use NodeNotification as N;
         let what = N::from(what);
-        let this = move || Gd::<Node>::from_instance_id(this);
+        let object = move || Gd::<Node>::from_instance_id(this);
         let Some(node) = self.owner else {
             if what == N::EXTENSION_RELOADED {
-                this().queue_free();
+                object().queue_free();
             }
             return;
         };
@@ -155,14 +154,14 @@ impl Native for Sentinel {
             }
             N::PREDELETE => {
                 self.freeing.store(true, Relaxed);
-                match goes_with(NodeId::new(&this()), node) {
+                match NodeId::of(this).is_some_and(|it| goes_with(it, node)) {
                     true => super::owner_freed(owner),
                     false => super::sentinel_removed(owner, true),
                 }
             }
             _ if hold_changed => {
                 // With a mode of its own, from a `propagate_call`, it would hear no more.
-                this().set_process_mode(ProcessMode::INHERIT);
+                object().set_process_mode(ProcessMode::INHERIT);
                 super::refresh(owner);
             }
             _ => {}

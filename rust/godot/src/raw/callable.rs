@@ -6,6 +6,7 @@ use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use godot::prelude::*;
@@ -100,9 +101,17 @@ pub trait Receiver: 'static {
     fn dropped(&self);
 }
 
+struct Shared<R: Receiver> {
+    receiver: MainOnly<R>,
+    is_one_shot: bool,
+    /// Another thread has made its one call. The main one may still drop the last copy, and the
+    /// news of that must not overtake the call.
+    has_mailed: AtomicBool,
+}
+
 /// Shares a receiver with the Callable that it connects.
 pub struct Listener<R: Receiver> {
-    shared: Arc<MainOnly<R>>,
+    shared: Arc<Shared<R>>,
     /// The engine disconnects the Callable along with this object.
     target: Option<InstanceId>,
     main_thread: PhantomData<*const ()>,
@@ -112,16 +121,20 @@ impl<R: Receiver> Behaviour for Listener<R> {
     unsafe fn call(data: *mut c_void, args: &[&Variant]) {
         // SAFETY: `connect` made the data from such an Arc, which the Callable still holds.
         let shared = unsafe {
-            Arc::increment_strong_count(data.cast::<MainOnly<R>>());
-            Arc::from_raw(data.cast::<MainOnly<R>>())
+            Arc::increment_strong_count(data.cast::<Shared<R>>());
+            Arc::from_raw(data.cast::<Shared<R>>())
         };
         let copies = args.iter().map(|value| copy(value));
         if on_main_thread() {
-            return shared.get().called(copies);
+            return shared.receiver.get().called(copies);
         }
         let args: Vec<_> = copies.map(Portable::new).collect();
+        shared
+            .has_mailed
+            .store(shared.is_one_shot, Ordering::Release);
         post(move || {
             shared
+                .receiver
                 .get()
                 .called(args.into_iter().map(Portable::into_inner))
         });
@@ -130,9 +143,10 @@ impl<R: Receiver> Behaviour for Listener<R> {
 
 unsafe extern "C" fn listener_dropped<R: Receiver>(data: *mut c_void) {
     // SAFETY: the engine calls this once, with the reference that `connect` gave it.
-    let shared = unsafe { Arc::from_raw(data.cast::<MainOnly<R>>()) };
-    let tell = move || shared.get().dropped();
-    match on_main_thread() {
+    let shared = unsafe { Arc::from_raw(data.cast::<Shared<R>>()) };
+    let at_once = on_main_thread() && !shared.has_mailed.load(Ordering::Acquire);
+    let tell = move || shared.receiver.get().dropped();
+    match at_once {
         true => _ = catch_unwind(AssertUnwindSafe(tell)),
         false => post(tell),
     }
@@ -153,7 +167,11 @@ impl<R: Receiver> Listener<R> {
         flags: i64,
     ) -> Self {
         let listener = Self {
-            shared: Arc::new(MainOnly::new(receiver)),
+            shared: Arc::new(Shared {
+                receiver: MainOnly::new(receiver),
+                is_one_shot: flags & super::ONE_SHOT != 0,
+                has_mailed: AtomicBool::new(false),
+            }),
             target,
             main_thread: PhantomData,
         };
@@ -199,7 +217,7 @@ impl<R: Receiver> Deref for Listener<R> {
     #[inline]
     fn deref(&self) -> &R {
         // SAFETY: it was made on the main thread, and cannot leave that.
-        unsafe { self.shared.get_unchecked() }
+        unsafe { self.shared.receiver.get_unchecked() }
     }
 }
 

@@ -111,6 +111,12 @@ pub trait Exposed: Sized + 'static {
 
     fn this(&self) -> Self::This;
 
+    /// What [`Self::this`] would give, if the object's id tells that. It spares one of gdext's
+    /// borrows, which end in a system call where gdext allows threads.
+    fn find(_object: InstanceId) -> Option<Self::This> {
+        None
+    }
+
     /// Logs a call from another thread, and names the object to return from it.
     fn refuse(method: &'static str) -> Option<InstanceId>;
 }
@@ -124,6 +130,17 @@ pub(super) trait Home<T> {
     /// `instance` has to be the engine's instance pointer of a living `T` that has this home.
     unsafe fn with<R>(instance: sys::GDExtensionClassInstancePtr, using: impl FnOnce(&T) -> R)
     -> R;
+
+    /// # Safety
+    /// As for [`Self::with`].
+    #[inline]
+    unsafe fn this(instance: sys::GDExtensionClassInstancePtr) -> T::This
+    where
+        T: Exposed,
+    {
+        // SAFETY: as the caller promises.
+        unsafe { Self::with(instance, T::this) }
+    }
 
     /// Whether an instance may be used on other threads.
     fn crosses_threads() -> bool;
@@ -154,6 +171,19 @@ impl<T: WithBaseField> Home<T> for Gdext {
     ) -> R {
         // SAFETY: as the caller promises.
         using(&unsafe { as_storage::<T>(instance) }.get())
+    }
+
+    #[inline]
+    unsafe fn this(instance: sys::GDExtensionClassInstancePtr) -> T::This
+    where
+        T: Exposed,
+    {
+        // SAFETY: as the caller promises.
+        unsafe {
+            let id = (api().object_get_instance_id)(as_storage::<T>(instance).base().obj_sys());
+            let found = InstanceId::try_from_i64(id.cast_signed()).and_then(T::find);
+            found.unwrap_or_else(|| Self::with(instance, T::this))
+        }
     }
 }
 
@@ -187,7 +217,7 @@ unsafe fn invoke<T: Exposed, H: Home<T>>(
     let args = Args(given);
     let instance = Some(instance).filter(|instance| !instance.is_null());
     // SAFETY: as the caller promises; only one of the two is called, and nothing before it.
-    let this = || Some(unsafe { H::with(instance?, T::this) });
+    let this = || Some(unsafe { H::this(instance?) });
     // SAFETY: as above.
     let borrowing = |call: &dyn Fn(&T) -> Option<Variant>| unsafe { H::with(instance?, call) };
     let run = || match (&method.call, super::on_main_thread()) {

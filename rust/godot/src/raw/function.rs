@@ -16,8 +16,8 @@ use godot_coroutines_core::StackFrame;
 use super::layout::{Fate, Landmarks, Layout};
 use super::table::method_bind;
 use super::{
-    Held, STATE, Transient, call, call_bound, construct, emitter, is_class, is_connected, nil,
-    signal, table, to_const, try_disconnect,
+    Held, STATE, Transient, call, call_bound, construct, is_class, nil, signal, table, to_const,
+    try_disconnect,
 };
 
 const NAME: &str = "GDScriptFunctionState";
@@ -31,10 +31,8 @@ pub(super) struct Class {
     /// The method of that name, which saves a search.
     bound_resume: Cell<Option<sys::GDExtensionMethodBindPtr>>,
     completed: StringName,
-    incoming: StringName,
     /// Unset until the probe has seen that the engine has the method.
     is_valid: OnceCell<StringName>,
-    signal_key: Variant,
     layout: OnceCell<Layout>,
 }
 
@@ -46,11 +44,14 @@ impl Class {
             resume: RESUME.into(),
             bound_resume: Cell::new(None),
             completed: "completed".into(),
-            incoming: "get_incoming_connections".into(),
             is_valid: OnceCell::new(),
-            signal_key: "signal".to_variant(),
             layout: OnceCell::new(),
         }
+    }
+
+    #[inline]
+    pub fn layout(&self) -> Option<&Layout> {
+        self.layout.get()
     }
 
     #[inline]
@@ -85,6 +86,13 @@ impl FunctionState {
 
     pub fn of(id: InstanceId) -> Option<Self> {
         Self::new(Held::of(id)?.into_value()).ok()
+    }
+
+    /// The state whose `completed` this is.
+    #[inline]
+    pub fn ending_with(signal: &Signal, emitter: InstanceId) -> Option<Self> {
+        let is_completed = || signal.name() == STATE.get().functions.completed;
+        (emitter.is_ref_counted() && is_completed()).then(|| Self::of(emitter))?
     }
 
     #[inline]
@@ -132,15 +140,13 @@ impl FunctionState {
         Transient(ManuallyDrop::new(callable))
     }
 
-    /// Asks the engine which signal is to resume it, which is slow. There is none if the emitter has
-    /// been freed, or if the function has been resumed or captured.
-    pub fn awaited(&self) -> Option<Signal> {
-        let class = &STATE.get().functions;
-        let list = call(&self.0, &class.incoming, &[]).ok()?;
-        let connection = list.try_to::<AnyArray>().ok()?.get(0)?;
-        let connection = connection.try_to::<VarDictionary>().ok()?;
-        let signal = connection.get(&class.signal_key)?.try_to().ok()?;
-        (emitter(&signal).is_some() && is_connected(&signal, &self.callback())).then_some(signal)
+    /// Whether it was made right after that object, as it is after the state of a call that it
+    /// awaits.
+    #[inline]
+    pub fn follows(&self, object: InstanceId) -> bool {
+        /// Above these bits, an instance id counts the objects that have been made.
+        const SLOT_BITS: u32 = 24;
+        (object.to_i64() >> SLOT_BITS) + 1 == self.id().to_i64() >> SLOT_BITS
     }
 
     /// Cuts it off from `signal`, if that is what it awaits.

@@ -13,7 +13,7 @@
 //! around it have been checked.
 
 use std::ptr;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicI32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use godot::prelude::*;
 use godot_coroutines_core::StackFrame;
@@ -68,6 +68,47 @@ pub enum Fate {
     Reloaded,
 }
 
+/// The numbers in a local, which may be outdated or torn. Nothing is reached through them but by a
+/// lookup.
+#[derive(Clone, Copy)]
+pub(super) enum Trace {
+    /// With the [address](address_of) of its name.
+    Signal {
+        name: usize,
+        emitter: InstanceId,
+    },
+    Object(InstanceId),
+}
+
+impl Trace {
+    /// A Variant has its type first, and its contents from byte 8 on.
+    ///
+    /// # Safety
+    /// The memory has to be allocated, and aligned to 8 bytes.
+    #[inline]
+    unsafe fn of(local: *mut Variant) -> Option<Self> {
+        // SAFETY: as the caller promises. A Variant has at least 24 bytes.
+        unsafe {
+            let id = |at| AtomicU64::from_ptr(local.byte_add(at).cast()).load(Relaxed);
+            let id = |at| InstanceId::try_from_i64(id(at).cast_signed());
+            match AtomicI32::from_ptr(local.cast()).load(Relaxed) {
+                kind if kind == VariantType::SIGNAL.ord => Some(Self::Signal {
+                    name: AtomicUsize::from_ptr(local.byte_add(8).cast()).load(Relaxed),
+                    emitter: id(16)?,
+                }),
+                kind if kind == VariantType::OBJECT.ord => id(8).map(Self::Object),
+                _ => None,
+            }
+        }
+    }
+}
+
+/// It is the same for equal names.
+pub(super) fn address_of(name: &StringName) -> usize {
+    // SAFETY: a StringName is one address.
+    unsafe { *ptr::from_ref(name).cast() }
+}
+
 fn member<T>(state: &FunctionState, offset: usize) -> *mut T {
     state.0.pointer.wrapping_byte_add(offset).cast()
 }
@@ -113,8 +154,7 @@ impl Layout {
         // SAFETY: each place below lies before the end of the tail.
         let address = |at| unsafe { member::<usize>(state, at).read_unaligned() };
         let names = line - 8 - 4 * WORD;
-        // SAFETY: a StringName is one address, which is the same for equal names.
-        let name = unsafe { *ptr::from_ref(&StringName::from(landmarks.function)).cast() };
+        let name = address_of(&StringName::from(landmarks.function));
         let has_names = landmarks.has_names && address(names) == name;
         let mut layout = Self {
             names: has_names.then_some(names),
@@ -174,13 +214,26 @@ impl Layout {
         }
     }
 
+    /// Of the signals and objects among its locals, the last first.
+    #[inline]
+    pub fn traces<'a>(
+        &self,
+        state: &'a FunctionState,
+    ) -> Option<impl Iterator<Item = Trace> + Clone + use<'a>> {
+        let locals = self.locals(state).filter(|it| it.addr() % 8 == 0)?;
+        // SAFETY: a state keeps the memory of its stack for as long as it lives.
+        let trace = move |index| unsafe { Trace::of(locals.cast::<Variant>().add(index)) };
+        Some((0..locals.len()).rev().filter_map(trace))
+    }
+
+    #[inline]
     fn locals(&self, state: &FunctionState) -> Option<*mut [Variant]> {
         let address = self.stack_size - WORD;
-        // SAFETY: every state has these members.
+        // SAFETY: every state has these members. Another thread may be clearing the size.
         let (stack, size) = unsafe {
             (
                 member::<*mut Variant>(state, address).read_unaligned(),
-                member::<i32>(state, self.stack_size).read_unaligned(),
+                AtomicI32::from_ptr(member(state, self.stack_size)).load(Relaxed),
             )
         };
         let count = usize::try_from(size).ok()?.checked_sub(RESERVED)?;

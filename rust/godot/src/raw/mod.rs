@@ -10,6 +10,7 @@
 
 #![allow(unsafe_code)]
 
+mod awaited;
 mod callable;
 mod callee;
 mod class;
@@ -46,7 +47,7 @@ pub use self::layer::{Layer, LayerSlot};
 pub use self::layout::{Fate, Landmarks};
 pub(crate) use self::native::native_class;
 pub use self::native::{Blank, Native, NativeClass, Parent};
-pub use self::node::NodeId;
+pub use self::node::{NodeId, TweenId};
 pub use self::plain::{boolean, integer, is_null_callable, to_integer, to_text};
 pub use self::registry::register;
 pub use self::signal::*;
@@ -62,6 +63,7 @@ struct State {
     /// The name of `Callable.call`.
     call: StringName,
     functions: function::Class,
+    finder: awaited::Finder,
     nodes: node::Methods,
 }
 
@@ -72,6 +74,7 @@ pub fn open() {
     STATE.open(State {
         call: "call".into(),
         functions: function::Class::new(),
+        finder: awaited::Finder::new(),
         nodes: node::Methods::new(),
     });
 }

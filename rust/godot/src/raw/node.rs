@@ -1,13 +1,15 @@
-//! The questions that are put to every new owner, and to every runner in each frame. gdext's checks
-//! and casts take several times as long as the answers.
+//! The calls that are made for every new owner, and for every runner and awaited Tween in each
+//! frame. gdext's checks and casts take several times as long as the calls.
 
 use std::ptr;
 
 use godot::prelude::*;
-use godot::sys::{GDExtensionMethodBindPtr as Method, GDExtensionObjectPtr};
+use godot::sys::{
+    GDExtensionConstTypePtr as Arg, GDExtensionMethodBindPtr as Method, GDExtensionObjectPtr,
+};
 
 use super::table::method_bind;
-use super::{STATE, api, pointer};
+use super::{STATE, api, is_class, pointer, to_const};
 
 pub(super) struct Methods {
     is_inside_tree: Method,
@@ -16,6 +18,13 @@ pub(super) struct Methods {
     is_blocking_signals: Method,
     parent: Method,
     priorities: [Method; 2],
+    is_ready: Method,
+    set_name: Method,
+    add_child: Method,
+    node: GString,
+    tween: GString,
+    /// An engine may be built without the class.
+    tween_is_valid: Option<Method>,
 }
 
 impl Methods {
@@ -31,6 +40,12 @@ impl Methods {
             parent: bind("get_parent", 3_160_264_692),
             priorities: ["get_process_priority", "get_physics_process_priority"]
                 .map(|name| bind(name, INT)),
+            is_ready: bind("is_node_ready", BOOL),
+            set_name: bind("set_name", 3_304_788_590),
+            add_child: bind("add_child", 3_863_233_950),
+            node: "Node".into(),
+            tween: "Tween".into(),
+            tween_is_valid: method_bind("Tween", "is_valid", 2_240_911_060),
         }
     }
 }
@@ -43,6 +58,11 @@ pub struct NodeId(InstanceId);
 impl NodeId {
     pub fn new(node: &Gd<Node>) -> Self {
         Self(node.instance_id_unchecked())
+    }
+
+    /// `None` unless it is a living Node, and on other threads.
+    pub fn of(id: InstanceId) -> Option<Self> {
+        is_class(id, &STATE.if_open()?.nodes.node).then_some(Self(id))
     }
 
     pub fn id(self) -> InstanceId {
@@ -64,6 +84,11 @@ impl NodeId {
             unsafe { call(method(&state.nodes), node, ptr::null(), out.cast()) };
         }
         answer
+    }
+
+    pub fn is_ready(self) -> bool {
+        // SAFETY: it returns a bool.
+        unsafe { self.ask::<u8>(|it| it.is_ready) != 0 }
     }
 
     pub fn is_inside_tree(self) -> bool {
@@ -99,5 +124,54 @@ impl NodeId {
     pub fn process_priority(self, physics: bool) -> i32 {
         // SAFETY: both return an int.
         unsafe { self.ask::<i64>(|it| it.priorities[usize::from(physics)]) as i32 }
+    }
+
+    pub fn set_name(self, name: &StringName) {
+        // SAFETY: `void set_name(StringName)`.
+        unsafe { self.tell(|it| it.set_name, &[to_const(name)]) }
+    }
+
+    /// Adds an internal child, at the front.
+    pub fn add_internal(self, child: Self) {
+        const FRONT: i64 = 1;
+        if let Some(child) = pointer(child.0) {
+            let args = [to_const(&child), to_const(&0_u8), to_const(&FRONT)];
+            // SAFETY: `void add_child(Node, bool, InternalMode)`, with a living Node.
+            unsafe { self.tell(|it| it.add_child, &args) }
+        }
+    }
+
+    /// # Safety
+    /// The method has to take these arguments, and return nothing.
+    unsafe fn tell(self, method: impl FnOnce(&Methods) -> Method, args: &[Arg]) {
+        if let Some((state, node)) = STATE.if_open().zip(pointer(self.0)) {
+            let call = api().object_method_bind_ptrcall;
+            // SAFETY: as the caller promises, on a living Node.
+            unsafe { call(method(&state.nodes), node, args.as_ptr(), ptr::null_mut()) };
+        }
+    }
+}
+
+/// The id of a Tween.
+#[derive(Clone, Copy)]
+pub struct TweenId {
+    id: InstanceId,
+    is_valid: Method,
+}
+
+impl TweenId {
+    /// `None` unless it is a living Tween.
+    #[inline]
+    pub fn of(id: InstanceId) -> Option<Self> {
+        let methods = &id.is_ref_counted().then(|| STATE.get())?.nodes;
+        let is_valid = methods.tween_is_valid?;
+        is_class(id, &methods.tween).then_some(Self { id, is_valid })
+    }
+
+    /// False once it has ended, or has been killed or freed.
+    #[inline]
+    pub fn is_valid(self) -> bool {
+        // SAFETY: it returns a bool, and is a method of the object's class.
+        unsafe { NodeId(self.id).ask::<u8>(|_| self.is_valid) != 0 }
     }
 }

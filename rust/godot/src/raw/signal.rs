@@ -3,7 +3,7 @@
 use godot::prelude::*;
 
 use super::table::builtin;
-use super::{Held, call_bound, construct, discard, is_alive, pointer, table, to_const};
+use super::{Held, api, call_bound, construct, discard, is_alive, pointer, table, to_const};
 
 /// `Object.CONNECT_ONE_SHOT`.
 pub const ONE_SHOT: i64 = 4;
@@ -22,6 +22,18 @@ pub fn signal_of(id: InstanceId, name: &StringName) -> Option<Signal> {
     let args = [to_const(&object), to_const(name)];
     // SAFETY: `Signal(Object, StringName)`, of a living object.
     Some(unsafe { construct(|out| (table().signal)(out, args.as_ptr())) })
+}
+
+/// `None` if the object has been freed, or has no such signal.
+#[inline]
+pub(super) fn existing_signal(id: InstanceId, name: &StringName) -> Option<Signal> {
+    let (object, call, mut has) = (pointer(id)?, api().object_method_bind_ptrcall, 0_u8);
+    let (args, out) = ([to_const(&object), to_const(name)], &raw mut has);
+    // SAFETY: `bool has_signal(StringName)` and `Signal(Object, StringName)`, of a living object.
+    unsafe {
+        call(table().has_signal, object, &raw const args[1], out.cast());
+        (has != 0).then(|| construct(|out| (table().signal)(out, args.as_ptr())))
+    }
 }
 
 /// `None` if the object has been freed. It takes no reference, so the object may be on its way out.

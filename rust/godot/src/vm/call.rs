@@ -43,21 +43,26 @@ impl Suspended {
         self.is_latest
     }
 
-    /// Asks the engine which signal it awaits, which is slow. There is none if the emitter has been
-    /// freed, or if another thread has resumed it.
+    /// There is none if the emitter has been freed, or if another thread has resumed it.
+    #[inline]
     pub fn awaited(&self) -> Option<Signal> {
-        self.state.awaited()
+        let callback = self.state.callback();
+        self.awaited_where(|signal| raw::is_connected(signal, &callback))
+    }
+
+    /// [`Self::awaited`], for a caller who tests the connection by capturing it.
+    #[inline]
+    pub fn awaited_where(&self, is_connected: impl FnMut(&Signal) -> bool) -> Option<Signal> {
+        self.state.awaited(is_connected)
     }
 
     /// The nested call whose end `signal` tells, if that is what it is.
-    pub fn callee(&self, signal: &Signal) -> Option<Self> {
-        /// Above these bits, an instance id counts the objects that have been made.
-        const SLOT_BITS: u32 = 24;
-        let state = FunctionState::of(raw::emitter(signal)?)?;
-        let serial = |id: InstanceId| id.to_i64() >> SLOT_BITS;
+    #[inline]
+    pub fn callee(&self, signal: &Signal, emitter: InstanceId) -> Option<Self> {
+        let state = FunctionState::ending_with(signal, emitter)?;
         // After `await f()`, the two states were made in a row, and only the caller holds the callee
         // too. A state that comes from `map` may be of any age.
-        let in_a_row = serial(state.id()) + 1 == serial(self.id());
+        let in_a_row = self.state.follows(state.id());
         let is_latest = self.is_latest && in_a_row && state.references() <= 3;
         Some(Self { state, is_latest })
     }

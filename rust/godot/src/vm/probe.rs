@@ -71,7 +71,7 @@ impl Probe {
             report::quietly(FunctionState::bind_resume);
         }
         let (completed, heard) = (caller.awaited()?, Rc::<Heard>::default());
-        let callee = caller.callee(&completed)?;
+        let callee = caller.callee(&completed, raw::emitter(&completed)?)?;
         let mut outer = Call::new(&caller);
         require(outer.capture(&caller, &completed) && callee.awaited()? == self.signal)?;
         let mut inner = Call::nested(&callee, caller.id(), heard.clone());

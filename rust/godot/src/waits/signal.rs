@@ -47,7 +47,9 @@ impl SignalWait {
     pub fn on(signal: &Signal, target: Option<InstanceId>) -> Self {
         Self {
             link: Link::listen(signal.clone(), target),
-            missed: FrameSignal::of(signal).map(|_| Rc::default()),
+            missed: raw::emitter(signal)
+                .and_then(|it| FrameSignal::of(signal, it))
+                .map(|_| Rc::default()),
         }
     }
 
