@@ -5,7 +5,8 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use super::{Run, engine, harness};
+use super::harness::{self, Session};
+use super::{Run, engine};
 use crate::library::{CHECKED_GAME, Freshness};
 use crate::process;
 use crate::project::{Game, Project};
@@ -26,7 +27,14 @@ pub fn run(run: &mut Run) -> Result<()> {
     project.add_library(CHECKED_GAME, Freshness { no_build: true })?;
     require_strict_safeguards(&project.import()?.log)?;
     let cases = engine::cases(run, CHECKED_GAME);
-    harness::play_suite(run, &Perturbed(project), &cases)
+    harness::play_suite(run, &Perturbed(&project), &cases)?;
+
+    // A debug engine notes every wait, which keeps coroutines out of the scheduler's hot loop.
+    let cases = Session {
+        prefix: "[release] ".into(),
+        ..cases
+    };
+    harness::play(run, &Perturbed(&project.export()?), &cases)
 }
 
 /// Reads cargo's messages, since its settings and its environment can change the dev profile.
@@ -64,9 +72,9 @@ fn require_strict_safeguards(log: &str) -> Result<()> {
 }
 
 /// A game in which glibc overwrites fresh and freed memory, so that reading either shows.
-struct Perturbed(Project);
+struct Perturbed<'a>(&'a dyn Game);
 
-impl Game for Perturbed {
+impl Game for Perturbed<'_> {
     fn command(&self) -> Command {
         let mut command = self.0.command();
         // Small blocks would go through the per-thread cache, which leaves them as they are.
@@ -79,7 +87,7 @@ impl Game for Perturbed {
     }
 
     fn project(&self) -> &Project {
-        &self.0
+        self.0.project()
     }
 }
 
