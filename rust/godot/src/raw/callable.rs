@@ -69,17 +69,21 @@ unsafe extern "C" fn call<B: Behaviour>(
     }
 }
 
+/// For a Callable whose data nobody asks the engine for.
+const NO_TOKEN: *mut c_void = ptr::null_mut();
+
 /// # Safety
 /// The functions have to be right for `data`, for as long as the Callable or a copy may be called.
-unsafe fn make(
+pub(super) unsafe fn make(
     data: *mut c_void,
+    token: *mut c_void,
     object: Option<InstanceId>,
     call_func: sys::GDExtensionCallableCustomCall,
     free_func: sys::GDExtensionCallableCustomFree,
 ) -> Callable {
     let mut info = sys::GDExtensionCallableCustomInfo2 {
         callable_userdata: data,
-        token: ptr::null_mut(),
+        token,
         object_id: object.map_or(0, |id| id.to_i64().cast_unsigned()),
         call_func,
         is_valid_func: None,
@@ -190,7 +194,7 @@ impl<R: Receiver> Listener<R> {
     unsafe fn callable(&self, free: sys::GDExtensionCallableCustomFree) -> Transient {
         let data = Arc::as_ptr(&self.shared).cast_mut().cast();
         // SAFETY: as the caller promises.
-        let callable = unsafe { make(data, self.target, Some(call::<Self>), free) };
+        let callable = unsafe { make(data, NO_TOKEN, self.target, Some(call::<Self>), free) };
         Transient(ManuallyDrop::new(callable))
     }
 
@@ -235,7 +239,7 @@ impl Behaviour for Hook {
 /// A callable for a plain function. Calls from other threads are ignored.
 pub fn hook(function: fn(&[&Variant])) -> Callable {
     // SAFETY: a function lives for ever.
-    unsafe { make(function as *mut c_void, None, Some(call::<Hook>), None) }
+    unsafe { make(function as _, NO_TOKEN, None, Some(call::<Hook>), None) }
 }
 
 unsafe extern "C" fn call_answering(
@@ -262,7 +266,7 @@ unsafe extern "C" fn call_answering(
 /// A [`hook`] that returns a value; to other threads, null.
 pub fn answering(function: fn(&[&Variant]) -> Variant) -> Callable {
     // SAFETY: a function lives for ever.
-    unsafe { make(function as *mut c_void, None, Some(call_answering), None) }
+    unsafe { make(function as _, NO_TOKEN, None, Some(call_answering), None) }
 }
 
 struct Job(Mutex<Option<Box<dyn FnOnce() + Send>>>);
@@ -286,7 +290,15 @@ unsafe extern "C" fn job_dropped(data: *mut c_void) {
 pub fn job(work: impl FnOnce() + Send + 'static) -> Callable {
     let data = Box::into_raw(Box::new(Job(Mutex::new(Some(Box::new(work))))));
     // SAFETY: the Callable owns the box.
-    unsafe { make(data.cast(), None, Some(call::<Job>), Some(job_dropped)) }
+    unsafe {
+        make(
+            data.cast(),
+            NO_TOKEN,
+            None,
+            Some(call::<Job>),
+            Some(job_dropped),
+        )
+    }
 }
 
 /// A StringName that is made and dropped without gdext's check of the thread.

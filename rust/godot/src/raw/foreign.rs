@@ -6,7 +6,8 @@ use std::ptr;
 use godot::prelude::*;
 use godot::sys;
 
-use super::{Portable, api, construct, to_const};
+use super::callable::make;
+use super::{Portable, api, to_const};
 
 /// Only its address counts, by which the engine tells these Callables from all others.
 static TOKEN: u8 = 0;
@@ -43,21 +44,9 @@ unsafe extern "C" fn dropped(data: *mut c_void) {
 impl ForeignBody {
     /// It can be started, but not called.
     pub fn into_callable(self, owner: Option<InstanceId>) -> Callable {
-        let mut info = sys::GDExtensionCallableCustomInfo2 {
-            callable_userdata: Box::into_raw(Box::new(self)).cast(),
-            token: token(),
-            object_id: owner.map_or(0, |id| id.to_i64().cast_unsigned()),
-            call_func: Some(refuse),
-            is_valid_func: None,
-            free_func: Some(dropped),
-            hash_func: None,
-            equal_func: None,
-            less_than_func: None,
-            to_string_func: None,
-            get_argument_count_func: None,
-        };
-        // SAFETY: the engine copies `info` and constructs the Callable, which owns the box.
-        unsafe { construct(|out| (api().callable_custom_create2)(out, &raw mut info)) }
+        let data = Box::into_raw(Box::new(self)).cast();
+        // SAFETY: the Callable owns the box.
+        unsafe { make(data, token(), owner, Some(refuse), Some(dropped)) }
     }
 
     pub(super) fn of(callable: &Callable) -> Option<&Self> {
