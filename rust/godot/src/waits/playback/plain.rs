@@ -139,8 +139,7 @@ impl PlainAwait {
 
     fn warn(self, mistake: &str, coroutine: &Coroutine, message: impl FnOnce(&str) -> String) {
         let awaiter = self.function.and_then(|it| FunctionState::of(it)?.place());
-        let place = awaiter.or_else(|| coroutine.stack().into_iter().next());
-        let (key, culprit) = match &place {
+        let (key, culprit) = match &awaiter {
             Some(at) => {
                 // The lambdas of a script have one name.
                 let line = Some(at.line).filter(|_| at.function.starts_with('<'));
@@ -154,6 +153,7 @@ impl PlainAwait {
                 format!("coroutine \"{}\"", coroutine.name()),
             ),
         };
+        let place = awaiter.or_else(|| coroutine.stack().into_iter().next());
         report::warn_once(&format!("{mistake} {key}"), place.as_ref(), || {
             message(&culprit)
         });
