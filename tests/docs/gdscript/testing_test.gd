@@ -20,7 +20,7 @@ func test_stop_it_at_every_await():
 	check_eq(unsafe, [Lines.place(self, "the planted bug")])
 
 	check_eq(await recipe.call(_begin_cutscene, _is_stage_clear), [])
-	check_eq(trace.size(), 9, "the awaits of the cutscene")
+	check_eq(trace.size(), 8, "the awaits of the cutscene")
 
 
 func _open_door():

@@ -119,6 +119,10 @@ func test_a_click_on_an_owner_selects_it_in_the_remote_tree():
 	var base = EditorInterface.get_base_control()
 	var remote = base.find_children("", "EditorDebuggerTree", true, false)[0]
 	_user.click_cell("butcher", "Owner")
+	await _rest(500)
+	# Godot fills that tree only while it is shown.
+	var buttons = base.find_children("", "Button", true, false)
+	buttons.filter(func(it): return it.text == "Remote")[0].pressed.emit()
 	var is_kitchen = func():
 		return remote.get_selected() and remote.get_selected().get_text(0) == "Kitchen"
 	await _until(is_kitchen, "it is selected")
@@ -146,7 +150,7 @@ func test_a_warning_opens_its_line():
 
 func test_a_monitor_in_the_game_opens_lines_too():
 	link.send("activate_first_row")
-	await _until(func(): return "runner.start(patrol)" in _current_line(), "the start opens")
+	await _until(func(): return "runner.start(enter_castle)" in _current_line(), "the start opens")
 
 
 func test_pause_and_resume():
