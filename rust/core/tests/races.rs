@@ -5,6 +5,7 @@ mod common;
 use std::pin::Pin;
 
 use common::{Gate, OnDrop, Rig, Trace, me, rig};
+use godot_coroutines_core::embed::CoroutineExt;
 use godot_coroutines_core::{Lock, Owner, ProcessMode, wait};
 
 #[test]
@@ -178,6 +179,31 @@ fn a_held_racer_drops_its_losers_at_once_and_goes_on_after_the_hold() {
     owner.set_held(false);
     rig.run(1);
     assert_eq!(t.take(), "1@5");
+}
+
+#[test]
+fn a_loser_that_leaves_the_hold_is_dropped_even_if_it_sleeps() {
+    let ((rig, t), gate) = (rig(), Gate::default());
+    let child = rig.start(wait::seconds(100.0));
+    let racer = rig.start(co!([t, gate, child]
+        child.set_parent(Some(&me()));
+        let item = async move {
+            let join = child.join();
+            let _stop = OnDrop::new(move || child.stop());
+            _ = join.await;
+        };
+        t.log(matches!(wait::race(item, gate.wait()).await, wait::Either::Second(_)));
+    ));
+    racer.set_process_mode(ProcessMode::Disabled);
+    gate.open();
+    rig.run(2);
+    assert_eq!(rig.count(), 2);
+    child.set_process_mode(ProcessMode::Always);
+    rig.run(1);
+    assert_eq!((t.take().as_str(), rig.count()), ("", 1));
+    racer.set_process_mode(ProcessMode::Inherit);
+    rig.run(1);
+    assert_eq!(t.take(), "true@4");
 }
 
 #[test]

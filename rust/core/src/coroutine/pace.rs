@@ -32,7 +32,7 @@ pub fn check_speed(speed: f64) -> Result<(), String> {
 
 /// Works out anew what these tasks and their descendants derive from their surroundings.
 pub(crate) fn refresh(mut tasks: Vec<Rc<Task>>) {
-    let mut hooks = Vec::new();
+    let (mut hooks, mut thawed_items) = (Vec::new(), Vec::new());
     let mut next = 0;
     while let Some(task) = tasks.get(next).cloned() {
         next += 1;
@@ -62,6 +62,9 @@ pub(crate) fn refresh(mut tasks: Vec<Rc<Task>>) {
                 .iter()
                 .for_each(|run| _ = run.schedule(&task, 1, Due::NextFrame));
         }
+        if was_frozen && !frozen && task.has(Flag::IN_RACE) {
+            thawed_items.push(task.clone());
+        }
         let is_forwarded = (flags - before).contains(Flag::FORWARDED);
         if is_forwarded && task.has(Flag::STEPPED) {
             task.wake();
@@ -78,6 +81,7 @@ pub(crate) fn refresh(mut tasks: Vec<Rc<Task>>) {
             }
         }
     }
+    thawed_items.iter().for_each(|task| task.wake_judges());
     for (hook, frozen) in hooks {
         hook(frozen);
     }

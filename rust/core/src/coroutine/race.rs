@@ -110,6 +110,14 @@ impl Task {
         false
     }
 
+    /// It runs again, so the held racers above it have to judge the news that they have kept.
+    #[cold]
+    pub fn wake_judges(&self) {
+        std::iter::successors(self.parent(), |task| task.parent())
+            .filter(|task| task.flags.get().contains(Flag::FROZEN | Flag::KEPT))
+            .for_each(|racer| racer.wake());
+    }
+
     fn owes_verdict(&self) -> bool {
         let can_be_polled = || !self.has(Flag::FROZEN) || self.has_to_judge();
         // A condition may be asked before the item that has the news is reached.
