@@ -5,7 +5,7 @@ mod common;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use common::{Trace, me, rig};
+use common::{Gate, Trace, me, rig};
 use godot_coroutines_core::embed::{BuilderExt, CoroutineExt};
 use godot_coroutines_core::{Builder, Callback, State, StopReason, on_exit, wait};
 
@@ -129,4 +129,25 @@ fn a_child_takes_its_parents_callback() {
     let parent = rig.build().callback(Callback::Manual).spawn(async {});
     let child = rig.build().child_of(&parent).spawn(async {});
     assert_eq!(child.callback(), Callback::Manual);
+}
+
+#[test]
+fn a_pause_passes_through_one_that_has_ended_and_waits_for_a_step() {
+    let ((rig, t), gate) = (rig(), Gate::default());
+    let root = rig.start(t.idler("root"));
+    let middle = rig.start(wait::seconds(100.0));
+    middle.set_parent(Some(&root));
+    let leaf = rig.start(co!([t, gate] gate.wait().await; t.log("leaf")));
+    let running = rig.start(co!([root, middle, leaf]
+        wait::next_frame().await;
+        middle.stop();
+        root.pause();
+        gate.open();
+        leaf.resume_now();
+    ));
+    running.set_parent(Some(&middle));
+    leaf.set_parent(Some(&running));
+    t.take();
+    rig.run(1);
+    assert_eq!((t.take().as_str(), leaf.state()), ("", State::Stopped));
 }

@@ -37,6 +37,7 @@ pub(crate) fn refresh(mut tasks: Vec<Rc<Task>>) {
     while let Some(task) = tasks.get(next).cloned() {
         next += 1;
         if task.state.get() != State::Running {
+            tasks.extend(task.pass_on());
             continue;
         }
         let new_mode = task.update_mode();
@@ -95,6 +96,21 @@ impl Task {
         let hooks: Vec<_> = hooks.map(|(_, hook)| hook.clone()).collect();
         drop(extra);
         hooks.iter().for_each(|hook| hook(self.has(Flag::FROZEN)));
+    }
+
+    /// An ended task keeps its children while one of its descendants is on the call stack, and they
+    /// go on deriving from it. Gives those children.
+    fn pass_on(&self) -> Vec<Rc<Task>> {
+        let children = match self.extra().filter(|_| self.is_done()) {
+            Some(extra) => extra.children.iter().cloned().collect(),
+            None => Vec::new(),
+        };
+        if !children.is_empty() {
+            self.update_mode();
+            let (flags, scale) = self.derive();
+            self.apply(flags | Flag::FROZEN, scale);
+        }
+        children
     }
 
     fn derive(&self) -> (Flag, f64) {
