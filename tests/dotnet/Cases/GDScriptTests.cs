@@ -105,7 +105,10 @@ public class GDScriptTests : Case
     public async Task TheMonitorShowsThePlaceAsTheTabDoes()
     {
         Runner.Start(Actor, Actor.Count()).Pause();
-        var monitor = Add(ClassDB.Instantiate("CoroutineMonitor").As<Node>());
+        var monitor = ClassDB.Instantiate("CoroutineMonitor").As<Control>();
+        // An engine without fonts logs an error for each cell that it has to cut short.
+        monitor.Size = new Vector2(8000, 600);
+        Add(monitor);
         await Eventually(() => monitor.FindChildren("*", "Tree", owned: false).Any(tree => Shows(((Tree)tree).GetRoot())));
 
         static bool Shows(TreeItem? row) => row != null && (row.GetChildren().Any(Shows)

@@ -49,6 +49,8 @@ func test_one_that_is_stuck_is_not_folded_into_its_likes():
 
 
 func test_rows_fold_while_they_do_not_fit_until_the_switch_is_used():
+	if _skip_without_fonts():
+		return
 	_start_crowd(10)
 	await _open()
 	check_eq([user.items().size(), user.part("Fold").button_pressed], [10, false])
@@ -65,6 +67,8 @@ func test_rows_fold_while_they_do_not_fit_until_the_switch_is_used():
 
 
 func test_a_folded_row_sums_its_steps_and_its_time():
+	if _skip_without_fonts():
+		return
 	runner.profiling = true
 	var busy = runner.start(count_frames)
 	var crowd = range(100).map(func(_index): return runner.start(_work))

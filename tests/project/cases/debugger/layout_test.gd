@@ -42,6 +42,8 @@ func test_a_container_keeps_its_say():
 
 
 func test_in_a_low_one_the_details_are_beside_the_list():
+	if _skip_without_fonts():
+		return
 	_start("chosen")
 	await _open()
 	user.click_cell("chosen")

@@ -16,6 +16,14 @@ func _family():
 	await never
 
 
+## In an engine that was built without a text server, rows have next to no height.
+func _skip_without_fonts():
+	var has_none = ThemeDB.fallback_font.get_height() == 0.0
+	if has_none:
+		skip("needs fonts")
+	return has_none
+
+
 func _allow_container_errors():
 	if not OS.is_debug_build():
 		# Debian's release template logs these for any Container's child, without the addon too.
