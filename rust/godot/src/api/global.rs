@@ -37,9 +37,10 @@ pub(super) fn close() {
 
 /// It outlasts the script language at a quit, which what scripts have left on it must not.
 pub fn release_scripts() {
-    let Some(mut global) = unparented() else {
-        return;
-    };
+    unparented().into_iter().for_each(release_scripts_of);
+}
+
+fn release_scripts_of(mut global: Gd<Node>) {
     for signal in global.get_signal_list().iter_shared() {
         let name = signal.get("name").unwrap_or_default().stringify();
         vm::cut_off(&Signal::from_object_signal(
@@ -82,6 +83,12 @@ pub fn join_soon() {
 pub(super) fn outlives_free(runner: &Gd<Node>) -> bool {
     if current() != Some(runner.instance_id()) {
         return false;
+    }
+    if !engine::phase().has_frames() {
+        // On the web, the root is freed only after the main loop's end, at which it still had us.
+        let global = runner.clone();
+        engine::later(move || release_scripts_of(global));
+        return true;
     }
     // The root leaves the tree only to be freed.
     let quits =

@@ -117,18 +117,31 @@ fn hear_input(emission: Option<Emission>) {
 /// Brings the game's settings back if no further frame comes. A tree that is closing frees what is
 /// queued before any node leaves it.
 pub struct Quit {
-    _freed: Link,
+    marker: InstanceId,
+    freed: Link,
 }
 
 impl Quit {
     pub fn new() -> Self {
         let marker = Object::new_alloc();
-        let freed = Link::watch(marker.instance_id());
+        let id = marker.instance_id();
+        let freed = Link::watch(id);
         freed.react(|_| with(Pace::put_back));
         match engine::tree() {
             Some(mut tree) => tree.queue_delete(&marker),
             None => marker.free(),
         }
-        Self { _freed: freed }
+        Self { marker: id, freed }
+    }
+}
+
+impl Drop for Quit {
+    /// On the web, a tree that closes leaves what is queued, which would be a leak.
+    fn drop(&mut self) {
+        if self.freed.event().is_none() {
+            self.freed.react(|_| {});
+            let marker = Gd::<Object>::try_from_instance_id(self.marker);
+            marker.into_iter().for_each(Gd::free);
+        }
     }
 }
