@@ -102,7 +102,7 @@ impl Task {
     /// go on deriving from it. Gives those children.
     fn pass_on(&self) -> Vec<Rc<Task>> {
         let children = match self.extra().filter(|_| self.is_done()) {
-            Some(extra) => extra.children.iter().cloned().collect(),
+            Some(extra) => extra.children.to_vec(),
             None => Vec::new(),
         };
         if !children.is_empty() {
