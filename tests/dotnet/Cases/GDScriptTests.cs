@@ -106,8 +106,13 @@ public class GDScriptTests : Case
     {
         Runner.Start(Actor, Actor.Count()).Pause();
         var monitor = ClassDB.Instantiate("CoroutineMonitor").As<Control>();
-        // An engine without fonts logs an error for each cell that it has to cut short.
-        monitor.Size = new Vector2(8000, 600);
+        // An engine that has no font logs an error for each cell that it cuts short with dots.
+        var font = new FontFile { FixedSize = 16 };
+        foreach (char glyph in " .")
+        {
+            font.SetGlyphAdvance(0, font.FixedSize, glyph, Vector2.One);
+        }
+        monitor.Theme = new Theme { DefaultFont = font };
         Add(monitor);
         await Eventually(() => monitor.FindChildren("*", "Tree", owned: false).Any(tree => Shows(((Tree)tree).GetRoot())));
 
