@@ -4,8 +4,14 @@ extends SceneTree
 signal never
 
 const ROUNDS = 15
-## Each with a column to sort by, and a filter.
-const QUERIES = {"by ID": [1, ""], "by Waited": [6, ""], "by Name": [0, ""], "no match": [1, "zz"]}
+## Each with the Fold switch, a column to sort by, and a filter.
+const QUERIES = {
+	"folded": [true, 1, ""],
+	"by ID": [false, 1, ""],
+	"by Waited": [false, 6, ""],
+	"by Name": [false, 0, ""],
+	"no match": [false, 1, "zz"],
+}
 
 
 func _initialize():
@@ -15,7 +21,7 @@ func _initialize():
 		while runner.get_count() < count:
 			runner.start(_wait).owner = runner
 		for query in QUERIES:
-			var msec = await _measure(QUERIES[query][0], QUERIES[query][1])
+			var msec = await _measure(QUERIES[query][0], QUERIES[query][1], QUERIES[query][2])
 			print("%7d  %-10s %6.1f ms" % [count, query, msec])
 	quit()
 
@@ -24,11 +30,12 @@ func _wait():
 	await never
 
 
-func _measure(column, filter):
+func _measure(folds, column, filter):
 	var monitor = CoroutineMonitor.new()
 	monitor.size = Vector2(1100, 400)
 	root.add_child(monitor)
 	await process_frame
+	monitor.find_child("Fold", true, false).toggled.emit(folds)
 	if column != 1:
 		monitor.find_child("Live", true, false).column_title_clicked.emit(column, MOUSE_BUTTON_LEFT)
 	monitor.find_child("Filter", true, false).text_changed.emit(filter)
