@@ -52,6 +52,9 @@ func _run_all():
 	for test in tests:
 		await ticked
 		await _run(test)
+	if tests.is_empty():
+		# On the web, the first frame comes before the audio has started, and a quit in it crashes.
+		await ticked
 	print("@test done %d" % tests.size())
 	get_tree().quit(1 if _failed else 0)
 

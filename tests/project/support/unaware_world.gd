@@ -68,7 +68,11 @@ func _hit_stop(body):
 	var before = Engine.time_scale
 	scales.append(before)
 	Engine.time_scale = 0.05
-	await get_tree().create_timer(0.1, true, false, true).timeout
+	# Godot would leak the timer of an `await` if the scene were freed meanwhile.
+	get_tree().create_timer(0.1, true, false, true).timeout.connect(_recover.bind(before))
+
+
+func _recover(before):
 	Engine.time_scale = before
 	record("recovered")
 
