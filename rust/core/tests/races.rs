@@ -4,9 +4,9 @@ mod common;
 
 use std::pin::Pin;
 
-use common::{Gate, OnDrop, Rig, Trace, me, rig};
+use common::{Gate, OnDrop, Probe, Rig, Trace, me, rig};
 use godot_coroutines_core::embed::CoroutineExt;
-use godot_coroutines_core::{Lock, Owner, ProcessMode, wait};
+use godot_coroutines_core::{Channel, Lock, Owner, ProcessMode, wait};
 
 #[test]
 fn a_loser_that_is_due_before_its_racer_stands_back() {
@@ -179,6 +179,22 @@ fn a_held_racer_drops_its_losers_at_once_and_goes_on_after_the_hold() {
     owner.set_held(false);
     rig.run(1);
     assert_eq!(t.take(), "1@5");
+}
+
+#[test]
+fn a_closed_channel_lets_a_held_racer_sleep_and_wins_after_the_hold() {
+    let ((rig, t), channel, probe) = (rig(), Channel::<u8>::new(1), Probe::default());
+    let receive = probe.watch(channel.receive());
+    let owner = race_under_hold(&rig, &t, Box::pin(async { _ = receive.await }));
+    channel.close();
+    rig.run(1);
+    let polls = probe.polls_and_drops();
+    rig.run(2);
+    assert_eq!(probe.polls_and_drops(), polls);
+    assert_eq!(t.take(), "item@0 item@1 item@2 item@3");
+    owner.set_held(false);
+    rig.run(1);
+    assert_eq!((t.take().as_str(), rig.count()), ("1@4", 0));
 }
 
 #[test]
