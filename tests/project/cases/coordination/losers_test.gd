@@ -88,6 +88,13 @@ func test_a_wait_all_that_times_out_or_is_stopped_gives_back_what_it_had():
 	check(lock.try_acquire() != null)
 
 
+func test_a_value_that_is_given_back_returns_to_its_place_after_a_later_one_has_gone():
+	[1, 2, 3].map(a.try_send)
+	var first = await runner.wait_any([runner.wait_all([a.receive(), never]), a.receive()])
+	check_eq([first.index, first.value.value], [1, 2])
+	check_eq(_left(), [[1, 3], []])
+
+
 func test_a_wait_all_that_ends_keeps_what_it_has():
 	a.try_send(1)
 	var all = watch(func(): return runner.wait_all([a.receive(), a.receive(), b.send(3)]))
