@@ -126,7 +126,7 @@ impl Builder {
         future: impl Future<Output: 'static> + 'static,
     ) -> Coroutine {
         // One that is ending has to be cleaned up first.
-        let live = crate::embed::BuilderExt::live_namesake(&self, name);
+        let live = self.live_namesake(name);
         live.unwrap_or_else(|| self.enqueued(name).spawn(future).untyped())
     }
 

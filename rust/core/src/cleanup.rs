@@ -101,20 +101,15 @@ impl Guard {
     }
 }
 
-/// The embedder's side of a [`Guard`].
-pub trait GuardExt {
+#[doc(hidden)]
+impl Guard {
     /// Whether this coroutine's end is going to release it.
-    fn belongs_to(&self, coroutine: &Coroutine) -> bool;
-    /// Leaves its release to the end of another coroutine, or of none.
-    fn pass_to(&self, heir: Option<&Coroutine>);
-}
-
-impl GuardExt for Guard {
-    fn belongs_to(&self, coroutine: &Coroutine) -> bool {
+    pub fn belongs_to(&self, coroutine: &Coroutine) -> bool {
         self.cleanup.is_pending() && self.task.borrow().as_ptr() == Rc::as_ptr(&coroutine.0)
     }
 
-    fn pass_to(&self, heir: Option<&Coroutine>) {
+    /// Leaves its release to the end of another coroutine, or of none.
+    pub fn pass_to(&self, heir: Option<&Coroutine>) {
         if !self.cleanup.is_pending() {
             return;
         }

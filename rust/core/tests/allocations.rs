@@ -1,7 +1,6 @@
 //! Frame and time waits allocate nothing in steady state, and a coroutine stays small.
 
 use allocation_counter::measure;
-use godot_coroutines_core::embed::SchedulerExt;
 use godot_coroutines_core::{Owner, Scheduler, wait};
 
 const COUNT: u32 = 10_000;

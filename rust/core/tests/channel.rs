@@ -3,7 +3,6 @@
 mod common;
 
 use common::{Trace, rig};
-use godot_coroutines_core::embed::{ChannelExt, SchedulerExt};
 use godot_coroutines_core::{Channel, Overflow, Promise, SendError, wait};
 
 fn drain(channel: &Channel<u32>, t: &Trace) -> impl Future<Output = ()> + use<> {

@@ -6,7 +6,6 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use common::{Gate, Trace, me, rig};
-use godot_coroutines_core::embed::{BuilderExt, CoroutineExt};
 use godot_coroutines_core::{Builder, Callback, State, StopReason, on_exit, wait};
 
 fn child() -> Builder {

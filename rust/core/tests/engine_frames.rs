@@ -3,7 +3,6 @@
 mod common;
 
 use common::{DELTA, Gate, Phase, Probe, hosted_rig};
-use godot_coroutines_core::embed::{CoroutineExt, SchedulerExt};
 use godot_coroutines_core::{Callback, wait};
 
 const PHASES: [Phase; 3] = [Phase::BeforePhysics, Phase::BeforeIdle, Phase::AfterIdle];

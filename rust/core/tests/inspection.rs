@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use common::{DELTA, Gate, Rig, rig};
-use godot_coroutines_core::embed::{CoroutineExt, find_deadlocks};
+use godot_coroutines_core::embed::find_deadlocks;
 use godot_coroutines_core::{Coroutine, wait};
 
 fn traced() -> Rig {

@@ -7,7 +7,6 @@ use std::rc::Rc;
 use std::task::Poll;
 
 use common::{Gate, me, rig};
-use godot_coroutines_core::embed::CoroutineExt;
 use godot_coroutines_core::{Callback, Coroutine, Spawner, State, wait};
 
 #[test]

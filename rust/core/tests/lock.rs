@@ -3,7 +3,6 @@
 mod common;
 
 use common::{Trace, me, rig};
-use godot_coroutines_core::embed::CoroutineExt;
 use godot_coroutines_core::{Lock, Owner, State, wait};
 
 /// Holds a permit for some frames.

@@ -7,7 +7,6 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use common::{Gate, Probe, me, rig};
-use godot_coroutines_core::embed::CoroutineExt;
 use godot_coroutines_core::wait;
 
 #[test]

@@ -5,7 +5,6 @@ mod common;
 use std::time::Duration;
 
 use common::{DELTA, Gate, Probe, me, rig};
-use godot_coroutines_core::embed::{CoroutineExt, SchedulerExt};
 use godot_coroutines_core::{Callback, Owner, State, wait};
 
 #[test]

@@ -3,7 +3,6 @@
 mod common;
 
 use common::{Rig, Trace, me, rig};
-use godot_coroutines_core::embed::CoroutineExt;
 use godot_coroutines_core::{Builder, Coroutine, Owner, State, StopReason};
 
 fn queued(rig: &Rig, owner: &Owner) -> Builder {

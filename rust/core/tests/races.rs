@@ -5,7 +5,6 @@ mod common;
 use std::pin::Pin;
 
 use common::{Gate, OnDrop, Probe, Rig, Trace, me, rig};
-use godot_coroutines_core::embed::CoroutineExt;
 use godot_coroutines_core::{Channel, Lock, Owner, ProcessMode, wait};
 
 #[test]

@@ -10,7 +10,6 @@ use std::pin::Pin;
 use std::rc::Rc;
 
 use common::{DELTA, OnDrop, Rig, rig};
-use godot_coroutines_core::embed::CoroutineExt;
 use godot_coroutines_core::{Channel, Coroutine, Lock, Owner, wait};
 use proptest::collection::vec;
 use proptest::prelude::*;

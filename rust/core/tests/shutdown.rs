@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use common::{OnDrop, Phase, Probe, Trace, hosted_rig, me, rig};
-use godot_coroutines_core::embed::{Host, SchedulerExt};
+use godot_coroutines_core::embed::Host;
 use godot_coroutines_core::{Callback, Owner, Scheduler, StopReason, on_exit, wait};
 
 /// Lives as long as its scheduler's core, which every coroutine's record points to.

@@ -3,7 +3,6 @@
 mod common;
 
 use common::{Gate, Probe, me, rig};
-use godot_coroutines_core::embed::{CoroutineExt, OwnerExt};
 use godot_coroutines_core::{Owner, Scheduler, State, StopReason, on_exit, wait};
 
 #[test]

@@ -40,13 +40,13 @@
 // The layers. Each uses only those that `lifecycle` opens before it.
 mod api;
 mod debugger;
-mod driver;
 mod engine;
 mod handle;
-mod host;
 mod lifecycle;
 mod owner;
 mod raw;
+mod runner;
+mod script;
 mod vm;
 mod waits;
 

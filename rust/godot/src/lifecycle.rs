@@ -7,7 +7,7 @@ use godot_coroutines_core::embed;
 
 use crate::engine::frame::FrameSignal;
 use crate::engine::{Phase, report};
-use crate::{api, debugger, driver, engine, handle, host, owner, raw, vm, waits};
+use crate::{api, debugger, engine, handle, owner, raw, runner, script, vm, waits};
 
 type OpenAndClose = (fn(), fn());
 
@@ -19,8 +19,8 @@ const LAYERS: [OpenAndClose; 10] = [
     (owner::open, owner::close),
     (waits::open, waits::close),
     (handle::open, handle::close),
-    (host::open, host::close),
-    (driver::open, driver::close),
+    (runner::open, runner::close),
+    (script::open, script::close),
     (api::open, api::close),
     (debugger::open, debugger::close),
 ];
@@ -56,7 +56,7 @@ pub fn on_stage_deinit(stage: InitStage) {
         InitStage::MainLoop if engine::is_open() => {
             close_runners(Phase::Stopping);
             debugger::disconnect();
-            driver::disconnect();
+            script::disconnect();
             engine::enter(Phase::Stopped);
             api::global::release_scripts();
             vm::errors::uninstall();
@@ -73,8 +73,8 @@ fn begin_frame(frame: FrameSignal) {
     owner::verify();
     waits::begin_frame(frame);
     if frame == FrameSignal::Process {
-        host::tick_detached();
-        host::check_for_hangs();
+        runner::tick_detached();
+        runner::check_for_hangs();
     }
     api::check_tickers(frame);
 }
@@ -83,11 +83,11 @@ fn close_runners(phase: Phase) {
     engine::enter(phase);
     // A cleanup may take a runner into use that was not before.
     loop {
-        host::all().iter().for_each(|runner| runner.close());
+        runner::all().iter().for_each(|runner| runner.close());
         waits::finish_abandoned();
         raw::deliver_mail();
         engine::run_later();
-        if host::all().is_empty() {
+        if runner::all().is_empty() {
             break;
         }
     }

@@ -340,36 +340,21 @@ impl<T: 'static> Received<T> {
     }
 }
 
-/// The embedder's side of a [`Channel`].
-///
-/// A language without lazy futures has to end a wait in the call that makes it, and learns only
-/// afterwards that it was an item of a race. So it can revoke one.
-pub trait ChannelExt<T> {
+#[doc(hidden)]
+impl<T: 'static> Channel<T> {
     /// A reference that does not keep it.
-    fn downgrade(&self) -> WeakChannel<T>;
-    /// Keeps `source` until the channel is closed or dropped.
-    fn feed_from(&self, source: Box<dyn Send>);
-    /// [`Channel::send`].
-    #[track_caller]
-    fn send_revocably(
-        &self,
-        value: T,
-    ) -> impl Future<Output = Result<Sent<T>, SendError<T>>> + use<Self, T>;
-    /// [`Channel::receive`].
-    #[track_caller]
-    fn receive_revocably(&self) -> impl Future<Output = Option<(T, Received<T>)>> + use<Self, T>;
-}
-
-impl<T: 'static> ChannelExt<T> for Channel<T> {
-    fn downgrade(&self) -> WeakChannel<T> {
+    pub fn downgrade(&self) -> WeakChannel<T> {
         WeakChannel(Arc::downgrade(&self.0))
     }
 
-    fn feed_from(&self, source: Box<dyn Send>) {
+    /// Keeps `source` until the channel is closed or dropped.
+    pub fn feed_from(&self, source: Box<dyn Send>) {
         let _old = self.0.update(|state| state.source.replace(source));
     }
 
-    fn send_revocably(
+    /// [`Channel::send`].
+    #[track_caller]
+    pub fn send_revocably(
         &self,
         value: T,
     ) -> impl Future<Output = Result<Sent<T>, SendError<T>>> + use<T> {
@@ -387,7 +372,9 @@ impl<T: 'static> ChannelExt<T> for Channel<T> {
         })
     }
 
-    fn receive_revocably(&self) -> impl Future<Output = Option<(T, Received<T>)>> + use<T> {
+    /// [`Channel::receive`].
+    #[track_caller]
+    pub fn receive_revocably(&self) -> impl Future<Output = Option<(T, Received<T>)>> + use<T> {
         let mut place = Place::new(&self.0, |state| &mut state.receivers, Waiting::Receive);
         poll_fn(move |cx| {
             place.poll(cx, State::take).map(|item| {

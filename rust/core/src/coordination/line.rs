@@ -11,7 +11,7 @@ use std::task::{Context, Poll, Waker};
 
 use crate::context;
 use crate::coroutine::{Coroutine, Flag, Task, Waiting};
-use crate::embed::{CoroutineExt, FreezeHook};
+use crate::embed::FreezeHook;
 use crate::inspect::{Label, Need, Note};
 
 /// Numbers the waiters of a line in the order in which they came.

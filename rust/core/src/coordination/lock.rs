@@ -243,19 +243,11 @@ impl Permits for Shared<State> {
     }
 }
 
-/// The embedder's side of a [`Lock`].
-pub trait LockExt {
+#[doc(hidden)]
+impl Lock {
     /// [`Lock::acquire`], whose failure names `method` and ends with `advice`.
     #[track_caller]
-    fn acquire_as(
-        &self,
-        method: &'static str,
-        advice: &'static str,
-    ) -> impl Future<Output = Guard> + use<Self>;
-}
-
-impl LockExt for Lock {
-    fn acquire_as(
+    pub fn acquire_as(
         &self,
         method: &'static str,
         advice: &'static str,

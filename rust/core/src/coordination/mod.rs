@@ -18,8 +18,7 @@ pub use self::promise::Promise;
 
 /// The embedder's side of them.
 pub mod embed {
-    pub use super::channel::{ChannelExt, Concealed, Received, Sent, WeakChannel};
-    pub use super::lock::LockExt;
+    pub use super::channel::{Concealed, Received, Sent, WeakChannel};
     pub use super::report::report_through;
-    pub use crate::cleanup::{GuardExt, has_cleanups};
+    pub use crate::cleanup::has_cleanups;
 }

@@ -6,7 +6,7 @@ mod coroutine;
 use std::any::Any;
 use std::rc::{Rc, Weak};
 
-pub use self::coroutine::{CoroutineExt, FreezeHook};
+pub use self::coroutine::FreezeHook;
 use crate::builder::Builder;
 pub use crate::coordination::embed::*;
 pub use crate::coroutine::skip::{Follower, Forwarded, Motion, Phase, SkipFrame, SkipPause};
@@ -26,7 +26,7 @@ use crate::{context, wait};
 
 /// The engine, as a scheduler sees it.
 pub trait Host {
-    /// What [`CoroutineExt::host_key`] gives for the scheduler's coroutines.
+    /// What [`Coroutine::host_key`] gives for the scheduler's coroutines.
     fn key(&self) -> u64 {
         0
     }
@@ -37,7 +37,7 @@ pub trait Host {
         None
     }
 
-    /// Asks for a call of [`SchedulerExt::flush`] at the end of this frame. Runs no user code.
+    /// Asks for a call of [`Scheduler::flush`] at the end of this frame. Runs no user code.
     fn request_flush(&self) {}
 
     /// Logs an error.
@@ -114,7 +114,7 @@ pub trait Attachment: Any {
     /// [`Coroutine::stack`], for a coroutine that was started with this attachment.
     fn stack(&self) -> Vec<StackFrame>;
 
-    /// What [`SchedulerExt::keyed`] finds it by. Once it has one, that stays the same.
+    /// What [`Scheduler::keyed`] finds it by. Once it has one, that stays the same.
     fn key(&self) -> Option<u64>;
 
     /// The option that children inherit has been switched while it waits. Runs no user code.
@@ -124,43 +124,28 @@ pub trait Attachment: Any {
     fn ended(&self, coroutine: &Coroutine);
 }
 
-/// The embedder's side of a [`Scheduler`].
-pub trait SchedulerExt {
-    fn with_host(host: Box<dyn Host>) -> Self;
-    /// One tick, with its length with and without the engine's time scale.
-    fn run_tick(&self, callback: Callback, delta: f64, unscaled: f64);
-    fn needs_flush(&self) -> bool;
-    /// Serves late wake-ups and ends the frame. May be called several times in one.
-    fn flush(&self);
-    /// Holds all but manual coroutines, or just those whose owner has no say.
-    fn set_holds(&self, all: bool, unowned: bool);
-    /// For new coroutines, the option that children inherit.
-    fn set_option(&self, on: bool);
-    /// Stops everything, now and from now on.
-    fn close(&self);
-    fn total_steps(&self) -> u64;
-    /// The live coroutines that have this [`Attachment::key`], in start order.
-    fn keyed(&self, key: u64) -> Vec<Coroutine>;
-}
-
-impl SchedulerExt for Scheduler {
-    fn with_host(host: Box<dyn Host>) -> Self {
+#[doc(hidden)]
+impl Scheduler {
+    pub fn with_host(host: Box<dyn Host>) -> Self {
         Self::hosted(host)
     }
 
-    fn run_tick(&self, callback: Callback, delta: f64, unscaled: f64) {
+    /// One tick, with its length with and without the engine's time scale.
+    pub fn run_tick(&self, callback: Callback, delta: f64, unscaled: f64) {
         self.0.0.tick(callback, delta, unscaled);
     }
 
-    fn needs_flush(&self) -> bool {
+    pub fn needs_flush(&self) -> bool {
         self.0.0.needs_flush()
     }
 
-    fn flush(&self) {
+    /// Serves late wake-ups and ends the frame. May be called several times in one.
+    pub fn flush(&self) {
         self.0.0.flush();
     }
 
-    fn set_holds(&self, all: bool, unowned: bool) {
+    /// Holds all but manual coroutines, or just those whose owner has no say.
+    pub fn set_holds(&self, all: bool, unowned: bool) {
         let core = &self.0.0;
         core.follow_pause();
         if (
@@ -172,116 +157,99 @@ impl SchedulerExt for Scheduler {
         }
     }
 
-    fn set_option(&self, on: bool) {
+    /// For new coroutines, the option that children inherit.
+    pub fn set_drives_sources(&self, on: bool) {
         let flags = if on { Flag::OPTION } else { Flag::empty() };
         self.0.0.flags.set(flags);
     }
 
-    fn close(&self) {
+    /// Stops everything, now and from now on.
+    pub fn close(&self) {
         self.0.0.close();
     }
 
-    fn total_steps(&self) -> u64 {
+    pub fn total_steps(&self) -> u64 {
         self.0.0.steps.get()
     }
 
-    fn keyed(&self, key: u64) -> Vec<Coroutine> {
+    /// The live coroutines that have this [`Attachment::key`], in start order.
+    pub fn keyed(&self, key: u64) -> Vec<Coroutine> {
         self.live_in(self.0.0.index.keyed(key))
     }
 }
 
-/// The embedder's side of an [`Owner`].
-pub trait OwnerExt {
+#[doc(hidden)]
+impl Owner {
     /// `keep_alive` is called when it gains its first coroutine; the value goes with its last.
-    fn keyed(key: u64, keep_alive: Option<KeepAlive>) -> Self;
-    fn object_key(&self) -> u64;
-    fn owns_nothing(&self) -> bool;
-    fn has_been_freed(&self) -> bool;
-    fn never_released(&self) -> bool;
-    /// Ends its coroutines without running user code; the closure runs their cleanups.
-    fn free_later(&self) -> Box<dyn FnOnce()>;
-}
-
-impl OwnerExt for Owner {
-    fn keyed(key: u64, keep_alive: Option<KeepAlive>) -> Self {
+    pub fn keyed(key: u64, keep_alive: Option<KeepAlive>) -> Self {
         Self::with_key(key, keep_alive)
     }
 
-    fn object_key(&self) -> u64 {
+    pub fn object_key(&self) -> u64 {
         self.key()
     }
 
-    fn owns_nothing(&self) -> bool {
+    pub fn owns_nothing(&self) -> bool {
         self.is_empty()
     }
 
-    fn has_been_freed(&self) -> bool {
+    pub fn has_been_freed(&self) -> bool {
         self.is_freed()
     }
 
-    fn never_released(&self) -> bool {
+    pub fn never_released(&self) -> bool {
         self.has_always_held()
     }
 
-    fn free_later(&self) -> Box<dyn FnOnce()> {
+    /// Ends its coroutines without running user code; the closure runs their cleanups.
+    pub fn free_later(&self) -> Box<dyn FnOnce()> {
         Box::new(self.doom())
     }
 }
 
-/// The embedder's side of a [`Builder`].
-pub trait BuilderExt {
-    fn attach(self, attachment: Rc<dyn Attachment>) -> Self;
-    /// Keeps it out of lists, counts and [`crate::current`].
-    fn hidden(self) -> Self;
-    fn child_of(self, parent: &Coroutine) -> Self;
-    /// The option that children inherit.
-    fn option(self, on: bool) -> Self;
-    fn started_at(self, place: String) -> Self;
-    /// Its failure has been logged already.
-    fn logged(self) -> Self;
-    /// Fails it instead of starting it.
-    fn failing(self, message: String) -> Self;
-    /// Its owner's first coroutine of this name that is live, and not ending.
-    fn live_namesake(&self, name: &str) -> Option<Coroutine>;
-}
-
-impl BuilderExt for Builder {
+#[doc(hidden)]
+impl Builder {
     #[inline]
-    fn attach(mut self, attachment: Rc<dyn Attachment>) -> Self {
+    pub fn attach(mut self, attachment: Rc<dyn Attachment>) -> Self {
         self.attachment = Some(attachment);
         self
     }
 
-    fn hidden(self) -> Self {
+    /// Keeps it out of lists, counts and [`crate::current`].
+    pub fn hidden(self) -> Self {
         self.flag(Flag::HIDDEN)
     }
 
-    fn child_of(mut self, parent: &Coroutine) -> Self {
+    pub fn child_of(mut self, parent: &Coroutine) -> Self {
         self.rare().parent = Some(parent.0.clone());
         self
     }
 
-    fn option(mut self, on: bool) -> Self {
+    /// The option that children inherit.
+    pub fn drives_sources(mut self, on: bool) -> Self {
         self.rare().option = Some(on);
         self
     }
 
-    fn started_at(mut self, place: String) -> Self {
+    pub fn started_at(mut self, place: String) -> Self {
         self.rare().started_at = Some(place.into());
         self
     }
 
-    fn logged(mut self) -> Self {
+    /// Its failure has been logged already.
+    pub fn logged(mut self) -> Self {
         self.rare().is_reported = true;
         self
     }
 
-    fn failing(mut self, message: String) -> Self {
+    /// Fails it instead of starting it.
+    pub fn failing(mut self, message: String) -> Self {
         self.rare().error = Some(message);
         self
     }
 
-    fn live_namesake(&self, name: &str) -> Option<Coroutine> {
+    /// Its owner's first coroutine of this name that is live, and not ending.
+    pub fn live_namesake(&self, name: &str) -> Option<Coroutine> {
         let named = Spawner(self.core.clone()).named(self.owner.as_ref()?, name);
         named.into_iter().find(|it| !it.is_ending())
     }

@@ -10,7 +10,7 @@ use std::task::{Context, Poll, Wake, Waker};
 use super::Either;
 use crate::context;
 use crate::coroutine::{Coroutine, Flag, Task, Waiting};
-use crate::embed::{CoroutineExt, FreezeHook};
+use crate::embed::FreezeHook;
 use crate::inspect::{Account, Need, placed};
 
 /// Sets a flag on the running task, if there is one, until it is dropped.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::task::Poll;
 
 use super::{poll_frame, streak, yield_point};
-use crate::embed::{self, CoroutineExt};
+use crate::embed::{self};
 use crate::inspect::described;
 
 /// Waits until the coroutine [is being skipped](crate::Coroutine::is_skipping); not at all if it is.

@@ -9,7 +9,7 @@ use std::ops::Deref;
 use std::rc::Rc;
 use std::task::{Poll, Waker};
 
-use godot_coroutines_core::embed::{Host, SchedulerExt};
+use godot_coroutines_core::embed::Host;
 use godot_coroutines_core::{Callback, Coroutine, Scheduler, current, on_exit, wait};
 
 pub const DELTA: f64 = 1.0 / 60.0;

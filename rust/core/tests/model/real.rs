@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use godot_coroutines_core::embed::{Host, SchedulerExt};
+use godot_coroutines_core::embed::Host;
 use godot_coroutines_core::{Coroutine, Owner, Scheduler, current, on_scope_exit, wait};
 
 use crate::program::{Action, Change, DELTA, Frame, Line, MAX_COROUTINES, OWNERS, Program, Start};

@@ -4,15 +4,14 @@ use std::rc::Rc;
 
 use godot::prelude::*;
 use godot_coroutines_core::Coroutine;
-use godot_coroutines_core::embed::BuilderExt;
 
 use super::{Builder, CoroutineRunner};
-use crate::driver::{self, Start};
 use crate::engine::table::{FLOAT, HANDLE};
 use crate::handle::{self, CoroutineHandle, Handle};
-use crate::host::Runner;
 use crate::owner::Caller;
 use crate::raw::{self, Args, Callee, Method, Type};
+use crate::runner::Runner;
+use crate::script::{self, Start};
 use crate::vm::errors;
 use crate::waits::fast_forward::{self, NAME};
 
@@ -41,7 +40,7 @@ fn from_script(runner: &Rc<Runner>, args: Args<'_>) -> Result<Variant, String> {
         until = handle::variant(created.insert(Start::on(runner, NAME).create(&until)));
     }
     // The item comes first, so that a refusal takes a wait with it.
-    let wait = driver::timeout(runner, &until, f64::INFINITY, false)?;
+    let wait = script::timeout(runner, &until, f64::INFINITY, false)?;
     fast_forward::check(speed)?;
     let mut builder = Builder::new(runner, None, Caller::Script).at_once();
     if let Some(place) = runner.profiling.get().then(errors::call_site).flatten() {

@@ -1,7 +1,6 @@
 //! What the files in `addons/coroutines/csharp` call. It is no public API, and changes with them.
 
 use godot::prelude::*;
-use godot_coroutines_core::embed::CoroutineExt;
 
 use super::CoroutineRunner;
 use crate::engine::table::{self, CALLABLE, HANDLE, INT, STRING};

@@ -10,6 +10,7 @@ use godot::classes::node::InternalMode;
 use godot::prelude::*;
 
 use super::{CoroutineRunner, STATE};
+use crate::engine::frame::{self, Moment};
 use crate::{engine, raw, vm};
 
 const NAME: &str = "GlobalCoroutineRunner";
@@ -74,7 +75,7 @@ pub(super) fn id() -> Option<InstanceId> {
 pub fn join_soon() {
     let is_new = |state: Rc<super::State>| state.global.replace(current()) != current();
     if STATE.if_open().is_some_and(is_new) {
-        engine::later(join_tree);
+        frame::at(Moment::Deferred, join_tree);
     }
 }
 
@@ -87,7 +88,7 @@ pub(super) fn outlives_free(runner: &Gd<Node>) -> bool {
     if !engine::phase().has_frames() {
         // On the web, the root is freed only after the main loop's end, at which it still had us.
         let global = runner.clone();
-        engine::later(move || release_scripts_of(global));
+        frame::at(Moment::Deferred, move || release_scripts_of(global));
         return true;
     }
     // The root leaves the tree only to be freed.

@@ -1,15 +1,14 @@
 //! The handle's methods and properties.
 
 use godot::prelude::*;
-use godot_coroutines_core::embed::CoroutineExt;
 use godot_coroutines_core::{Coroutine, StackFrame, State, StopReason};
 
-use crate::driver::{Start, Wait, What, items, ports};
 use crate::engine::report;
 use crate::engine::table::{self, BOOL, CALLBACK, FLOAT, HANDLE, INT, NAME, STRING, property};
 use crate::handle::{self, CoroutineHandle, Record, refusal};
 use crate::owner::{self, Caller};
 use crate::raw::{self, Args, Exposed, Method, Native, Property, Type};
+use crate::script::{Start, Wait, What, items, ports};
 
 type Row = Method<CoroutineHandle>;
 
@@ -302,7 +301,7 @@ fn info(this: &Coroutine) -> VarDictionary {
     let record = Record::of(this);
     let steps = record
         .as_ref()
-        .and_then(|record| record.function()?.steps())
+        .and_then(|record| record.script_steps())
         .unwrap_or(info.steps);
     let entries = [
         ("id", this.id().cast_signed().to_variant()),

@@ -5,8 +5,8 @@ mod fast_forward;
 mod foreign;
 pub mod global;
 mod handle;
+mod node;
 pub mod reference;
-mod runner;
 mod settings;
 mod spawn;
 mod starts;
@@ -19,7 +19,7 @@ use std::cell::{Cell, RefCell};
 use godot::prelude::*;
 
 pub use self::coordination::{CoroutineChannel, CoroutineLock, CoroutinePromise, SharedExt};
-pub use self::runner::CoroutineRunner;
+pub use self::node::CoroutineRunner;
 pub use self::spawn::{Builder, RunnerExt};
 pub use self::ticker::check_tickers;
 use crate::raw::{self, layer};

@@ -6,13 +6,13 @@ use std::time::Duration;
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
 use godot_coroutines_core::Callback;
-use godot_coroutines_core::embed::{SchedulerExt, check_speed};
+use godot_coroutines_core::embed::check_speed;
 
 use super::CoroutineRunner;
 use crate::engine::report;
 use crate::engine::table::{self, BOOL, CALLBACK, FLOAT, INT, property};
-use crate::host::Runner;
 use crate::raw::{self, Method, Property};
+use crate::runner::Runner;
 
 #[derive(Clone, Copy)]
 pub struct Settings {
@@ -47,7 +47,7 @@ impl Settings {
         let budget = Duration::from_micros(self.frame_budget_usec.cast_unsigned());
         scheduler.set_callback(self.callback);
         scheduler.set_speed_scale(self.speed_scale);
-        scheduler.set_option(self.drives_sources);
+        scheduler.set_drives_sources(self.drives_sources);
         scheduler.set_frame_budget(Some(budget).filter(|budget| !budget.is_zero()));
         scheduler.set_max_steps_per_frame(self.max_steps_per_frame.try_into().unwrap_or(u32::MAX));
         scheduler.set_profiling(self.profiling);

@@ -4,18 +4,18 @@ use std::fmt::Display;
 
 use godot::classes::Camera2D;
 use godot::prelude::*;
-use godot_coroutines_core::embed::{BuilderExt, Template};
+use godot_coroutines_core::embed::Template;
 use godot_coroutines_core::{self as core, Callback, Coroutine, Owner, ProcessMode, Spawner};
 
-use super::{CoroutineRunner, STATE, runner};
-use crate::driver::{Start, ports};
+use super::{CoroutineRunner, STATE, node};
 use crate::engine::report;
 use crate::handle::{self, CoroutineHandle, Handle, refusal};
-use crate::host::{Runner, dump};
 use crate::owner::{self, Caller};
 use crate::raw;
-use crate::waits::playback;
+use crate::runner::{Runner, dump};
+use crate::script::{Start, ports};
 use crate::waits::shake::{self, Camera, Shake};
+use crate::waits::sources;
 
 mod sealed {
     pub trait Sealed {}
@@ -125,7 +125,7 @@ pub trait RunnerExt: sealed::Sealed {
     fn drive<T: Inherits<Object>>(&self, source: Gd<T>) -> Gd<T> {
         let driven = match source.is_instance_valid() {
             _ if !raw::on_main_thread() => Err("it was called from another thread".to_owned()),
-            true => playback::drive(source.instance_id_unchecked()),
+            true => sources::drive(source.instance_id_unchecked()),
             false => Err("the source has been freed".to_owned()),
         };
         if let Err(cause) = driven {
@@ -194,43 +194,43 @@ impl RunnerExt for Gd<CoroutineRunner> {
     }
 
     fn advance(&self, delta: f64) {
-        runner::of(self)
+        node::of(self)
             .iter()
             .for_each(|runner| runner.advance(delta));
     }
 
     fn count(&self) -> usize {
-        runner::of(self).map_or(0, |runner| runner.scheduler.count())
+        node::of(self).map_or(0, |runner| runner.scheduler.count())
     }
 
     fn coroutines(&self) -> Vec<Coroutine> {
-        runner::of(self)
+        node::of(self)
             .map(|runner| runner.scheduler.coroutines())
             .unwrap_or_default()
     }
 
     fn owned_by<O: Inherits<Object>>(&self, owner: &Gd<O>) -> Vec<Coroutine> {
-        let found = runner::of(self).zip(owner::known(owner.instance_id_unchecked()));
+        let found = node::of(self).zip(owner::known(owner.instance_id_unchecked()));
         found
             .map(|(runner, owner)| runner.scheduler.owned_by(&owner))
             .unwrap_or_default()
     }
 
     fn named<O: Inherits<Object>>(&self, owner: &Gd<O>, name: &str) -> Vec<Coroutine> {
-        let found = runner::of(self).zip(owner::known(owner.instance_id_unchecked()));
+        let found = node::of(self).zip(owner::known(owner.instance_id_unchecked()));
         found
             .map(|(runner, owner)| runner.scheduler.named(&owner, name))
             .unwrap_or_default()
     }
 
     fn dump(&self) -> String {
-        runner::of(self)
+        node::of(self)
             .map(|it| dump::of(&it, ports::strays()))
             .unwrap_or_default()
     }
 
     fn tagged(&self, tag: &str) -> Vec<Coroutine> {
-        runner::of(self)
+        node::of(self)
             .map(|runner| runner.scheduler.tagged(tag))
             .unwrap_or_default()
     }
@@ -260,7 +260,7 @@ fn remembering(node: &Gd<CoroutineRunner>, ids: Ids) -> Builder {
 }
 
 fn builder(node: &Gd<CoroutineRunner>, owner: Option<InstanceId>) -> Builder {
-    match runner::try_of(node) {
+    match node::try_of(node) {
         Ok(Some(runner)) => Builder::new(&runner, owner, Caller::Rust),
         Ok(None) => Builder(refusal::without_runner()),
         Err(error) => Builder(refusal::without_runner().failing(error)),
@@ -350,7 +350,7 @@ impl Builder {
 
     /// Sets [`Coroutine::drives_sources`]; by default it is its parent's, or else the runner's.
     pub fn drives_sources(self, on: bool) -> Self {
-        Self(self.0.option(on))
+        Self(self.0.drives_sources(on))
     }
 
     /// The kind of frame that moves it; by default its parent's, or else the runner's.

@@ -3,20 +3,19 @@
 use std::rc::Rc;
 
 use godot::prelude::*;
-use godot_coroutines_core::embed::{BuilderExt, CoroutineExt, SchedulerExt};
 use godot_coroutines_core::{Coroutine, Owner};
 
 use super::{Builder, CoroutineRunner, ticker};
-use crate::driver::{self, Start};
 use crate::engine::report;
 use crate::engine::table::{self, BOOL, CALLABLE, FLOAT, HANDLE, INT, NAME, Params, STRING, text};
 use crate::handle::{self, CoroutineHandle, Record};
-use crate::host::{Runner, dump};
 use crate::owner::{self, Caller};
 use crate::raw::{self, Args, Callee, Method, Type};
+use crate::runner::{Runner, dump};
+use crate::script::{self, Start};
 use crate::vm::errors;
-use crate::waits::playback;
 use crate::waits::shake::Shake;
+use crate::waits::sources;
 
 type Row = Method<CoroutineRunner>;
 
@@ -81,13 +80,13 @@ pub const METHODS: &[Row] = &[
         })
     }),
     Row::action("on_exit", OF_CALLABLE, |_, args| {
-        or_log("on_exit", driver::on_exit(args.get(0)))
+        or_log("on_exit", script::on_exit(args.get(0)))
     }),
     Row::new(
         "on_scope_exit",
         OF_CALLABLE,
         Type::Class("CoroutineGuard"),
-        |_, args| or_log("on_scope_exit", driver::on_scope_exit(args.get(0))).into_object(),
+        |_, args| or_log("on_scope_exit", script::on_scope_exit(args.get(0))).into_object(),
     ),
     Row::new(
         "drive",
@@ -95,7 +94,7 @@ pub const METHODS: &[Row] = &[
         Type::Object,
         |_, args| {
             let source = table::living(args.get(0), "source");
-            or_log("drive", source.clone().and_then(playback::drive));
+            or_log("drive", source.clone().and_then(sources::drive));
             source.ok().and_then(raw::object).unwrap_or_else(raw::nil)
         },
     ),
@@ -143,7 +142,7 @@ pub const METHODS: &[Row] = &[
         (runner.scheduler.count() as i64).to_variant()
     }),
     Row::new("dump", &[], STRING, |runner, _| {
-        dump::of(&runner, driver::ports::strays()).to_variant()
+        dump::of(&runner, script::ports::strays()).to_variant()
     }),
     Row::action("advance", &[("delta", FLOAT)], |runner, args| {
         runner.advance(args.float(0))

@@ -13,10 +13,10 @@ use rustc_hash::FxHashMap;
 
 use super::STATE;
 use crate::engine::frame::FrameSignal;
-use crate::engine::{self, Event, Link, time};
-use crate::host::Runner;
+use crate::engine::{self, time};
 use crate::owner;
-use crate::raw::{self, Native, NativeClass, NodeId, Parent};
+use crate::raw::{self, Connection, Native, NativeClass, NodeId, Parent};
+use crate::runner::Runner;
 
 /// Holds its runner's id; none in a copy, and after a reload of the extension.
 #[derive(Default)]
@@ -38,7 +38,7 @@ struct Slot {
     worked: [Cell<bool>; 2],
     ticking: Cell<bool>,
     /// For the frame in which it entered the tree.
-    late_tick: Cell<Option<Link>>,
+    late_tick: Cell<Option<Connection>>,
 }
 
 impl Tickers {
@@ -97,13 +97,9 @@ pub fn install(node: Gd<Node>, runner: Rc<Runner>) {
     slot.mend();
     // A node that enters during `_process` misses that frame's, but not its timers.
     if let Some(timer) = engine::new_timer(0.0) {
-        let link = Link::listen(Signal::from_object_signal(&timer, "timeout"), None);
-        link.react(move |event| {
-            if event == Event::Fired {
-                runner.process_phase_reached();
-            }
-        });
-        slot.late_tick.set(Some(link));
+        let timeout = Signal::from_object_signal(&timer, "timeout");
+        let late_tick = Connection::at_next(timeout, move || runner.process_phase_reached());
+        slot.late_tick.set(Some(late_tick));
     }
 }
 

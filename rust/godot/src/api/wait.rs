@@ -14,10 +14,10 @@ pub use godot_coroutines_core::wait::{
 };
 use godot_coroutines_core::{Ended, embed};
 
-use crate::driver::{Start, StopOnDrop};
 use crate::handle::{self, CoroutineHandle, HandleExt};
 use crate::owner::Caller;
 use crate::raw::Callee;
+use crate::script::{Start, StopOnDrop};
 pub use crate::waits::action::action;
 pub use crate::waits::animation::{animation, animation_on};
 pub use crate::waits::audio::audio;

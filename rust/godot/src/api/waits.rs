@@ -5,11 +5,11 @@ use godot::classes::tween::{EaseType, TransitionType};
 use godot::prelude::*;
 
 use super::{CoroutineRunner, wait};
-use crate::driver::{self, Wait, What, items, ports};
 use crate::engine::table::{self, BOOL, CALLABLE, FLOAT, INT, NAME, Params, STRING};
 use crate::handle::CoroutineResult;
-use crate::host::Runner;
 use crate::raw::{self, Args, Method, Type};
+use crate::runner::Runner;
+use crate::script::{self, Wait, What, items, ports};
 use crate::waits::move_to::{Curve, Movement};
 use crate::waits::{action, animation, audio, resource};
 
@@ -69,7 +69,7 @@ pub const METHODS: &[Row] = &[
         wait!(
             "wait_timeout",
             &[("item", Type::Any), ("seconds", FLOAT), ("real_time", BOOL)],
-            |runner, args| driver::timeout(runner, args.get(0), args.float(1), args.to(2))
+            |runner, args| script::timeout(runner, args.get(0), args.float(1), args.to(2))
         ),
         OFF,
     ),
@@ -180,7 +180,7 @@ pub const METHODS: &[Row] = &[
             "wait_thread",
             &[("callable", CALLABLE), ("high_priority", BOOL)],
             |_, args| {
-                let work = driver::call_on_worker(args.get(0), args.to(1))?;
+                let work = script::call_on_worker(args.get(0), args.to(1))?;
                 Ok(Wait::future(What::Text("a thread"), work)
                     .checked_now()
                     .acts_at_once())
@@ -231,7 +231,7 @@ fn predicate(args: Args<'_>, wanted: bool) -> Result<Wait, String> {
     } else {
         "CoroutineRunner.wait_while"
     };
-    let mut predicate = driver::Predicate::new(call, args.get(0))?;
+    let mut predicate = script::Predicate::new(call, args.get(0))?;
     let timeout = table::number(args.float(1), "timeout")?;
     let until = wait::until(move || predicate.ask() == Some(wanted));
     let wait = async move { wait::timeout(timeout, until).await.is_some() };
@@ -246,7 +246,7 @@ fn signal(args: Args<'_>) -> Result<Wait, String> {
         return Ok(limited(
             what,
             timeout,
-            driver::filtered(&signal, args.get(2))?,
+            script::filtered(&signal, args.get(2))?,
         ));
     }
     let awaitable = items::Awaitable::new(&signal)?;

@@ -3,7 +3,7 @@
 use godot_coroutines_core::Coroutine;
 
 use super::protocol::{MAX_ROWS, Row};
-use crate::host::details::{self, Trouble, one_line};
+use crate::runner::details::{self, Trouble, one_line};
 
 pub fn rows(coroutine: &Coroutine) -> Vec<Row> {
     let (title, state) = (details::title(coroutine), details::state(coroutine));

@@ -3,8 +3,8 @@
 use godot::prelude::*;
 
 use super::protocol::{Row, script_line};
-use crate::host::details::{self, Trouble, one_line};
-use crate::host::failures::{self, Failure};
+use crate::runner::details::{self, Trouble, one_line};
+use crate::runner::failures::{self, Failure};
 
 pub fn rows(of_runner: impl Fn(InstanceId) -> bool) -> Vec<Row> {
     let recent = failures::recent();

@@ -10,7 +10,7 @@ use godot_coroutines_core::Coroutine;
 use super::protocol::{Command, Query, Snapshot};
 use super::{failures, snapshot};
 use crate::api::CoroutineRunner;
-use crate::host::{self, Profiler, Runner};
+use crate::runner::{self, Profiler, Runner};
 
 pub struct Inspector {
     /// The one runner that it watches, or `None` for all.
@@ -31,7 +31,7 @@ impl Inspector {
     }
 
     fn runners(&self) -> Vec<Rc<Runner>> {
-        let mut runners = host::all();
+        let mut runners = runner::all();
         runners.retain(|runner| self.watches(runner.node) && node(runner.node).is_some());
         runners
     }
@@ -67,7 +67,7 @@ impl Inspector {
             Command::Resume(id) => with(id, Coroutine::resume),
             Command::Stop(id) => with(id, Coroutine::stop),
             Command::Profile(on) => self.profile(on),
-            Command::ClearFailures => host::failures::clear(|runner| self.watches(runner)),
+            Command::ClearFailures => runner::failures::clear(|runner| self.watches(runner)),
         }
     }
 

@@ -10,7 +10,7 @@ use godot::global::HorizontalAlignment;
 use godot::prelude::*;
 
 use super::protocol::{Row, script_line};
-use crate::host::details::Trouble;
+use crate::runner::details::Trouble;
 
 pub struct Heading {
     pub title: &'static str,

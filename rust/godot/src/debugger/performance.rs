@@ -4,28 +4,29 @@ use std::time::{Duration, Instant};
 
 use godot::classes::Performance;
 use godot::prelude::*;
-use godot_coroutines_core::embed::SchedulerExt;
 use rustc_hash::FxHashMap;
 
 use super::STATE;
-use crate::engine;
-use crate::{host, raw};
+use crate::engine::frame::{self, Moment};
+use crate::{raw, runner};
 
 /// Measuring ends this long after the latest reading. The editor takes one a second.
 const LAPSE: Duration = Duration::from_secs(3);
 
-type Read = fn(&[&Variant]) -> Variant;
-
-const MONITORS: [(&str, Read); 3] = [
-    ("Coroutines/Count", |_| count().to_variant()),
-    ("Coroutines/Steps per Frame", |_| read(|m| &mut m.steps)),
-    ("Coroutines/Time per Frame (ms)", |_| read(|m| &mut m.msec)),
+const MONITORS: [(&str, raw::HookFunction); 3] = [
+    ("Coroutines/Count", |_| Some(count().to_variant())),
+    ("Coroutines/Steps per Frame", |_| {
+        Some(read(|m| &mut m.steps))
+    }),
+    ("Coroutines/Time per Frame (ms)", |_| {
+        Some(read(|m| &mut m.msec))
+    }),
 ];
 
 pub fn register() {
     let mut performance = Performance::singleton();
     for (name, read) in MONITORS {
-        performance.add_custom_monitor(name, &raw::answering(read));
+        performance.add_custom_monitor(name, &raw::hook(read));
     }
 }
 
@@ -40,7 +41,7 @@ pub fn unregister() {
 }
 
 fn count() -> i64 {
-    let runners = host::all();
+    let runners = runner::all();
     runners.iter().map(|r| r.scheduler.count() as i64).sum()
 }
 
@@ -79,7 +80,7 @@ fn read(which: fn(&mut Meter) -> &mut Mean) -> Variant {
     let state = STATE.get();
     let mut meter = state.meter.borrow_mut();
     let meter = meter.get_or_insert_with(|| {
-        engine::next_frame(measure);
+        frame::at(Moment::NextFrame, measure);
         Meter {
             read_at: Instant::now(),
             totals: None,
@@ -97,15 +98,17 @@ fn measure() {
     meter.take_if(|meter| meter.read_at.elapsed() >= LAPSE);
     if let Some(meter) = &mut *meter {
         meter.end_frame();
-        engine::next_frame(measure);
+        frame::at(Moment::NextFrame, measure);
     } else {
-        host::all().iter().for_each(|runner| runner.busy.set(None));
+        runner::all()
+            .iter()
+            .for_each(|runner| runner.busy.set(None));
     }
 }
 
 impl Meter {
     fn end_frame(&mut self) {
-        let runners = host::all();
+        let runners = runner::all();
         let busy = runners.iter().map(|r| r.busy.replace(Some(Duration::ZERO)));
         let busy: Duration = busy.flatten().sum();
         let totals = runners.iter().map(|r| (r.node, r.scheduler.total_steps()));

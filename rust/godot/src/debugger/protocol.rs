@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::host::details::Trouble;
+use crate::runner::details::Trouble;
 
 /// More rows would be too slow to lay out in a game, and too many to read.
 pub const MAX_ROWS: usize = 200;

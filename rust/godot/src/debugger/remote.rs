@@ -8,7 +8,8 @@ use godot::prelude::*;
 use super::inspector::Inspector;
 use super::protocol::{Command, Query};
 use super::{STATE, wire};
-use crate::{engine, raw};
+use crate::engine::frame::{self, Moment};
+use crate::raw;
 
 fn inspector() -> Option<Rc<Inspector>> {
     STATE.if_open()?.remote.borrow().clone()
@@ -19,7 +20,7 @@ pub fn connect() {
     if !debugger.is_active() {
         return;
     }
-    debugger.register_message_capture(wire::CAPTURE, &raw::answering(receive));
+    debugger.register_message_capture(wire::CAPTURE, &raw::hook(receive));
     let inspector = Rc::new(Inspector::new(None));
     STATE.get().remote.replace(Some(inspector.clone()));
     if Os::singleton().has_environment(wire::PROFILE_VARIABLE) {
@@ -50,17 +51,17 @@ pub fn select_object(id: u64) {
 }
 
 /// The engine calls this between frames, at a breakpoint, or between any two lines of a script.
-fn receive(args: &[&Variant]) -> Variant {
+fn receive(args: &[&Variant]) -> Option<Variant> {
     let fields = args.get(1).and_then(|fields| fields.try_to().ok());
     let Some((query, command)) = fields.as_ref().and_then(wire::read_ask) else {
-        return false.to_variant();
+        return Some(false.to_variant());
     };
     match command {
         None => answer(&query, None),
         // Cleanups must not run in the middle of some other function.
-        Some(_) => engine::later(move || answer(&query, command)),
+        Some(_) => frame::at(Moment::Deferred, move || answer(&query, command)),
     }
-    true.to_variant()
+    Some(true.to_variant())
 }
 
 fn answer(query: &Query, command: Option<Command>) {

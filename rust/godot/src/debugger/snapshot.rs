@@ -6,16 +6,15 @@ use std::collections::BinaryHeap;
 use std::time::Duration;
 
 use godot::prelude::*;
-use godot_coroutines_core::embed::CoroutineExt;
 use godot_coroutines_core::{Coroutine, Info, State};
 
 use rustc_hash::FxHashMap;
 
 use super::protocol::{Column, MAX_ROWS, Query, Row, Snapshot};
 use crate::handle::Record;
-use crate::host::details::{self, Trouble, one_line};
-use crate::host::folding::{self, Fold};
 use crate::owner;
+use crate::runner::details::{self, Trouble, one_line};
+use crate::runner::folding::{self, Fold};
 
 /// Fills in the rows, their counts and the details.
 pub fn of(mut coroutines: Vec<Coroutine>, query: &Query) -> Snapshot {
@@ -276,6 +275,6 @@ fn cpu_time(time: Duration) -> String {
 }
 
 fn steps(coroutine: &Coroutine, info: &Info) -> u32 {
-    let of_script = Record::of(coroutine).and_then(|record| record.function()?.steps());
+    let of_script = Record::of(coroutine).and_then(|record| record.script_steps());
     of_script.unwrap_or(info.steps)
 }

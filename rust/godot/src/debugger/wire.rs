@@ -5,7 +5,7 @@ use std::time::Duration;
 use godot::prelude::*;
 
 use super::protocol::{Column, Command, Query, Row, Snapshot};
-use crate::host::details::Trouble;
+use crate::runner::details::Trouble;
 
 /// What the engine routes messages by: the part of their names before the colon.
 pub const CAPTURE: &str = "coroutines";

@@ -16,6 +16,26 @@ pub enum FrameSignal {
     PostDraw,
 }
 
+/// A moment that is still to come, for work that is put off.
+#[derive(Clone, Copy)]
+pub enum Moment {
+    /// Among the engine's next deferred calls.
+    Deferred,
+    /// After every deferred call that has been made so far.
+    AfterDeferred,
+    /// As the next `_process` phase begins.
+    NextFrame,
+}
+
+/// Runs `work` at that moment. This call itself runs no user code.
+pub fn at(moment: Moment, work: impl FnOnce() + 'static) {
+    match moment {
+        Moment::Deferred => super::later::later(work),
+        Moment::AfterDeferred => super::later::after_deferred(work),
+        Moment::NextFrame => super::later::next_frame(work),
+    }
+}
+
 pub(super) struct Hooks {
     on_frame: fn(FrameSignal),
     /// With their emitters. Indexed by [`FrameSignal`], once there is a tree.
@@ -23,7 +43,7 @@ pub(super) struct Hooks {
 }
 
 /// For `Process` and `Physics`. Equal Callables are made from the same functions.
-static HOOKS: [fn(&[&Variant]); 2] = [
+static HOOKS: [raw::HookFunction; 2] = [
     |_| begin(FrameSignal::Process),
     |_| begin(FrameSignal::Physics),
 ];
@@ -79,7 +99,7 @@ impl FrameSignal {
     }
 }
 
-fn begin(frame: FrameSignal) {
+fn begin(frame: FrameSignal) -> Option<Variant> {
     let state = STATE.get();
     state.pace.begin_frame();
     (state.time.borrow_mut()).sample(&state.engine, state.pace.played());
@@ -88,4 +108,5 @@ fn begin(frame: FrameSignal) {
         state.queues.run_next_frame();
     }
     (state.hooks.on_frame)(frame);
+    None
 }

@@ -33,9 +33,15 @@ impl Queues {
         Self {
             deferred: RefCell::default(),
             scheduled: Cell::new(false),
-            trigger: trigger("deferred", |_| run_later()),
+            trigger: trigger("deferred", |_| {
+                run_later();
+                None
+            }),
             behind: RefCell::default(),
-            behind_trigger: trigger("behind_deferred", |_| run_behind()),
+            behind_trigger: trigger("behind_deferred", |_| {
+                run_behind();
+                None
+            }),
             next_frame: RefCell::default(),
         }
     }

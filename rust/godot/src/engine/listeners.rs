@@ -2,13 +2,13 @@
 
 use godot::prelude::*;
 
-use super::{Link, report};
-use crate::raw;
+use super::report;
+use crate::raw::{self, Connection};
 
 /// `Object.CONNECT_REFERENCE_COUNTED`.
 const COUNTED: i64 = 8;
 
-pub struct Connection {
+pub struct Listener {
     pub callable: Callable,
     pub flags: i64,
     /// Asked while it is connected, and so alive.
@@ -16,13 +16,13 @@ pub struct Connection {
 }
 
 /// In the order of their calls.
-pub fn of(signal: &Signal) -> Vec<Connection> {
+pub fn of(signal: &Signal) -> Vec<Listener> {
     if !raw::has_connections(signal) {
         return Vec::new();
     }
     let read = |connection: VarDictionary| {
         let callable: Callable = connection.get("callable")?.try_to().ok()?;
-        Some(Connection {
+        Some(Listener {
             flags: connection.get("flags")?.try_to().ok()?,
             target: callable.object_id(),
             callable,
@@ -35,7 +35,7 @@ pub fn of(signal: &Signal) -> Vec<Connection> {
         .collect()
 }
 
-impl Connection {
+impl Listener {
     /// False if its Callable is known to keep nothing alive: a method, with at most plain values
     /// bound to it. Nothing tells what a lambda has captured.
     pub fn can_own(&self) -> bool {
@@ -82,11 +82,11 @@ impl Connection {
 /// Connections that are made again, in their order, when this is dropped.
 pub struct SetAside {
     signal: Signal,
-    connections: Vec<(usize, Connection)>,
+    connections: Vec<(usize, Listener)>,
 }
 
 impl SetAside {
-    fn these(signal: &Signal, connections: impl IntoIterator<Item = Connection>) -> Self {
+    fn these(signal: &Signal, connections: impl IntoIterator<Item = Listener>) -> Self {
         let connections = connections.into_iter().map(|it| (it.cut(signal), it));
         Self {
             signal: signal.clone(),
@@ -106,7 +106,7 @@ impl SetAside {
         Self::these(signal, from.skip(1))
     }
 
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Connection> {
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Listener> {
         self.connections
             .iter_mut()
             .map(|(_, connection)| connection)
@@ -116,7 +116,7 @@ impl SetAside {
 impl Drop for SetAside {
     fn drop(&mut self) {
         for (times, connection) in &self.connections {
-            let Connection {
+            let Listener {
                 callable,
                 flags,
                 target,
@@ -136,5 +136,5 @@ impl Drop for SetAside {
 pub fn mute_next(signal: Signal) {
     let aside = SetAside::all(&signal);
     // An emission lists its connections before it calls the first.
-    Link::at_next(signal, move || drop(aside));
+    Connection::at_next(signal, move || drop(aside)).detach();
 }

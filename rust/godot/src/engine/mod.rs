@@ -1,31 +1,26 @@
 //! What every later layer needs of the engine: reports, connections, frames and deferred work.
 
-mod emission;
+pub mod fast_forward;
 pub mod frame;
 mod later;
-mod link;
 pub mod listeners;
 mod names;
-pub mod pace;
 pub mod report;
-mod subscription;
 pub mod table;
 pub mod time;
 mod tree;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use godot::classes::Engine;
 use godot::prelude::*;
 
-pub use self::emission::Emission;
-pub use self::later::{after_deferred, later, next_frame, run_later};
-pub use self::link::{Event, Link, Listener};
+pub use self::later::run_later;
 pub use self::names::{describe_signal, name_of};
-pub use self::subscription::Subscription;
 pub use self::tree::{new_timer, new_tween, new_unscaled_timer, root, tree};
-use crate::raw::layer;
+use crate::raw::{Connection, Hear, Hears, layer};
 
 /// How far the extension is on its way out. The phases come in this order.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,11 +50,11 @@ struct State {
     /// An object for signals of our own. It is a plain one, so it outlives a reload of the extension.
     anchor: Gd<Object>,
     /// A signal of the anchor that is never emitted.
-    never: Signal,
+    never: Rc<Signal>,
     hooks: frame::Hooks,
     queues: later::Queues,
     time: RefCell<time::Time>,
-    pace: pace::Pace,
+    pace: fast_forward::Pace,
     /// The keys of [`report::warn_once`].
     warned: RefCell<HashSet<String>>,
 }
@@ -72,11 +67,11 @@ pub fn open(on_frame: fn(frame::FrameSignal)) {
     STATE.open(State {
         phase: Cell::new(Phase::Running),
         engine: Engine::singleton(),
-        never: add_signal(&anchor, "never"),
+        never: add_signal(&anchor, "never").into(),
         hooks: frame::Hooks::new(on_frame),
         queues: later::Queues::new(&anchor),
         time: RefCell::default(),
-        pace: pace::Pace::default(),
+        pace: fast_forward::Pace::default(),
         warned: RefCell::default(),
         anchor,
     });
@@ -116,6 +111,13 @@ fn add_signal(anchor: &Gd<Object>, name: &str) -> Signal {
 /// Makes a signal that lasts until shutdown.
 pub fn new_signal(name: &str) -> Signal {
     add_signal(&STATE.get().anchor, name)
+}
+
+/// A connection that never fires, and that is lost with its target.
+#[inline]
+pub fn watch(target: InstanceId, handler: Option<Rc<dyn Hear>>) -> Connection {
+    let never = STATE.get().never.clone();
+    Connection::new(never, Some(target), Hears::Never, handler)
 }
 
 /// The emitter of the signals from [`new_signal`].

@@ -4,7 +4,7 @@ use std::fmt;
 
 use godot::classes::{Engine, ResourceLoader, Script, ScriptBacktrace};
 use godot::prelude::*;
-use godot_coroutines_core::embed::stack_frame;
+use godot_coroutines_core::embed::{Attachment, stack_frame};
 use godot_coroutines_core::{Coroutine, StackFrame};
 
 use super::{Record, STATE};
@@ -60,8 +60,7 @@ pub struct Culprit {
 impl Culprit {
     /// The function in which a coroutine is suspended, or else the one that it was started with.
     pub fn innermost(coroutine: &Coroutine) -> Self {
-        let record = Record::of(coroutine);
-        let place = record.and_then(|it| it.function()?.place());
+        let place = Record::of(coroutine).and_then(|it| it.stack().into_iter().next());
         Self {
             place: place.unwrap_or_else(|| start_of(coroutine)),
             coroutine: Some(coroutine.name().to_string()),

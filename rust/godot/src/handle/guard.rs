@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use godot::global::is_same;
 use godot::prelude::*;
-use godot_coroutines_core::embed::{CoroutineExt, GuardExt};
 use godot_coroutines_core::{Coroutine, Guard, on_scope_exit};
 
 use super::{CoroutineResult, STATE};

@@ -6,7 +6,9 @@ mod record;
 pub mod refusal;
 mod result;
 mod shared_value;
+mod stack;
 mod typed;
+mod what;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -17,10 +19,11 @@ use godot_coroutines_core::{Coroutine, Ended};
 
 pub use self::culprit::{Culprit, Trace};
 pub use self::guard::CoroutineGuard;
-pub use self::record::{Function, Record};
+pub use self::record::Record;
 pub use self::result::CoroutineResult;
 pub use self::shared_value::SharedValue;
 pub use self::typed::Handle;
+pub use self::what::What;
 use crate::engine::report;
 use crate::raw::{self, MainOnly, Native, NativeClass, Parent, layer};
 
@@ -31,7 +34,7 @@ pub struct State {
     ended: (Variant, StringName),
     /// Handles that were made after their coroutine's end, in this frame.
     late: RefCell<Vec<InstanceId>>,
-    /// See [`Hold`].
+    /// See [`RecordRef`].
     releasing: Cell<bool>,
     released: RefCell<Vec<Rc<Record>>>,
     refusals: RefCell<Vec<Variant>>,
@@ -71,7 +74,7 @@ pub fn classes() -> Rc<State> {
 /// GDScript's handle to a coroutine of either language.
 ///
 /// From Rust, use a `Gd<CoroutineHandle>` through [`HandleExt`]. It has nothing to `bind`.
-pub struct CoroutineHandle(OnceLock<MainOnly<Hold>>);
+pub struct CoroutineHandle(OnceLock<MainOnly<RecordRef>>);
 
 raw::native_class!(CoroutineHandle);
 
@@ -82,13 +85,13 @@ impl Native for CoroutineHandle {
 
 impl CoroutineHandle {
     fn new(record: Rc<Record>) -> Self {
-        Self(MainOnly::new(Hold(Some(record))).into())
+        Self(MainOnly::new(RecordRef(Some(record))).into())
     }
 
     /// A handle made by `new()`, or left by a reload of the extension, counts as stopped.
     #[inline]
     pub(crate) fn handled(&self) -> Coroutine {
-        let blank = || MainOnly::new(Hold(Some(Rc::default())));
+        let blank = || MainOnly::new(RecordRef(Some(Rc::default())));
         let record = self.0.get_or_init(blank).get().0.as_ref();
         record.expect("it is taken only by the drop").handled()
     }
@@ -98,9 +101,9 @@ impl CoroutineHandle {
 ///
 /// A record holds its Callable and its result, which may hold further handles. Those are released
 /// one after the other, so that no length of such a chain overflows the stack.
-struct Hold(Option<Rc<Record>>);
+struct RecordRef(Option<Rc<Record>>);
 
-impl Drop for Hold {
+impl Drop for RecordRef {
     fn drop(&mut self) {
         let Some(record) = self.0.take() else { return };
         let Some(state) = STATE.if_open() else {

@@ -3,42 +3,27 @@
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
+use std::task::Context;
 
 use godot::prelude::*;
-use godot_coroutines_core::embed::{self, Attachment, CoroutineExt};
+use godot_coroutines_core::embed::{self, Attachment, FreezeHook};
 use godot_coroutines_core::{Coroutine, StackFrame, State};
 
-use super::{CoroutineHandle, STATE, guard, refusal};
-use crate::raw::{self, Callee, Held, Value};
-use crate::{engine, vm};
+use super::stack::Stack;
+use super::{CoroutineHandle, STATE, What, guard, refusal};
+use crate::engine::frame::{self, Moment};
+use crate::raw::{self, Callee, Connection, Counted, Emission};
+use crate::vm;
+use crate::waits::sources::{self, Tie};
 
 type Convert = fn(&dyn Any) -> Variant;
 
-/// The GDScript function that a coroutine runs, as its driver tells of it. Nothing here runs user
-/// code.
-pub trait Function {
-    /// Its calls and resumptions, which leave out the polls that only look at its wait.
-    fn steps(&self) -> Option<u32>;
-    /// See [`Attachment::describe_wait`].
-    fn describe_wait(&self) -> Option<String>;
-    /// See [`Attachment::wait_began`].
-    fn wait_began(&self) -> Option<f64>;
-    /// Its suspended calls, innermost first.
-    fn stack(&self) -> Vec<StackFrame>;
-    /// The innermost of those.
-    fn place(&self) -> Option<StackFrame>;
-    /// `drives_sources` has been switched while it waits.
-    fn follow_settings(&self);
-}
-
 #[derive(Default)]
 pub struct Record {
-    /// `None` for a Rust coroutine.
-    function: Option<Rc<dyn Function>>,
     /// The one Godot object of the coroutine, while anyone holds it.
     handle: Cell<Option<InstanceId>>,
     /// Holds that object while the coroutine runs, so that `ended` reaches its connections.
-    running_handle: Cell<Option<Held>>,
+    running_handle: Cell<Option<Counted>>,
     /// What that object's methods work on.
     handled: RefCell<Option<Coroutine>>,
     /// The next object may be made before we hear that another thread has freed one.
@@ -51,24 +36,58 @@ pub struct Record {
     pub convert: Cell<Option<Convert>>,
     /// What a GDScript function has returned, unless that is null. Or a Rust result, converted
     /// once: a `Gd` whose object is freed later can no longer be.
-    returned: RefCell<Option<Box<Value>>>,
-    is_item: Cell<bool>,
-    /// The guards that it has returned as an item.
+    returned: RefCell<Option<Box<Variant>>>,
+    /// A wait runs the coroutine as a child, so the guards that it returns pass to its parent.
+    pub is_item: Cell<bool>,
+    /// These guards have passed to the parent.
     passed: Cell<Box<[InstanceId]>>,
+
+    // A script's driver keeps the rest here. Connections and the debugger reach these fields while
+    // the scheduler has the driver itself.
+    /// The coroutine is here from its first step until its driver is dropped.
+    pub running: RefCell<Option<Coroutine>>,
+    /// This counts the calls and resumptions, and not the polls that only look at the wait.
+    pub steps: Cell<u32>,
+    /// The Callable has returned a wait or a coroutine, so the core's count of steps holds.
+    pub delegates: Cell<bool>,
+    /// The start is still in progress, and can return an adopted coroutine in this one's place.
+    pub may_adopt: Cell<bool>,
+    pub adopted: Cell<Option<Coroutine>>,
+    pub stack: Stack,
+    read_stack: Option<ReadStack>,
+    /// C# knows its side of the coroutine by this number.
+    pub csharp_id: Cell<Option<i64>>,
+    pub what: RefCell<What>,
+    began: Cell<Option<f64>>,
+    /// Some function of the coroutine can never be resumed.
+    pub is_lost: Cell<bool>,
+    /// The next emission that the record hears ends a plain `await`.
+    pub is_listening: Cell<bool>,
+    /// This GDScript function is suspended in that `await`.
+    pub awaiter: Cell<Option<InstanceId>>,
+    /// The emission is kept here until the coroutine can step.
+    pub emission: Cell<Option<Emission>>,
+    /// Meanwhile, this connection tells if the function is lost.
+    pub watch: Cell<Option<Connection>>,
+    /// This hook makes a frozen coroutine await its frame signal anew.
+    pub thaw: Cell<Option<FreezeHook>>,
+    /// The tie makes a plainly awaited timer, tween or the like follow the coroutine.
+    pub tie: Cell<Option<Rc<Tie>>>,
 }
+
+type ReadStack = fn(&Record) -> Vec<StackFrame>;
 
 impl Record {
     #[inline]
-    pub fn driving(function: Rc<dyn Function>) -> Rc<Self> {
+    pub fn of_script(callee: Callee, read_stack: ReadStack) -> Rc<Self> {
         Rc::new(Self {
-            function: Some(function),
+            keep_alive: callee.keep_alive().into(),
+            callee: callee.into(),
+            read_stack: Some(read_stack),
             ..Self::default()
         })
     }
 
-    pub fn function(&self) -> Option<&dyn Function> {
-        self.function.as_deref()
-    }
     #[inline]
     pub fn of(coroutine: &Coroutine) -> Option<Rc<Self>> {
         (coroutine.attachment()? as Rc<dyn Any>).downcast().ok()
@@ -84,7 +103,7 @@ impl Record {
 
     /// The coroutine's Godot object, which is made if there is none.
     pub fn handle(self: Rc<Self>, coroutine: &Coroutine) -> Variant {
-        if let Some(existing) = self.handle.get().and_then(Held::of) {
+        if let Some(existing) = self.handle.get().and_then(Counted::of) {
             return existing.into_value();
         }
         self.handled.replace(Some(coroutine.clone()));
@@ -93,7 +112,7 @@ impl Record {
         let handle = state
             .handles
             .instantiate(CoroutineHandle::new(self.clone()));
-        let handle = Held::new(handle, |_| true).expect("it is reference-counted");
+        let handle = Counted::new(handle, |_| true).expect("it is reference-counted");
         self.handle.set(Some(handle.id()));
         if runs(coroutine) {
             self.running_handle.set(Some(handle.clone()));
@@ -101,7 +120,9 @@ impl Record {
             // The caller of `start` cannot know that, and may well connect to `ended`.
             state.late.borrow_mut().push(handle.id());
             if state.late.borrow().len() == 1 {
-                engine::later(|| STATE.get().late.take().into_iter().for_each(drop_listeners));
+                frame::at(Moment::Deferred, || {
+                    STATE.get().late.take().into_iter().for_each(drop_listeners)
+                });
             }
         }
         handle.into_value()
@@ -121,7 +142,7 @@ impl Record {
     pub fn hold_handle(&self, coroutine: &Coroutine) {
         if runs(coroutine) {
             self.running_handle
-                .set(self.handle.get().and_then(Held::of));
+                .set(self.handle.get().and_then(Counted::of));
         }
     }
 
@@ -137,18 +158,13 @@ impl Record {
         }
     }
 
-    /// A wait runs it as a child. The guards that it returns will pass to its parent.
-    pub fn make_item(&self) {
-        self.is_item.set(true);
-    }
-
-    pub fn is_item(&self) -> bool {
-        self.is_item.get()
-    }
-
-    /// Comes before the coroutine's cleanups.
-    pub fn keep_returned(&self, coroutine: &Coroutine, value: Value) {
-        if self.is_item() && embed::has_cleanups(coroutine) {
+    /// This comes before the coroutine's cleanups.
+    #[inline]
+    pub fn keep_returned(&self, coroutine: &Coroutine, value: Variant) {
+        if raw::type_of(&value) == VariantType::NIL || coroutine.is_ending() {
+            return;
+        }
+        if self.is_item.get() && embed::has_cleanups(coroutine) {
             self.passed.set(guard::pass_up(&value, coroutine).into());
         }
         self.returned.replace(Some(Box::new(value)));
@@ -166,20 +182,76 @@ impl Record {
 
     pub fn result(&self, coroutine: &Coroutine) -> Variant {
         if let Some(returned) = &*self.returned.borrow() {
-            return raw::copy(returned);
+            return (**returned).clone();
         }
         let convert = |result: &dyn Any| match (result.downcast_ref(), self.convert.get()) {
-            (Some(value), _) => raw::copy(value),
+            (Some(value), _) => Variant::clone(value),
             (None, Some(convert)) => {
                 // A panic has been logged by its hook, and must not keep joiners waiting.
                 let value = embed::catch_panic(|| convert(result)).unwrap_or_default();
-                self.returned
-                    .replace(Some(Box::new(Value::new(raw::copy(&value)))));
+                self.returned.replace(Some(Box::new(value.clone())));
                 value
             }
             (None, None) => raw::nil(),
         };
         coroutine.with_result(convert).unwrap_or_else(raw::nil)
+    }
+}
+
+impl Record {
+    #[inline]
+    pub fn running(&self) -> Option<Coroutine> {
+        self.running.borrow().clone()
+    }
+
+    /// Gives `None` where the core's count of polls holds.
+    pub fn script_steps(&self) -> Option<u32> {
+        Some(self.steps.get()).filter(|&steps| steps > 0 && !self.delegates.get())
+    }
+
+    /// Notes a new wait. The core takes each poll for a new one, so it cannot time those.
+    #[inline]
+    pub fn begin_wait(&self, what: What, polled: bool) {
+        self.what.replace(what);
+        self.began
+            .set(polled.then(|| self.running().map_or(0.0, |this| this.elapsed())));
+    }
+
+    /// Lets go of all that belongs to the latest wait.
+    #[inline]
+    pub fn leave_wait(&self) {
+        drop((self.watch.take(), self.thaw.take(), self.tie.take()));
+        self.emission.take();
+        self.begin_wait(What::Core, false);
+    }
+
+    /// Gives the signal of the latest plain `await` or `wait_signal`.
+    pub fn signal(&self) -> Option<Rc<Signal>> {
+        match &*self.what.borrow() {
+            What::Signal(signal) => Some(signal.clone()),
+            _ => None,
+        }
+    }
+
+    /// Drives the source that the coroutine awaits plainly, if `signal` is a source's.
+    #[inline]
+    pub fn poll_source(&self, this: &Coroutine, signal: &Signal, cx: &Context<'_>) {
+        // A skip that may not drive the source has to warn of that.
+        if (this.drives_sources() || this.is_skipping() || sources::is_driven(signal))
+            && let Some(tie) = self.tie_source()
+        {
+            tie.poll(cx);
+        }
+    }
+
+    #[cold]
+    fn tie_source(&self) -> Option<Rc<Tie>> {
+        let signal = || self.signal().filter(|_| self.is_listening.get());
+        let new = || sources::tie_plainly(&*signal()?, self.awaiter.get());
+        let tie = self.tie.take().or_else(new)?;
+        self.tie.set(Some(tie.clone()));
+        tie.bind(&self.running()?);
+        Some(tie)
     }
 }
 
@@ -205,19 +277,20 @@ impl Attachment for Record {
     }
 
     fn describe_wait(&self) -> Option<String> {
-        self.function()?.describe_wait()
+        self.what.borrow().describe()
     }
 
     fn wait_began(&self) -> Option<f64> {
-        self.function()?.wait_began()
+        self.began.get()
     }
 
     fn option_changed(&self) {
-        self.function.iter().for_each(|it| it.follow_settings());
+        self.tie_source();
     }
 
     fn stack(&self) -> Vec<StackFrame> {
-        self.function().map(Function::stack).unwrap_or_default()
+        let live = || Some(self.read_stack?(self));
+        self.stack.at_failure().or_else(live).unwrap_or_default()
     }
 
     fn key(&self) -> Option<u64> {
@@ -226,11 +299,11 @@ impl Attachment for Record {
 
     fn ended(&self, coroutine: &Coroutine) {
         let held = self.running_handle.take();
-        let handle = held.or_else(|| self.handle.get().and_then(Held::of));
+        let handle = held.or_else(|| self.handle.get().and_then(Counted::of));
         if let Some((handle, state)) = handle.zip(STATE.if_open()) {
             let (name, ended) = (&state.ended.0, raw::signal(&handle, &state.ended.1));
             // This also converts a Rust result, while that still can be.
-            let result = Value::new(self.result(coroutine));
+            let result = self.result(coroutine);
             if raw::has_connections(&ended) {
                 raw::emit(&handle, name, &result);
                 vm::cut_off_holders(&ended);

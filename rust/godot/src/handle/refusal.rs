@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use godot::prelude::*;
-use godot_coroutines_core::embed::{CoroutineExt, Host, SchedulerExt};
+use godot_coroutines_core::embed::Host;
 use godot_coroutines_core::{Builder, Coroutine, Scheduler};
 
 use super::STATE;

@@ -4,19 +4,20 @@ mod sentinel;
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
-use std::rc::Weak;
+use std::rc::{Rc, Weak};
 
 use godot::classes::class_db::ApiType;
 use godot::classes::{ClassDb, Script};
 use godot::prelude::*;
-use godot_coroutines_core::embed::{KeepAlive, OwnerExt};
+use godot_coroutines_core::embed::KeepAlive;
 use godot_coroutines_core::{Coroutine, Owner};
 use rustc_hash::FxHashMap;
 
 pub use self::sentinel::UNSUSPENDED;
+use crate::engine;
+use crate::engine::frame::{self, Moment};
 use crate::engine::report::Silence;
-use crate::engine::{self, Event, Link};
-use crate::raw::{self, NodeId, layer};
+use crate::raw::{self, Connection, NodeId, layer};
 
 /// Something that must not go on once an object is gone.
 pub trait Dependent {
@@ -30,9 +31,9 @@ struct Watch {
     /// A Node's internal child, which gets the notifications that no signal gives.
     sentinel: Option<NodeId>,
     /// Reports the free after the fact, for owners without an attached sentinel.
-    death: Option<Link>,
+    death: Option<Connection>,
     /// Reports the last moment of a Node's exit from the tree.
-    exit: Option<Link>,
+    exit: Option<Connection>,
     dependents: Vec<Weak<dyn Dependent>>,
 }
 
@@ -199,20 +200,16 @@ fn watch_death(id: InstanceId) {
     if update(id, |watch| watch.death.is_some()) != Some(false) {
         return;
     }
-    let death = Link::watch(id);
-    let died = move || {
+    let died = move |_| {
         if let Some(watch) = forget(id) {
             let clean_up = watch.owner.free_later();
-            engine::later(move || {
+            frame::at(Moment::Deferred, move || {
                 watch.dispose();
                 clean_up();
             });
         }
     };
-    match death.event() {
-        Some(_) => died(),
-        None => death.react(move |_| died()),
-    }
+    let death = engine::watch(id, Some(Rc::new(died)));
     update(id, |watch| watch.death = Some(death));
 }
 
@@ -241,7 +238,7 @@ fn verify_soon(id: InstanceId) {
     let state = STATE.get();
     state.unverified.borrow_mut().push(id);
     if state.unverified.borrow().len() == 1 {
-        engine::later(verify);
+        frame::at(Moment::Deferred, verify);
     }
 }
 
@@ -275,15 +272,19 @@ fn verify_node(id: InstanceId) {
     }
 }
 
-/// Before a signal resumes a coroutine: an owner without its sentinel may have changed unseen.
+/// Steps a coroutine within the emission of its signal, if the coroutine can step. `before` learns
+/// whether the coroutine is frozen.
 #[inline]
-pub fn refresh_unverified(coroutine: &Coroutine) {
+pub fn resume(coroutine: &Coroutine, before: impl FnOnce(bool)) {
+    // An owner without its sentinel may have changed unseen.
     if !STATE.get().unverified.borrow().is_empty()
         && let Some(id) = id_of(coroutine)
         && update(id, |watch| watch.death.is_some()) == Some(true)
     {
         refresh(id);
     }
+    before(coroutine.is_frozen());
+    coroutine.resume_now();
 }
 
 /// The sentinel leaves the tree before its owner, whose `tree_exiting` may still be awaited.
@@ -293,12 +294,7 @@ fn sentinel_exited(id: InstanceId) {
     let Some(exiting) = node.and_then(|_| raw::signal_of(id, &STATE.get().tree_exiting)) else {
         return set_held(id, true);
     };
-    let exit = Link::listen(exiting, None);
-    exit.react(move |event| {
-        if event == Event::Fired {
-            set_held(id, true);
-        }
-    });
+    let exit = Connection::at_next(exiting, move || set_held(id, true));
     let _old = update(id, |watch| watch.exit.replace(exit));
 }
 

@@ -10,10 +10,10 @@ use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 
 use super::STATE;
+use crate::engine;
 use crate::engine::listeners::{SetAside, mute_next};
 use crate::engine::report::Silence;
-use crate::engine::{self, Link};
-use crate::raw::{self, Native, NativeClass, NodeId, Parent};
+use crate::raw::{self, Connection, Native, NativeClass, NodeId, Parent};
 
 /// The editor's game view has let a suspended game go on.
 pub const UNSUSPENDED: i32 = 9004;
@@ -61,7 +61,7 @@ impl Class {
             owner: Some(owner),
             ..Sentinel::default()
         };
-        let object = raw::object_id(&raw::Value::new(self.native.instantiate(sentinel)));
+        let object = raw::object_id(&self.native.instantiate(sentinel));
         let node = object.and_then(NodeId::of).expect("it is a Node");
         node.set_name(&self.name);
         node
@@ -85,7 +85,9 @@ impl ChildSignal {
         // The tree's listeners come first, and have to find the owner as it always is.
         let tree = engine::tree().filter(|tree| !tree.is_blocking_signals());
         match self.after.zip(tree) {
-            Some((name, tree)) => Link::at_next(Signal::from_object_signal(&tree, name), mute),
+            Some((name, tree)) => {
+                Connection::at_next(Signal::from_object_signal(&tree, name), mute).detach()
+            }
             None => mute(),
         }
     }

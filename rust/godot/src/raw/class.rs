@@ -342,7 +342,7 @@ pub(super) unsafe extern "C" fn ptrcall<T: Exposed, H: Home<T>>(
             Type::Void => {}
             Type::Any => return super::discard(result.cast::<Variant>().replace(value)),
             Type::Class(_) | Type::Object => {
-                return match super::Held::new(value, |_| true) {
+                return match super::Counted::new(value, |_| true) {
                     Ok(counted) => (api().ref_set_object)(result.cast(), counted.pointer),
                     Err(value) => {
                         let object = super::object_id(&value).and_then(super::pointer);

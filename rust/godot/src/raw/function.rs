@@ -7,7 +7,6 @@
 //! always emitted by the call's first.
 
 use std::cell::{Cell, OnceCell};
-use std::mem::ManuallyDrop;
 
 use godot::prelude::*;
 use godot::sys;
@@ -16,7 +15,7 @@ use godot_coroutines_core::StackFrame;
 use super::layout::{Fate, Landmarks, Layout};
 use super::table::method_bind;
 use super::{
-    Held, STATE, Transient, call, call_bound, construct, is_class, nil, signal, table, to_const,
+    Counted, STATE, call, call_bound, construct, is_class, nil, signal, table, to_const,
     try_disconnect,
 };
 
@@ -55,7 +54,7 @@ impl Class {
     }
 
     #[inline]
-    fn matches(&self, object: &Held) -> bool {
+    fn matches(&self, object: &Counted) -> bool {
         // SAFETY: the object is alive, and every C++ compiler puts that table's address first.
         let virtuals = unsafe { *object.pointer.cast::<usize>() };
         let matches = virtuals == self.seen.get() || is_class(object.id(), &self.name);
@@ -68,7 +67,7 @@ impl Class {
 
 /// A reference to an object of that class.
 #[derive(Clone)]
-pub struct FunctionState(pub(super) Held);
+pub struct FunctionState(pub(super) Counted);
 
 impl FunctionState {
     /// Speeds resuming up on engines where the method has the signature that we know. Others log
@@ -81,11 +80,11 @@ impl FunctionState {
     /// Gives any other value back.
     #[inline]
     pub fn new(value: Variant) -> Result<Self, Variant> {
-        Held::new(value, |object| STATE.get().functions.matches(object)).map(Self)
+        Counted::new(value, |object| STATE.get().functions.matches(object)).map(Self)
     }
 
     pub fn of(id: InstanceId) -> Option<Self> {
-        Self::new(Held::of(id)?.into_value()).ok()
+        Self::new(Counted::of(id)?.into_value()).ok()
     }
 
     /// The state whose `completed` this is.
@@ -132,12 +131,11 @@ impl FunctionState {
 
     /// Equal to the Callable that the engine has connected.
     #[inline]
-    pub fn callback(&self) -> Transient {
+    pub fn callback(&self) -> Callable {
         let state = STATE.get();
         let args = [to_const(&self.0.pointer), to_const(&state.functions.resume)];
         // SAFETY: `Callable(Object, StringName)`, of a living object.
-        let callable = unsafe { construct(|out| (table().method_callable)(out, args.as_ptr())) };
-        Transient(ManuallyDrop::new(callable))
+        unsafe { construct(|out| (table().method_callable)(out, args.as_ptr())) }
     }
 
     /// Whether it was made right after that object, as it is after the state of a call that it

@@ -16,8 +16,8 @@ use godot::sys::{self, GDExtensionClassInstancePtr, GDExtensionObjectPtr};
 
 use super::class::{Exposed, Home};
 use super::{
-    Held, api, callable, construct, is_class, on_main_thread, pointer, registry, table, to_const,
-    to_mut,
+    Counted, api, callable, construct, is_class, on_main_thread, pointer, registry, table,
+    to_const, to_mut,
 };
 
 /// A notification that means nothing to the engine. An instance answers it with its address.
@@ -251,7 +251,7 @@ impl<T: Native> NativeClass<T> {
     /// Reads the data of a reference-counted object of this class. A script that extends it is
     /// notified.
     pub fn read<R>(&self, id: InstanceId, read: impl FnOnce(&T) -> R) -> Option<R> {
-        let _alive = Held::of(id).filter(|_| self.has_instance(id))?;
+        let _alive = Counted::of(id).filter(|_| self.has_instance(id))?;
         // In reverse, so that the instance answers after any script, which may ask another.
         let (what, reversed) = (WHO, 1_u8);
         let args = [to_const(&what), to_const(&reversed)];

@@ -6,7 +6,7 @@
 
 use godot::prelude::*;
 
-use super::Held;
+use super::Counted;
 
 pub const WORD: usize = size_of::<usize>();
 
@@ -20,7 +20,7 @@ pub trait Memory {
     fn referenced<R>(&self, then: impl FnOnce(i32) -> R) -> R;
 }
 
-impl Memory for Held {
+impl Memory for Counted {
     unsafe fn int(&self, at: usize) -> i32 {
         // SAFETY: as the caller promises, and the object is alive.
         unsafe { self.pointer.byte_add(at).cast::<i32>().read_volatile() }

@@ -3,13 +3,13 @@
 use godot::prelude::*;
 
 use super::table::builtin;
-use super::{Held, api, call_bound, construct, discard, is_alive, pointer, table, to_const};
+use super::{Counted, api, call_bound, construct, discard, is_alive, pointer, table, to_const};
 
 /// `Object.CONNECT_ONE_SHOT`.
 pub const ONE_SHOT: i64 = 4;
 
 #[inline]
-pub fn signal(object: &Held, name: &StringName) -> Signal {
+pub fn signal(object: &Counted, name: &StringName) -> Signal {
     let args = [to_const(&object.pointer), to_const(name)];
     // SAFETY: `Signal(Object, StringName)`, of a living object.
     unsafe { construct(|out| (table().signal)(out, args.as_ptr())) }
@@ -46,7 +46,7 @@ pub fn callable_of(id: InstanceId, method: &StringName) -> Option<Callable> {
 
 /// `name` holds a StringName.
 #[inline]
-pub fn emit(object: &Held, name: &Variant, value: &Variant) {
+pub fn emit(object: &Counted, name: &Variant, value: &Variant) {
     // SAFETY: every object has `emit_signal`.
     let result = unsafe { call_bound(table().emit_signal, object, &[name, value]) };
     discard(result);

@@ -77,13 +77,6 @@ impl<T> MainOnly<T> {
         require_main_thread();
         &self.0
     }
-
-    /// # Safety
-    /// This has to be the main thread.
-    #[inline]
-    pub(super) unsafe fn get_unchecked(&self) -> &T {
-        &self.0
-    }
 }
 
 impl<T> Drop for MainOnly<T> {

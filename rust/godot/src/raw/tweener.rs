@@ -3,7 +3,7 @@
 use godot::classes::{IntervalTweener, Tween};
 use godot::prelude::*;
 
-use super::{Held, is_class, search};
+use super::{Counted, is_class, search};
 
 /// The least that an IntervalTweener has from its reference count on: the count's word, its way to
 /// its Tween, the time that has passed, and its duration.
@@ -23,7 +23,7 @@ impl TweenerLayout {
             reason = "it is no Option from API level 4.6 on"
         )]
         let tweener: Option<Gd<IntervalTweener>> = tween.tween_interval(0.0).into();
-        let tweener = Held::of(tweener?.instance_id())?;
+        let tweener = Counted::of(tweener?.instance_id())?;
         // SAFETY: it has that room, and is new.
         let offset = unsafe { search::places_of(&tweener, tween.instance_id(), ROOM) }.next()?;
         let class = "Tweener".into();
@@ -31,7 +31,7 @@ impl TweenerLayout {
     }
 
     pub fn tween_of(&self, tweener: InstanceId) -> Option<InstanceId> {
-        let tweener = Held::of(tweener).filter(|_| is_class(tweener, &self.class))?;
+        let tweener = Counted::of(tweener).filter(|_| is_class(tweener, &self.class))?;
         // SAFETY: it is a living Tweener, and they all have that member.
         let id = unsafe {
             tweener

@@ -123,7 +123,7 @@ pub(super) fn is_class(id: InstanceId, class: &GString) -> bool {
 #[inline]
 pub(super) unsafe fn call_bound(
     method: sys::GDExtensionMethodBindPtr,
-    object: &Held,
+    object: &Counted,
     args: &[&Variant],
 ) -> Variant {
     let (call, mut error) = (api().object_method_bind_call, NO_ERROR);
@@ -135,7 +135,7 @@ pub(super) unsafe fn call_bound(
 
 /// Calls a method, and says why if the engine refused the call.
 #[inline]
-pub fn call(object: &Held, method: &StringName, args: &[&Variant]) -> Result<Variant, String> {
+pub fn call(object: &Counted, method: &StringName, args: &[&Variant]) -> Result<Variant, String> {
     // SAFETY: the object is alive.
     unsafe { call_unchecked(object, method, args) }
 }
@@ -261,13 +261,13 @@ impl Drop for Value {
 
 /// A reference that keeps a reference-counted object alive, which so needs no looking up.
 #[derive(Clone)]
-pub struct Held {
+pub struct Counted {
     value: Value,
     id: InstanceId,
     pub(super) pointer: sys::GDExtensionObjectPtr,
 }
 
-impl Held {
+impl Counted {
     /// Gives the value back unless it is such an object, and one that `accept` takes.
     #[inline]
     pub fn new(value: Variant, accept: impl FnOnce(&Self) -> bool) -> Result<Self, Variant> {
@@ -316,7 +316,7 @@ impl Held {
     }
 }
 
-impl Deref for Held {
+impl Deref for Counted {
     type Target = Variant;
 
     fn deref(&self) -> &Variant {

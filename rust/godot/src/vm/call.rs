@@ -5,9 +5,10 @@ use std::rc::Rc;
 use godot::prelude::*;
 
 use super::STATE;
-use crate::engine::listeners::{self, Connection};
-use crate::engine::{self, Event, Link, Listener, report};
-use crate::raw::{self, Captured, FunctionState};
+use crate::engine::frame::{self, Moment};
+use crate::engine::listeners::{self, Listener};
+use crate::engine::{self, report};
+use crate::raw::{self, Captured, Connection, FunctionState, Hear, Hears, Status};
 
 /// Whether an object is a suspended function.
 pub fn is_function(object: InstanceId) -> bool {
@@ -80,7 +81,7 @@ pub struct Call {
     /// `None` while it runs, and until its latest `await` has been captured.
     captured: Option<Captured>,
     /// Fires when it returns, which nothing else tells from suspending again.
-    returned: Option<Link>,
+    returned: Option<Connection>,
     /// The emitter of `returned`, which newer engines no longer keep alive.
     first: FunctionState,
 }
@@ -95,11 +96,16 @@ impl Call {
         }
     }
 
-    /// `listener` hears of its return, and of the loss of its caller.
-    pub fn nested(function: &Suspended, caller: InstanceId, listener: Rc<dyn Listener>) -> Self {
+    /// `handler` hears of the call's return, and of the loss of its caller.
+    pub fn nested(function: &Suspended, caller: InstanceId, handler: Rc<dyn Hear>) -> Self {
         let mut call = Self::new(function);
-        let returned = Link::listen(call.first.completed(), Some(caller));
-        call.returned = Some(returned.heard_by(listener));
+        let completed = call.first.completed();
+        call.returned = Some(Connection::new(
+            completed,
+            Some(caller),
+            Hears::Once,
+            Some(handler),
+        ));
         call
     }
 
@@ -116,22 +122,24 @@ impl Call {
         let Some(captured) = self.captured.take() else {
             return Resumed::Dead;
         };
-        let listen = || Link::listen(self.first.completed(), None);
+        let listen = || Connection::new(self.first.completed(), None, Hears::Once, None);
         let returned = self.returned.get_or_insert_with(listen);
         let result = captured.resume(value);
-        let event = returned.event();
-        if event == Some(Event::Fired) {
+        let status = returned.status();
+        if status == Status::Fired {
             return Resumed::Returned(result);
         }
         let is_own = |state: &FunctionState| state.first().is_none_or(|it| it == self.first.id());
         match FunctionState::new(result) {
-            Ok(state) if event.is_none() || is_own(&state) => Resumed::Suspended(Suspended {
-                state,
-                is_latest: true,
-            }),
-            // The link has gone with the caller, in this very step.
+            Ok(state) if status == Status::Open || is_own(&state) => {
+                Resumed::Suspended(Suspended {
+                    state,
+                    is_latest: true,
+                })
+            }
+            // The connection has gone with the caller, in this very step.
             Ok(state) => Resumed::Returned(state.into_value()),
-            Err(value) if event.is_some() => Resumed::Returned(value),
+            Err(value) if status == Status::Lost => Resumed::Returned(value),
             Err(_) => Resumed::Dead,
         }
     }
@@ -140,8 +148,8 @@ impl Call {
 impl Drop for Call {
     #[inline]
     fn drop(&mut self) {
-        let returned = self.returned.take().and_then(|link| link.event());
-        if returned != Some(Event::Fired) && engine::is_open() {
+        let returned = self.returned.take().map(|it| it.status());
+        if returned != Some(Status::Fired) && engine::is_open() {
             // Others may have begun to await the call since we took it over.
             cut_off(&self.first.completed());
         }
@@ -153,7 +161,7 @@ impl Drop for Call {
 /// none while a script keeps the state.
 fn abandon(function: Captured) {
     match function.into_locals() {
-        Ok(locals) => locals.into_iter().for_each(raw::discard),
+        Ok(locals) => drop(locals),
         Err(state) => release_later(state),
     }
 }
@@ -161,9 +169,9 @@ fn abandon(function: Captured) {
 /// The engine may be clearing the state further up the stack, without a reference of its own.
 #[cold]
 fn release_later(state: FunctionState) {
-    engine::later(move || drop(state));
+    frame::at(Moment::Deferred, move || drop(state));
     if STATE.if_open().is_some_and(|it| it.owes_warning.take()) {
-        engine::later(|| {
+        frame::at(Moment::Deferred, || {
             report::warn(
                 "CoroutineRunner: on this version of Godot, the locals of a stopped function are \
                  freed late or never; update the addon",
@@ -172,7 +180,7 @@ fn release_later(state: FunctionState) {
     }
 }
 
-/// Disconnects everyone from a signal that will never come. Our own links report that as lost. The
+/// Disconnects everyone from a signal that will never come. Our own connections report that as lost. The
 /// functions that await it are ended, and so are their callers.
 #[inline]
 pub fn cut_off(signal: &Signal) {
@@ -185,11 +193,11 @@ pub fn cut_off(signal: &Signal) {
 /// connected, so that they can disconnect themselves without an error.
 pub fn cut_off_holders(signal: &Signal) {
     let mut holders = listeners::of(signal);
-    holders.retain(Connection::can_own);
+    holders.retain(Listener::can_own);
     cut(signal, holders);
 }
 
-fn cut(signal: &Signal, connections: Vec<Connection>) {
+fn cut(signal: &Signal, connections: Vec<Listener>) {
     let mut signals = vec![(signal.clone(), connections)];
     let mut functions = Vec::new();
     while let Some((signal, connections)) = signals.pop() {

@@ -20,12 +20,13 @@ pub(super) struct Errors {
     logger: Cell<Option<Gd<Logger>>>,
 }
 
-fn record(args: &[&Variant]) {
+fn record(args: &[&Variant]) -> Option<Variant> {
     if let ([depth, message], Some(state)) = (args, STATE.if_open()) {
         let last = (depth.try_to().unwrap_or(0), message.to_string());
         state.errors.count.update(|count| count + 1);
         state.errors.last.replace(last);
     }
+    None
 }
 
 pub(super) fn install() {

@@ -11,7 +11,7 @@ use godot::prelude::*;
 
 pub use self::call::{Call, Resumed, Suspended, cut_off, cut_off_holders, is_function};
 use crate::engine;
-use crate::raw::{Held, layer};
+use crate::raw::{Counted, layer};
 
 #[derive(Default)]
 struct State {
@@ -48,9 +48,9 @@ pub fn prepare() -> Result<(), &'static str> {
 }
 
 /// Compiles a script of ours into an instance.
-fn instantiate(source: &str) -> Option<Held> {
+fn instantiate(source: &str) -> Option<Counted> {
     let mut script = GDScript::new_gd();
     script.set_source_code(source);
     (script.reload() == godot::global::Error::OK).then_some(())?;
-    Held::new(script.try_call("new", &[]).ok()?, |_| true).ok()
+    Counted::new(script.try_call("new", &[]).ok()?, |_| true).ok()
 }

@@ -7,8 +7,8 @@ use godot::classes::Engine;
 use godot::prelude::*;
 
 use super::{Call, Resumed, STATE, Suspended};
-use crate::engine::{self, Event, Link, Listener, report};
-use crate::raw::{self, FunctionState, Held, Landmarks};
+use crate::engine::{self, report};
+use crate::raw::{self, Counted, FunctionState, Landmarks, Status};
 
 const SCRIPT: &str = include_str!("probe.gd");
 
@@ -32,17 +32,8 @@ fn is_withheld(part: &str) -> bool {
     engine.has_meta(KEY) && engine.get_meta(KEY).to_string() == part
 }
 
-#[derive(Default)]
-struct Heard(Cell<Option<Event>>);
-
-impl Listener for Heard {
-    fn hear(self: Rc<Self>, event: Event) {
-        self.0.set(Some(event));
-    }
-}
-
 struct Probe {
-    instance: Held,
+    instance: Counted,
     signal: Signal,
 }
 
@@ -58,7 +49,12 @@ impl Probe {
         })
     }
 
-    fn begin(&self, instance: &Held, method: &str, first: Option<&Variant>) -> Option<Suspended> {
+    fn begin(
+        &self,
+        instance: &Counted,
+        method: &str,
+        first: Option<&Variant>,
+    ) -> Option<Suspended> {
         let signal = self.signal.to_variant();
         let args: Vec<_> = first.into_iter().chain([&signal]).collect();
         Suspended::from_call(raw::call(instance, &method.into(), &args).ok()?).ok()
@@ -70,32 +66,33 @@ impl Probe {
         if !is_withheld("methods") {
             report::quietly(FunctionState::bind_resume);
         }
-        let (completed, heard) = (caller.awaited()?, Rc::<Heard>::default());
+        let (completed, heard) = (caller.awaited()?, Rc::new(Cell::new(false)));
+        let handler = heard.clone();
         let callee = caller.callee(&completed, raw::emitter(&completed)?)?;
         let mut outer = Call::new(&caller);
         require(outer.capture(&caller, &completed) && callee.awaited()? == self.signal)?;
-        let mut inner = Call::nested(&callee, caller.id(), heard.clone());
+        let mut inner = Call::nested(&callee, caller.id(), Rc::new(move |_| handler.set(true)));
         require(inner.capture(&callee, &self.signal))?;
         let Resumed::Suspended(again) = inner.resume(&40.to_variant()) else {
             return None;
         };
-        require(inner.capture(&again, &self.signal) && heard.0.get().is_none())?;
+        require(inner.capture(&again, &self.signal) && !heard.get())?;
         let Resumed::Returned(sum) = inner.resume(&2.to_variant()) else {
             return None;
         };
         require(matches!(outer.resume(&sum), Resumed::Returned(sum) if sum == 42.to_variant()))
     }
 
-    /// A link to a function has to be lost with that function's object.
+    /// A connection to a function has to be lost with that function's object.
     fn a_free(&self) -> Option<()> {
         let script = raw::call(&self.instance, &"get_script".into(), &[]).ok()?;
-        let script = Held::new(script, |_| true).ok()?;
-        let instance = Held::new(raw::call(&script, &"new".into(), &[]).ok()?, |_| true).ok()?;
+        let script = Counted::new(script, |_| true).ok()?;
+        let instance = Counted::new(raw::call(&script, &"new".into(), &[]).ok()?, |_| true).ok()?;
         let function = self.begin(&instance, "add_two", None)?;
         let _captured = function.state.capture(&self.signal)?;
-        let link = Link::watch(function.id());
+        let watch = engine::watch(function.id(), None);
         drop(instance);
-        require(link.event() == Some(Event::Lost))
+        require(watch.status() == Status::Lost)
     }
 
     /// A local has to go when its call is dropped.

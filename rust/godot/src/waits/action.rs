@@ -12,11 +12,12 @@ use std::task::{Poll, Waker};
 
 use godot::classes::{Engine, Input, InputMap};
 use godot::prelude::*;
-use godot_coroutines_core::embed::{self, CoroutineExt, FreezeHook};
+use godot_coroutines_core::embed::{self, FreezeHook};
 use godot_coroutines_core::{Coroutine, wait};
 
 use super::STATE;
-use crate::{engine, raw};
+use crate::engine::frame::{self, Moment};
+use crate::raw;
 
 /// The actions that are waited for.
 #[derive(Default)]
@@ -56,7 +57,9 @@ impl Action {
                 // is not asked, and the rest of this frame is read by itself.
                 action.counted.set((None, Some(raw::physics_frames() + 1)));
                 let action = Rc::downgrade(&action);
-                engine::later(move || action.upgrade().iter().for_each(|it| it.read()));
+                frame::at(Moment::Deferred, move || {
+                    action.upgrade().iter().for_each(|it| it.read())
+                });
             }
             action
         })

@@ -7,10 +7,10 @@ use godot::prelude::*;
 use godot_coroutines_core::embed;
 use godot_coroutines_core::wait::fail;
 
-use super::playback::player::Player;
-use super::playback::sprite::Sprite;
-use super::playback::tree::Tree;
-use super::playback::{self, Grip, Playback};
+use super::sources::player::Player;
+use super::sources::sprite::Sprite;
+use super::sources::tree::Tree;
+use super::sources::{self, Grip, Playback};
 use super::subject::Subject;
 use crate::raw;
 
@@ -69,7 +69,7 @@ pub async fn of(node: InstanceId, name: StringName) -> bool {
         return fail(format!("wait::animation: {cause}")).await;
     }
     match find(Subject(node), &name) {
-        Some(playback) => playback::end(playback, Grip::Skip).await,
+        Some(playback) => sources::end(playback, Grip::Skip).await,
         None => false,
     }
 }

@@ -6,8 +6,8 @@ use godot::prelude::*;
 use godot_coroutines_core::embed;
 use godot_coroutines_core::wait::fail;
 
-use super::playback::audio::Audio;
-use super::playback::{self, Grip};
+use super::sources::audio::Audio;
+use super::sources::{self, Grip};
 use super::subject::Subject;
 use crate::raw;
 
@@ -15,7 +15,7 @@ use crate::raw;
 pub fn of(player: InstanceId) -> Result<impl Future<Output = bool>, String> {
     let player = Subject(player);
     match Audio::of(player, true) {
-        Some(audio) => Ok(playback::end(Rc::new(audio), Grip::Skip)),
+        Some(audio) => Ok(sources::end(Rc::new(audio), Grip::Skip)),
         None => Err(format!(
             "the player is a {}, and not an AudioStreamPlayer, AudioStreamPlayer2D or \
              AudioStreamPlayer3D",

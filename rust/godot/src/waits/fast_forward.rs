@@ -6,9 +6,9 @@ use std::rc::{Rc, Weak};
 use godot::classes::Engine;
 use godot::prelude::*;
 use godot_coroutines_core::Coroutine;
-use godot_coroutines_core::embed::{self, CoroutineExt, Forwarded};
+use godot_coroutines_core::embed::{self, Forwarded};
 
-use crate::engine::pace::Demand;
+use crate::engine::fast_forward::Demand;
 
 /// The name of its coroutine. No game would use it.
 pub const NAME: &str = "CoroutineRunner.fast_forward";

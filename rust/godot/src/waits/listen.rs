@@ -6,12 +6,12 @@ use std::rc::Rc;
 use godot::obj::WithSignals;
 use godot::prelude::*;
 use godot::signal::TypedSignal;
-use godot_coroutines_core::embed::{ChannelExt, WeakChannel};
+use godot_coroutines_core::embed::WeakChannel;
 use godot_coroutines_core::{Channel, Overflow};
 
 use super::signal::{self, SignalArguments};
-use crate::engine::{Emission, Subscription, report};
-use crate::raw::{self, MainOnly};
+use crate::engine::report;
+use crate::raw::{self, Connection, Emission, Event, Hears, MainOnly};
 
 /// Gives a channel that gets the arguments of each emission from now on, and drops the oldest once
 /// it has `capacity`. It closes when the emitter is freed, and disconnects when it is closed or
@@ -54,17 +54,20 @@ pub fn collect<T: 'static>(
         channel: channel.downgrade(),
         warned: Cell::new(false),
     });
-    let subscription = Subscription::new(signal, move |emission| match emission.map(convert) {
-        Some(Ok(value)) => feed.send(value),
-        Some(Err(cause)) => report::error(&format!("{call}: {cause}")),
-        None if raw::mail_is_empty() => feed.close(),
+    let handler = move |event| match event {
+        Event::Fired(emission) => match convert(emission) {
+            Ok(value) => feed.send(value),
+            Err(cause) => report::error(&format!("{call}: {cause}")),
+        },
+        Event::Lost if raw::mail_is_empty() => feed.close(),
         // Emissions from other threads may still be on their way.
-        None => {
+        Event::Lost => {
             let feed = MainOnly::new(feed.clone());
             raw::post(move || feed.get().close());
         }
-    });
-    channel.feed_from(Box::new(MainOnly::new(subscription)));
+    };
+    let connection = Connection::new(signal.clone(), None, Hears::Lasting, Some(Rc::new(handler)));
+    channel.feed_from(Box::new(MainOnly::new(connection)));
     channel
 }
 

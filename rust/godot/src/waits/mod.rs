@@ -6,10 +6,10 @@ pub mod audio;
 pub mod fast_forward;
 pub mod listen;
 pub mod move_to;
-pub mod playback;
 pub mod resource;
 pub mod shake;
 pub mod signal;
+pub mod sources;
 mod subject;
 pub mod thread;
 pub mod tween;
@@ -26,8 +26,8 @@ struct State {
     /// The engine keeps a load or a task until it has been fetched, even if nobody wants it.
     unfetched: RefCell<Vec<resource::Unfetched>>,
     abandoned: RefCell<Vec<Rc<thread::Task>>>,
-    ties: playback::Ties,
-    end_signals: playback::EndSignals,
+    ties: sources::Ties,
+    end_signals: sources::EndSignals,
     /// Found when it is first needed.
     tweeners: OnceCell<Option<TweenerLayout>>,
     rigs: shake::Rigs,

@@ -2,40 +2,51 @@
 
 use std::cell::Cell;
 use std::fmt::Debug;
-use std::future::poll_fn;
 use std::pin::Pin;
 use std::rc::Rc;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, Waker};
 
 use godot::obj::WithSignals;
 use godot::prelude::*;
 use godot::signal::TypedSignal;
 use godot_coroutines_core::Coroutine;
-use godot_coroutines_core::embed::{self, CoroutineExt, Waiting};
+use godot_coroutines_core::embed::{self, Waiting};
 use godot_coroutines_core::wait::fail;
 
+use crate::engine::describe_signal;
 use crate::engine::frame::FrameSignal;
-use crate::engine::{Emission, Event, Link, Subscription, describe_signal};
-use crate::{owner, raw};
+use crate::owner;
+use crate::raw::{self, Connection, Emission, Event, Hear, Hears};
 
 /// Says why a signal cannot be connected to, if it cannot.
-pub(super) fn check(signal: &Signal) -> Result<(), String> {
+pub fn check(signal: &Signal) -> Result<(), String> {
     let emitter = raw::emitter(signal).and_then(|id| Gd::<Object>::try_from_instance_id(id).ok());
     let emitter = emitter.ok_or("the Signal is invalid: it is null, or its object was freed")?;
     let name = signal.name();
-    match emitter.has_signal(&name) {
-        true => Ok(()),
-        false => Err(format!(
-            "the Signal is invalid: its object has no \"{name}\""
-        )),
-    }
+    let missing = || format!("the Signal is invalid: its object has no \"{name}\"");
+    emitter.has_signal(&name).then_some(()).ok_or_else(missing)
 }
 
-/// Listens from the moment that it is made. Gives `None` if the emitter is freed first.
-pub struct SignalWait {
-    link: Link,
-    /// For the frame signals: set by an emission that came while the coroutine was frozen.
-    missed: Option<Rc<Cell<bool>>>,
+/// Makes a wait's value of an emission, or passes the emission over. An error fails the coroutine.
+type Filter<T> = Box<dyn Fn(Emission) -> Result<Option<T>, String>>;
+
+/// A signal wait listens from the moment that it is made. It gives `None` if the emitter is freed.
+pub struct SignalWait<T = Emission> {
+    connection: Connection,
+    heard: Rc<Heard<T>>,
+}
+
+/// What a wait shares with its connection.
+struct Heard<T> {
+    filter: Filter<T>,
+    is_over: Cell<bool>,
+    outcome: Cell<Option<Result<T, String>>>,
+    /// The coroutine that is suspended on the wait, with the waker of a group in between.
+    waiter: Cell<Option<(Coroutine, Option<Waker>)>>,
+    before_first_poll: Cell<Option<fn()>>,
+    /// A frozen coroutine awaits a frame signal anew.
+    is_frame: bool,
+    has_missed: Cell<bool>,
 }
 
 impl SignalWait {
@@ -43,137 +54,113 @@ impl SignalWait {
         check(signal).map(|()| Self::on(signal, None))
     }
 
-    /// For a signal that exists. It also gives `None` once the engine gives up on `target`.
+    /// The signal has to exist. The wait also gives `None` once the engine gives up on `target`.
     pub fn on(signal: &Signal, target: Option<InstanceId>) -> Self {
-        Self {
-            link: Link::listen(signal.clone(), target),
-            missed: raw::emitter(signal)
-                .and_then(|it| FrameSignal::of(signal, it))
-                .map(|_| Rc::default()),
-        }
-    }
-
-    /// Says what to do at an event that comes before the first poll.
-    pub fn react(&self, reaction: impl FnOnce(Event) + 'static) {
-        self.link.react(reaction);
+        Self::listen(signal, target, Hears::Once, Box::new(|it| Ok(Some(it))))
     }
 }
 
-impl Future for SignalWait {
-    type Output = Option<Emission>;
-
-    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        if self.missed.as_ref().is_some_and(|missed| missed.take())
-            && let Some(signal) = self.link.signal().cloned()
-        {
-            self.link = Link::listen(signal, None);
-        }
-        let coroutine = embed::polling();
-        if self.link.event().is_some() {
-            if !coroutine.must_yield() {
-                return Poll::Ready(self.link.take());
-            }
-            cx.waker().wake_by_ref();
-            return Poll::Pending;
-        }
-        coroutine.note_event(|| self.link.signal().map(describe_signal).unwrap_or_default());
-        self.link.react(resumer(coroutine, cx, self.missed.clone()));
-        Poll::Pending
-    }
-}
-
-/// What brings a coroutine back that is about to suspend on a signal.
-#[inline]
-fn resumer(
-    coroutine: Coroutine,
-    cx: &Context<'_>,
-    missed: Option<Rc<Cell<bool>>>,
-) -> impl FnOnce(Event) + use<> {
-    coroutine.set_waiting(Waiting::Signal);
-    let foreign = coroutine.foreign_waker(cx.waker());
-    move |event| {
-        foreign.into_iter().for_each(std::task::Waker::wake);
-        if event == Event::Lost {
-            return coroutine.wake();
-        }
-        owner::refresh_unverified(&coroutine);
-        missed
-            .iter()
-            .for_each(|missed| missed.set(coroutine.is_frozen()));
-        coroutine.resume_now();
-    }
-}
-
-type Reaction = Box<dyn FnOnce(Event)>;
-
-/// What a filtered wait shares with its connection.
-struct Filtered<T> {
-    over: Cell<bool>,
-    outcome: Cell<Option<Result<T, String>>>,
-    reaction: Cell<Option<Reaction>>,
-}
-
-/// Like a [`SignalWait`], for the first emission of which a filter makes a value.
-pub struct FilteredWait<T> {
-    _subscription: Subscription,
-    state: Rc<Filtered<T>>,
-}
-
-impl<T: 'static> FilteredWait<T> {
-    /// `accept` is asked during each emission, and its error fails the coroutine.
-    pub fn new(
+impl<T: 'static> SignalWait<T> {
+    /// Waits for the first emission of which `filter` makes a value. It is asked during each one.
+    pub fn filtered(
         signal: &Signal,
-        accept: impl Fn(Emission) -> Result<Option<T>, String> + 'static,
+        filter: impl Fn(Emission) -> Result<Option<T>, String> + 'static,
     ) -> Result<Self, String> {
-        check(signal)?;
-        let state = Rc::new(Filtered {
-            over: Cell::new(false),
+        check(signal).map(|()| Self::listen(signal, None, Hears::Lasting, Box::new(filter)))
+    }
+
+    fn listen(
+        signal: &Signal,
+        target: Option<InstanceId>,
+        hears: Hears,
+        filter: Filter<T>,
+    ) -> Self {
+        let frame = raw::emitter(signal).and_then(|it| FrameSignal::of(signal, it));
+        let heard = Rc::new(Heard {
+            filter,
+            is_over: Cell::new(false),
             outcome: Cell::new(None),
-            reaction: Cell::new(None),
+            waiter: Cell::new(None),
+            before_first_poll: Cell::new(None),
+            is_frame: frame.is_some() && hears == Hears::Once,
+            has_missed: Cell::new(false),
         });
-        let weak = Rc::downgrade(&state);
-        let is_open = move || weak.upgrade().filter(|state| !state.over.get());
-        let _subscription = Subscription::new(signal, move |emission| {
-            let (event, outcome) = match emission {
-                _ if is_open().is_none() => return,
-                None => (Event::Lost, None),
-                Some(emission) => match accept(emission).transpose() {
-                    None => return,
-                    outcome => (Event::Fired, outcome),
-                },
-            };
-            // The filter may have emitted the signal again, or stopped the coroutine.
-            if let Some(state) = is_open() {
-                state.over.set(true);
-                state.outcome.set(outcome);
-                state.reaction.take().into_iter().for_each(|it| it(event));
-            }
-        });
-        Ok(Self {
-            _subscription,
-            state,
-        })
+        let connection = Connection::new(signal.clone(), target, hears, Some(heard.clone()));
+        Self { connection, heard }
     }
 
-    /// Says what to do at its end, until the next poll.
-    pub fn react(&self, reaction: impl FnOnce(Event) + 'static) {
-        self.state.reaction.set(Some(Box::new(reaction)));
+    /// Calls `react` if an emission ends the wait before its first poll.
+    pub fn before_first_poll(self, react: fn()) -> Self {
+        self.heard.before_first_poll.set(Some(react));
+        self
     }
+}
 
-    pub async fn value(self) -> Option<T> {
-        poll_fn(|cx| {
-            if self.state.over.get() {
-                return Poll::Ready(());
-            }
-            self.react(resumer(embed::polling(), cx, None));
-            Poll::Pending
-        })
-        .await;
-        embed::yield_point().await;
-        match self.state.outcome.take()? {
-            Ok(value) => Some(value),
-            Err(message) => fail(message).await,
+impl<T> Hear for Heard<T> {
+    fn hear(self: Rc<Self>, event: Event) {
+        let outcome = match event {
+            _ if self.is_over.get() => return,
+            Event::Lost => None,
+            Event::Fired(emission) => match (self.filter)(emission).transpose() {
+                None => return,
+                outcome => outcome,
+            },
+        };
+        // The filter may have emitted the signal again, or stopped the coroutine.
+        if self.is_over.replace(true) {
+            return;
         }
+        let is_lost = outcome.is_none();
+        self.outcome.set(outcome);
+        let Some((coroutine, group)) = self.waiter.take() else {
+            if let Some(react) = self.before_first_poll.get().filter(|_| !is_lost) {
+                react();
+            }
+            return;
+        };
+        if let Some(group) = group {
+            group.wake();
+        }
+        if is_lost {
+            coroutine.wake();
+        } else {
+            owner::resume(&coroutine, |is_frozen| {
+                self.has_missed.set(is_frozen && self.is_frame)
+            });
+        }
+    }
+}
+
+impl<T> Drop for SignalWait<T> {
+    fn drop(&mut self) {
+        self.heard.is_over.set(true);
+    }
+}
+
+impl<T: 'static> Future for SignalWait<T> {
+    type Output = Option<T>;
+
+    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<T>> {
+        let (coroutine, signal) = (embed::polling(), self.connection.signal().clone());
+        if self.heard.has_missed.take() {
+            self.heard.is_over.set(false);
+            let heard = self.heard.clone();
+            self.connection = Connection::new(signal.clone(), None, Hears::Once, Some(heard));
+        }
+        if !self.heard.is_over.get() {
+            coroutine.note_event(|| describe_signal(&signal));
+            coroutine.set_waiting(Waiting::Signal);
+            let group = coroutine.foreign_waker(cx.waker());
+            self.heard.waiter.set(Some((coroutine, group)));
+        } else if coroutine.must_yield() {
+            cx.waker().wake_by_ref();
+        } else {
+            match self.heard.outcome.take().transpose() {
+                Ok(value) => return Poll::Ready(value),
+                Err(message) => coroutine.fail(message, false),
+            }
+        }
+        Poll::Pending
     }
 }
 
@@ -189,7 +176,7 @@ pub fn untyped_signal(signal: &Signal) -> impl Future<Output = Option<Variant>> 
 
 fn emission(signal: &Signal) -> impl Future<Output = Option<Emission>> + use<> {
     let wait = raw::emitter(signal)
-        .map(|_| SignalWait::new(signal).map(|wait| super::playback::driven(signal, wait)));
+        .map(|_| SignalWait::new(signal).map(|wait| super::sources::driven(signal, wait)));
     async move {
         match wait? {
             Ok(wait) => wait.await,
@@ -245,10 +232,10 @@ fn accepted<T: 'static, F: Fn(&T) -> bool + 'static>(
         let value = convert(emission).map_err(|cause| format!("wait::signal_where: {cause}"))?;
         Ok(embed::catch_panic(|| filter(&value))?.then_some(value))
     };
-    let wait = raw::emitter(signal).map(|_| FilteredWait::new(signal, accept));
+    let wait = raw::emitter(signal).map(|_| SignalWait::filtered(signal, accept));
     embed::described("a signal", async move {
         match wait? {
-            Ok(wait) => wait.value().await,
+            Ok(wait) => wait.await,
             Err(cause) => fail(format!("wait::signal_where: {cause}")).await,
         }
     })

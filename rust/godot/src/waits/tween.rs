@@ -6,8 +6,8 @@ use godot::classes::Tween;
 use godot::prelude::*;
 use godot_coroutines_core::embed;
 
-use super::playback::tween::Tweening;
-use super::playback::{self, Grip};
+use super::sources::tween::Tweening;
+use super::sources::{self, Grip};
 
 /// Waits for a tween, and gives `true` only if it finished, now or earlier. It also ends when the
 /// tween is killed or stopped. The tween is paused, scaled and skipped with the coroutine, and
@@ -16,6 +16,6 @@ use super::playback::{self, Grip};
 pub fn tween(tween: &Gd<Tween>) -> impl Future<Output = bool> + use<> {
     embed::described(
         "a tween",
-        playback::end(Rc::new(Tweening::new(tween.clone())), Grip::Full),
+        sources::end(Rc::new(Tweening::new(tween.clone())), Grip::Full),
     )
 }

@@ -1,15 +1,14 @@
 //! The `CoroutineChannel` class.
 
 use godot::prelude::*;
-use godot_coroutines_core::embed::ChannelExt;
 use godot_coroutines_core::{Channel, Overflow};
 
 use super::{SharedExt, TIMEOUT, VALUE, at_least, open_limited, or_log, value};
 use crate::api::waits::NO_TIMEOUT;
-use crate::driver::{Receipt, Wait, What, ports};
 use crate::engine::table::{BOOL, INT, property};
 use crate::handle::{CoroutineResult, SharedValue};
 use crate::raw::{self, Args, Exposed, Method, Native, Parent, Property, Type};
+use crate::script::{Receipt, Wait, What, ports};
 use crate::waits::listen;
 
 /// GDScript's side of a [`Channel`]. From Rust, reach that through

@@ -2,15 +2,15 @@
 
 use godot::prelude::*;
 use godot_coroutines_core::Lock;
-use godot_coroutines_core::embed::{self, CoroutineExt, LockExt};
+use godot_coroutines_core::embed;
 
 use super::{at_least, open, or_log};
-use crate::api::{CoroutineRunner, runner};
-use crate::driver::{Child, Receipt, Start, Wait, What, ports};
+use crate::api::{CoroutineRunner, node};
 use crate::engine::table::{CALLABLE, INT, property};
 use crate::handle::{CoroutineGuard, refusal};
 use crate::owner::Caller;
 use crate::raw::{self, Exposed, Method, Native, Parent, Property, Type};
+use crate::script::{Child, Receipt, Start, Wait, What, ports};
 
 /// GDScript's side of a [`Lock`]. From Rust, reach that through [`SharedExt`](super::SharedExt).
 pub struct CoroutineLock(pub(super) Lock);
@@ -100,7 +100,7 @@ fn start() -> Start {
     if !polling.is_hidden() {
         return Start::with(polling.spawner().build(), RUN, Caller::Script);
     }
-    match runner::of(&CoroutineRunner::global()) {
+    match node::of(&CoroutineRunner::global()) {
         Some(runner) => Start::on(&runner, RUN),
         None => Start::with(refusal::without_runner(), RUN, Caller::Script),
     }

@@ -11,11 +11,11 @@ pub use self::channel::{CoroutineChannel, listen};
 pub use self::lock::CoroutineLock;
 pub use self::promise::CoroutinePromise;
 use super::STATE;
-use crate::driver::{Receipt, Wait, What, ports};
 use crate::engine::table::{self, FLOAT, Params};
 use crate::engine::{self, report};
 use crate::handle::{CoroutineResult, SharedValue};
 use crate::raw::{self, Args, Native, NativeClass};
+use crate::script::{Receipt, Wait, What, ports};
 
 const TIMEOUT: Params = &[("timeout", FLOAT)];
 const VALUE: Params = &[("value", raw::Type::Any)];

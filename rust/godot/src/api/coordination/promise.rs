@@ -5,10 +5,10 @@ use godot_coroutines_core::Promise;
 
 use super::{TIMEOUT, VALUE, open_limited, value};
 use crate::api::waits::NO_TIMEOUT;
-use crate::driver::Receipt;
 use crate::engine::table::{BOOL, STRING};
 use crate::handle::{CoroutineResult, SharedValue};
 use crate::raw::{self, Args, Exposed, Method, Native, Parent, Type};
+use crate::script::Receipt;
 
 /// GDScript's side of a [`Promise`]. From Rust, reach that through
 /// [`SharedExt`](super::SharedExt).

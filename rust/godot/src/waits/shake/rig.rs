@@ -15,9 +15,9 @@ use rustc_hash::FxHashMap;
 
 use super::camera::Camera;
 use super::writes::{self, Write};
-use crate::engine::frame::FrameSignal;
-use crate::engine::{self, Event, Link};
-use crate::raw;
+use crate::engine;
+use crate::engine::frame::{self, FrameSignal, Moment};
+use crate::raw::{self, Connection};
 use crate::waits::STATE;
 
 /// Physics ticks for which noise that has been taken back may still show.
@@ -35,7 +35,7 @@ enum Phase {
 pub struct Rigs {
     all: RefCell<FxHashMap<InstanceId, Weak<Rig>>>,
     /// Fires as this frame's next phase begins.
-    next: Cell<Option<Link>>,
+    next: Cell<Option<Connection>>,
 }
 
 impl Rigs {
@@ -68,22 +68,20 @@ impl Rigs {
         });
         self.at(finished, |rigs| rigs.enter(Phase::Drawing));
         // Until then, a Camera2D that has moved sets its canvas anew.
-        engine::later(|| {
+        frame::at(Moment::Deferred, || {
             let rigs = STATE.get().rigs.living();
             rigs.iter().for_each(|rig| rig.shift_canvas());
         });
     }
 
     fn at(&self, signal: Option<Signal>, then: fn(&Self)) {
-        let link = signal.map(|signal| Link::listen(signal, None));
-        if let Some(link) = &link {
-            link.react(move |event| {
-                if let Some(state) = STATE.if_open().filter(|_| event == Event::Fired) {
-                    then(&state.rigs);
-                }
-            });
-        }
-        self.next.set(link);
+        let then = move || {
+            if let Some(state) = STATE.if_open() {
+                then(&state.rigs);
+            }
+        };
+        self.next
+            .set(signal.map(|signal| Connection::at_next(signal, then)));
     }
 
     fn living(&self) -> Vec<Rc<Rig>> {

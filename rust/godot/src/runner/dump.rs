@@ -1,0 +1,94 @@
+//! A runner's coroutines as text.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use godot_coroutines_core::{Coroutine, StackFrame};
+
+use super::Runner;
+use super::details::{self, one_line};
+use super::folding::{self, Fold};
+use crate::owner;
+
+/// Deeper descendants are not indented further, or the text would grow with the depth's square.
+const DEEPEST: usize = 16;
+
+/// A wait outside any coroutine.
+pub struct Stray {
+    /// The coroutine that runs it.
+    pub hidden: Coroutine,
+    pub what: String,
+    pub awaiter: Option<StackFrame>,
+}
+
+/// It picks the runner's own from the `strays`.
+pub fn of(runner: &Runner, mut strays: Vec<Stray>) -> String {
+    let coroutines = runner.scheduler.coroutines();
+    let mut text = match coroutines.len() {
+        1 => "1 coroutine\n".to_owned(),
+        count => format!("{count} coroutines\n"),
+    };
+    let folds = folding::fold(coroutines);
+    let (mut children, mut open) = (vec![Vec::new(); folds.len()], Vec::new());
+    for (index, fold) in folds.iter().enumerate().rev() {
+        match fold.parent {
+            Some(parent) => children[parent].push(index),
+            None => open.push((index, 0)),
+        }
+    }
+    while let Some((index, depth)) = open.pop() {
+        write(&mut text, &folds[index], depth.min(DEEPEST));
+        open.extend(children[index].iter().map(|&child| (child, depth + 1)));
+    }
+    strays.retain(|it| it.hidden.host_key() == runner.node.to_i64().cast_unsigned());
+    write_strays(&mut text, &strays);
+    text
+}
+
+fn write_strays(text: &mut String, strays: &[Stray]) {
+    match strays.len() {
+        0 => {}
+        1 => *text += "1 wait outside coroutines\n",
+        count => _ = writeln!(text, "{count} waits outside coroutines"),
+    }
+    let mut folds = BTreeMap::new();
+    for stray in strays {
+        let place = stray.awaiter.as_ref().map(|it| format!("in {it}"));
+        let likeness = (place, folding::kind_of(&stray.what), stray.hidden.held_by());
+        folds.entry(likeness).or_insert((&stray.what, 0)).1 += 1;
+    }
+    for ((place, _, held_by), (what, count)) in folds {
+        let alike = (count > 1).then(|| format!(", and {} alike", count - 1));
+        let state = if held_by.is_empty() {
+            "Running"
+        } else {
+            "Held"
+        };
+        let (what, alike) = (one_line(what), alike.unwrap_or_default());
+        _ = writeln!(text, "- a wait for {what}{alike}: {state}");
+        let cause = (!held_by.is_empty()).then(|| format!("held because {held_by}"));
+        for line in cause.into_iter().chain(place) {
+            _ = writeln!(text, "  {}", one_line(&line));
+        }
+    }
+}
+
+fn write(text: &mut String, fold: &Fold, depth: usize) {
+    let (first, indent) = (&fold.members[0], "    ".repeat(depth));
+    let mut title = details::title(first);
+    if let Some(owner) = Some(owner::name_of(first)).filter(|it| !it.is_empty()) {
+        title += &format!(" of {owner}");
+    }
+    if fold.members.len() > 1 {
+        title += &format!(", and {} alike", fold.members.len() - 1);
+    }
+    let (title, state) = (one_line(&title), details::state(first));
+    _ = writeln!(text, "{indent}- {title}: {state}");
+    for line in details::of(first) {
+        let (inner, words) = ("  ".repeat(line.depth), one_line(&line.text));
+        _ = match line.place.is_empty() {
+            true => writeln!(text, "{indent}  {inner}{words}"),
+            false => writeln!(text, "{indent}  {inner}{words} ({})", line.place),
+        };
+    }
+}

@@ -1,0 +1,93 @@
+//! A Callable that a wait runs as a child: an item of a group, or the work of `lock.run`.
+
+use std::cell::Cell;
+use std::future::{pending, poll_fn};
+use std::pin::{Pin, pin};
+
+use godot::prelude::*;
+use godot_coroutines_core::embed;
+use godot_coroutines_core::{Coroutine, Ended};
+
+use super::Start;
+use super::receipts::{Outcome, Receipt};
+use crate::handle::{self, Record};
+use crate::raw::{self, Callee};
+
+pub struct Child {
+    callee: Callee,
+    /// Keeps its object alive until it starts.
+    keep_alive: Option<Variant>,
+}
+
+impl Child {
+    pub fn new(callable: &Variant) -> Result<Self, String> {
+        let callee = Callee::new(callable)?;
+        let keep_alive = callee.keep_alive();
+        Ok(Self { callee, keep_alive })
+    }
+
+    pub fn object_is_freed(&self) -> bool {
+        self.callee.object().is_some_and(|id| !raw::is_alive(id))
+    }
+
+    /// Gives `None` if it ends without completing.
+    pub async fn run(self, start: Start) -> Option<Outcome> {
+        self.race(start, &Cell::new(false)).await
+    }
+
+    /// The same for an item of a race. Once one has ended in its first step, it sets `is_won`, and
+    /// the later ones never start, even if a pause or a stop keeps the racer from going on.
+    pub async fn race(self, start: Start, is_won: &Cell<bool>) -> Option<Outcome> {
+        // A coroutine that has been stopped from inside ends at this await.
+        if is_won.get() || embed::polling().is_ending() {
+            return pending().await;
+        }
+        let child = self.start(start);
+        is_won.set(child.0.is_done());
+        child.outcome().await.ok()
+    }
+
+    fn start(self, start: Start) -> StopOnDrop {
+        let child = StopOnDrop::start(start, Ok(self.callee));
+        drop(self.keep_alive);
+        child
+    }
+}
+
+/// Stops a coroutine along with the wait that started it.
+pub struct StopOnDrop(pub(super) Coroutine);
+
+impl StopOnDrop {
+    /// Starts a child of the polling coroutine.
+    pub fn start(start: Start, callee: Result<Callee, String>) -> Self {
+        Self(start.item_of(&embed::polling()).run_kept(callee))
+    }
+
+    /// The receipt is for the guards that it returns.
+    pub async fn outcome(self) -> Result<Outcome, Ended> {
+        let mut end = pin!(handle::join(self.0.clone()));
+        let value = poll_fn(|cx| {
+            // The wait belongs to whoever suspends on it, and so do its children.
+            let polling = embed::polling();
+            if self.0.parent().as_ref() != Some(&polling) {
+                self.0.set_parent(Some(&polling));
+            }
+            Pin::new(&mut end).poll(cx)
+        })
+        .await?;
+        Ok((value, self.take_guards()))
+    }
+
+    fn take_guards(&self) -> Receipt {
+        let guards = Record::of(&self.0).map(|record| record.take_guards());
+        Receipt::of_all(guards.into_iter().flatten().map(Receipt::Acquired))
+    }
+}
+
+impl Drop for StopOnDrop {
+    fn drop(&mut self) {
+        self.0.stop_as_loser();
+        // Any that are left come from a child that has completed, and lost all the same.
+        self.take_guards().revoke();
+    }
+}

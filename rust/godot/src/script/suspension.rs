@@ -1,0 +1,157 @@
+//! What a script's coroutine is suspended on, and how its record hears of a plain `await`.
+//!
+//! In each function here, `state` is the GDScript function that awaits. C# has none.
+
+use std::pin::Pin;
+use std::rc::Rc;
+use std::task::{Context, Poll};
+
+use godot::prelude::*;
+use godot_coroutines_core::{Coroutine, embed};
+
+use super::lost::{self, Loss};
+use super::{Wait, frame_signals};
+use crate::engine::frame::{self, FrameSignal, Moment};
+use crate::engine::{self, report};
+use crate::handle::{self, Record, What};
+use crate::owner;
+use crate::raw::{self, Connection, Event, Hear, Hears, TweenId};
+
+/// Each connection here is lost if the function is.
+pub enum Suspension {
+    /// The coroutine has not begun, is in a step, or has ended.
+    Nothing,
+    Wait {
+        wait: Wait,
+        _watch: Option<Connection>,
+    },
+    Signal(Connection),
+    /// A Tween that is killed stays alive and tells nobody, so the future polls for that.
+    Tween(Connection, Pin<Box<dyn Future<Output = ()>>>),
+    Frame {
+        _watch: Option<Connection>,
+    },
+}
+
+/// Has the record hear if the object of `state` is freed, or its script reloaded.
+///
+/// A wait of one frame does without in release builds, where resuming a dead state is silent and
+/// tells us just as soon.
+#[inline]
+fn watch(record: &Rc<Record>, state: Option<InstanceId>, one_frame: bool) -> Option<Connection> {
+    let state = state.filter(|_| !one_frame || report::is_debug_build())?;
+    Some(engine::watch(state, Some(record.clone())))
+}
+
+#[inline]
+fn listen(record: &Rc<Record>, state: Option<InstanceId>, signal: Rc<Signal>) -> Connection {
+    record.awaiter.set(state);
+    record.is_listening.set(true);
+    Connection::new(signal, state, Hears::Once, Some(record.clone()))
+}
+
+impl Suspension {
+    #[inline]
+    pub fn on_wait(record: &Rc<Record>, state: Option<InstanceId>, mut wait: Wait) -> Self {
+        let polled = !matches!(wait.what, What::Core);
+        record.begin_wait(std::mem::take(&mut wait.what), polled);
+        let _watch = watch(record, state, wait.is_next_frame());
+        Self::Wait { wait, _watch }
+    }
+
+    /// Listens to a signal that is neither a call's nor a wait's, in place of `state`.
+    #[inline]
+    pub fn on_signal(
+        record: &Rc<Record>,
+        state: Option<InstanceId>,
+        signal: Signal,
+        emitter: InstanceId,
+    ) -> Self {
+        let (frame, signal) = (FrameSignal::of(&signal, emitter), Rc::new(signal));
+        let tween = frame.is_none().then(|| TweenId::of(emitter)).flatten();
+        record.begin_wait(What::Signal(signal.clone()), tween.is_some());
+        if let Some(frame) = frame {
+            frame_signals::wait(frame, &signal, record.clone());
+            let _watch = watch(record, state, frame != FrameSignal::PostDraw);
+            return Self::Frame { _watch };
+        }
+        let connection = listen(record, state, signal);
+        match tween {
+            Some(tween) => Self::Tween(connection, Box::pin(tween_death(tween))),
+            None => Self::Signal(connection),
+        }
+    }
+
+    /// Listens to a call or a wait of ours that others await too, in place of `state`.
+    #[cold]
+    pub fn on_shared(record: &Rc<Record>, state: Option<InstanceId>, signal: Signal) -> Self {
+        record.begin_wait(What::Text("a wait that others await too"), false);
+        Self::Signal(listen(record, state, signal.into()))
+    }
+
+    /// Gives the value of the `await`, or `None` if the `await` can never end.
+    #[inline]
+    pub fn poll(
+        &mut self,
+        this: &Coroutine,
+        record: &Record,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<Variant>> {
+        // The step may have made waits that it does not await.
+        this.forget_waits();
+        if record.is_lost.get() {
+            return Poll::Ready(None);
+        }
+        if let Self::Wait { wait, .. } = self {
+            return Pin::new(wait).poll(cx).map(Some);
+        }
+        if let Some(emission) = record.emission.take() {
+            drop((record.watch.take(), record.tie.take()));
+            return Poll::Ready(Some(emission.into_value()));
+        }
+        if let Self::Signal(connection) | Self::Tween(connection, _) = self {
+            record.poll_source(this, connection.signal(), cx);
+            if let Some(other) = handle::ending_with(connection.signal()) {
+                this.note_end_of(&other);
+            }
+        }
+        match self {
+            Self::Tween(_, death) => death.as_mut().poll(cx).map(|()| None),
+            _ => Poll::Pending,
+        }
+    }
+}
+
+async fn tween_death(tween: raw::TweenId) {
+    while tween.is_valid() {
+        embed::poll_frame().await;
+    }
+}
+
+impl Hear for Record {
+    fn hear(self: Rc<Self>, event: Event) {
+        let Some(coroutine) = self.running() else {
+            return;
+        };
+        let Event::Fired(emission) = event else {
+            // This is inside the engine's destructors. If they are an owner's, the owner's free has
+            // to stop the coroutine first.
+            self.is_lost.set(true);
+            let stop = move || lost::stop(&coroutine, &self, Loss::Connection);
+            return frame::at(Moment::Deferred, stop);
+        };
+        // The return of a nested call is an emission too.
+        if !self.is_listening.take() {
+            return;
+        }
+        self.emission.set(Some(emission));
+        let before = self.steps.get();
+        owner::resume(&coroutine, |_| {});
+        if coroutine.is_done() {
+            drop(self);
+            coroutine.recycle();
+        } else if self.steps.get() == before {
+            self.watch.set(watch(&self, self.awaiter.get(), false));
+        }
+    }
+}
