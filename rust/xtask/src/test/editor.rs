@@ -1,4 +1,4 @@
-//! The `editor` stage: the real editor on a virtual screen, playing `tests/debugger`.
+//! The `editor` stage: the real editor on a virtual screen, playing `tests/editor`.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
@@ -29,7 +29,7 @@ pub fn run(run: &mut Run) -> Result<()> {
 }
 
 fn play(run: &mut Run, library: Library, prefix: &str) -> Result<()> {
-    let project = Project::copy_of("tests/debugger", NAME)?;
+    let project = Project::copy_of("tests/editor", NAME)?;
     project.add_library(library, run.freshness)?;
     files::copy(
         &workspace::path("tests/project/cases/debugger/view_user.gd"),

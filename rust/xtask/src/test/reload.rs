@@ -1,4 +1,4 @@
-//! The `reload` stage: `tests/editor`, in the real editor, which alone can reload an extension.
+//! The `reload` stage: `tests/reload`, in the real editor, which alone can reload an extension.
 
 use std::time::Duration;
 
@@ -13,7 +13,7 @@ use crate::project::Project;
 
 pub fn run(run: &mut Run) -> Result<()> {
     for (library, prefix) in [(ADDON, "[addon] "), (SAMPLE_GAME, "[game] ")] {
-        let project = Project::copy_of("tests/editor", "reload")?;
+        let project = Project::copy_of("tests/reload", "reload")?;
         project.add_library(library, run.freshness)?;
         add_harness(&project)?;
 

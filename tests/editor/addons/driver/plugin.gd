@@ -1,17 +1,41 @@
 @tool
 extends EditorPlugin
-## Starts the harness once the editor has settled, if the command line names cases for it.
+## Runs the steps in order, prints the lines that the harness prints, and closes the editor.
 
-## The editor restores its layout and its scenes in the frames after the scan.
-const SETTLING_FRAMES = 30
+const GameLink = preload("game_link.gd")
+const Steps = preload("steps.gd")
+
+var _link = GameLink.new()
 
 
-func _ready():
-	if load("res://harness/options.gd").text("cases").is_empty():
-		return
-	var quiet_frames = 0
-	while quiet_frames < SETTLING_FRAMES:
-		await get_tree().process_frame
-		var scanning = EditorInterface.get_resource_filesystem().is_scanning()
-		quiet_frames = 0 if scanning else quiet_frames + 1
-	add_child(load("res://harness/main.gd").new())
+func _enter_tree():
+	add_debugger_plugin(_link)
+	_run.call_deferred()
+
+
+func _exit_tree():
+	remove_debugger_plugin(_link)
+
+
+func _run():
+	var steps = Steps.new()
+	steps.link = _link
+	add_child(steps)
+	var count = 0
+	for method in steps.get_script().get_script_method_list():
+		if method.name.begins_with("test_"):
+			var test_name = "editor/" + method.name.trim_prefix("test_")
+			print("@test begin %s" % test_name)
+			steps.failures = []
+			await steps.call(method.name)
+			count += 1
+			if steps.failures:
+				print("@test fail %s: %s" % [test_name, "; ".join(steps.failures)])
+				await steps.picture("failure")
+				# Each step builds on those before it.
+				break
+			print("@test pass %s" % test_name)
+	print("@test done %d" % count)
+	EditorInterface.stop_playing_scene()
+	# Closing frees this plugin, so it must not be on the call stack.
+	get_parent().notification.call_deferred(NOTIFICATION_WM_CLOSE_REQUEST)
