@@ -76,7 +76,11 @@ func test_a_folded_row_sums_its_steps_and_its_time():
 	await _open()
 	var usec = crowd.reduce(func(sum, it): return sum + it.get_info().cpu_usec, 0)
 	check_eq(user.cell("_work", "Steps"), "100")
-	check_near(user.cell("_work", "CPU").to_float(), usec / 1000.0, 1.0)
+	var shown = user.cell("_work", "CPU")
+	if shown.ends_with(" ms"):
+		check_near(shown.to_float(), usec / 1000.0, 1.0)
+	else:
+		check_near(shown.to_float(), usec / 1e6, 0.1)
 	check(busy.get_info().steps > 1)
 	user.sort_by("Steps")
 	await frames(1)

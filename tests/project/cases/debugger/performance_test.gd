@@ -4,6 +4,8 @@ extends "res://support/coroutine_case.gd"
 const COUNT = &"Coroutines/Count"
 const STEPS = &"Coroutines/Steps per Frame"
 const TIME = &"Coroutines/Time per Frame (ms)"
+## The measuring ends this long after the latest reading.
+const LAPSE_MSEC = 3000
 
 
 func test_the_count_covers_every_runner():
@@ -35,7 +37,7 @@ func test_time_includes_what_the_steps_take():
 func test_nothing_is_measured_once_nobody_reads():
 	runner.start(count_frames)
 	check_eq(await _mean(STEPS), 1.0)
-	OS.delay_msec(3100)
+	OS.delay_msec(LAPSE_MSEC + 100)
 	await frames(5)
 	check_eq(Performance.get_custom_monitor(STEPS), 0.0)
 	check_eq(await _mean(STEPS), 1.0)
@@ -51,9 +53,15 @@ func test_another_thread_reads_null():
 
 func _mean(monitor):
 	# The first reading starts the measuring, and the second discards the frames of the set-up.
-	for frame_count in [3, 10]:
+	var longest_msec = 0
+	for frame_count in [3, 4]:
+		var began = Time.get_ticks_msec()
 		Performance.get_custom_monitor(monitor)
 		await frames(frame_count)
+		longest_msec = maxi(longest_msec, Time.get_ticks_msec() - began)
+	# If the machine has stalled for so long that the measuring has lapsed, there is no mean.
+	if longest_msec >= LAPSE_MSEC - 1:
+		return await _mean(monitor)
 	return Performance.get_custom_monitor(monitor)
 
 

@@ -189,7 +189,7 @@ func _check_wait_fails(method, wait):
 		await wait.call()
 		note("went on")
 	var handle = runner.start(body)
-	await eventually(handle.is_done, 2000)
+	await eventually(handle.is_done)
 	check_failed(handle, prefix)
 	check_eq(trace, ["cleanup"], method)
 	await _check_runner_works()

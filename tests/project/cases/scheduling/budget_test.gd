@@ -103,7 +103,8 @@ func test_checkpoints_in_the_first_step_keep_to_the_budget_too():
 	runner.frame_budget_usec = 2000
 	var body = func():
 		for index in 40:
-			_spend(500)
+			# The budget ends in the middle of a chunk. At a chunk's edge, rounding would decide.
+			_spend(600)
 			steps += 1
 			await runner.checkpoint()
 	runner.start(body)

@@ -187,8 +187,11 @@ func test_a_sound_is_stopped_paused_and_skipped():
 	var short = func():
 		runner.drive(player).play()
 		await runner.wait_seconds(30.0)
+	# The lock keeps the mixer, which goes by the wall clock, from playing on meanwhile.
+	AudioServer.lock()
 	runner.start(short).skip()
 	check_near(player.get_playback_position(), 30.0, 1.0, "it plays on from there")
+	AudioServer.unlock()
 	await Sounds.dispose(self, player)
 
 
