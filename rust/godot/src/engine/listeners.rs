@@ -5,17 +5,17 @@ use godot::prelude::*;
 use super::report;
 use crate::raw::{self, Connection};
 
-/// `Object.CONNECT_REFERENCE_COUNTED`.
+/// This is `Object.CONNECT_REFERENCE_COUNTED`.
 const COUNTED: i64 = 8;
 
 pub struct Listener {
     pub callable: Callable,
     pub flags: i64,
-    /// Asked while it is connected, and so alive.
+    /// The Callable's object was asked for while it was connected, and so alive.
     pub target: Option<InstanceId>,
 }
 
-/// In the order of their calls.
+/// Lists a signal's listeners in the order of their calls.
 pub fn of(signal: &Signal) -> Vec<Listener> {
     if !raw::has_connections(signal) {
         return Vec::new();
@@ -36,7 +36,7 @@ pub fn of(signal: &Signal) -> Vec<Listener> {
 }
 
 impl Listener {
-    /// False if its Callable is known to keep nothing alive: a method, with at most plain values
+    /// This is false if the Callable is known to keep nothing alive, as is a method, with at most plain values
     /// bound to it. Nothing tells what a lambda has captured.
     pub fn can_own(&self) -> bool {
         if !self.callable.is_custom() {
@@ -67,7 +67,7 @@ impl Listener {
         }
         twin != self.callable
     }
-    /// Tells how often it had been made.
+    /// Disconnects the listener, and tells how often it had been connected.
     pub fn cut(&self, signal: &Signal) -> usize {
         let most = if self.flags & COUNTED == 0 {
             1
@@ -98,7 +98,7 @@ impl SetAside {
         Self::these(signal, of(signal))
     }
 
-    /// Those that are called after the one of `target`.
+    /// Sets aside the listeners that are called after the listener of `target`.
     pub fn after(signal: &Signal, target: InstanceId) -> Self {
         let from = of(signal)
             .into_iter()

@@ -28,13 +28,13 @@ use crate::engine::report;
 use crate::raw::{self, MainOnly, Native, NativeClass, Parent, layer};
 
 pub struct State {
-    /// A frame, and how many rationed traces have been taken in it.
+    /// This is a frame's number, and how many rationed traces have been taken in that frame.
     traces: Cell<(u64, u32)>,
-    /// The name of the signal, for `emit_signal` and as itself.
+    /// The signal's name is kept as a Variant too, for `emit_signal`.
     ended: (Variant, StringName),
-    /// Handles that were made after their coroutine's end, in this frame.
+    /// These handles were made in this frame, after the end of their coroutines.
     late: RefCell<Vec<InstanceId>>,
-    /// See [`RecordRef`].
+    /// A [`RecordRef`] is being dropped, so that further ones have to wait their turn.
     releasing: Cell<bool>,
     released: RefCell<Vec<Rc<Record>>>,
     refusals: RefCell<Vec<Variant>>,
@@ -66,7 +66,7 @@ pub fn close() {
     STATE.close();
 }
 
-/// For the layer that gives the classes their methods.
+/// The `api` layer gives these classes their methods.
 pub fn classes() -> Rc<State> {
     STATE.get()
 }
@@ -127,8 +127,8 @@ mod sealed {
 
 /// The Rust methods of a `Gd<CoroutineHandle>`.
 pub trait HandleExt: sealed::Sealed {
-    /// The coroutine behind it, to stop, pause or inspect. On another thread than the main one,
-    /// that is one which has failed, with an error.
+    /// Gives the handle's coroutine, to stop, pause or inspect. On another thread than the main one,
+    /// it logs an error and gives a coroutine that has failed.
     fn coroutine(&self) -> Coroutine;
 }
 
@@ -142,7 +142,7 @@ impl HandleExt for Gd<CoroutineHandle> {
     }
 }
 
-/// The one Godot object of a coroutine.
+/// Gives the one Godot object of a coroutine.
 pub fn of(coroutine: &Coroutine) -> Gd<CoroutineHandle> {
     variant(coroutine).to()
 }
@@ -152,12 +152,12 @@ pub fn variant(coroutine: &Coroutine) -> Variant {
     Record::ensure(coroutine).handle(coroutine)
 }
 
-/// The coroutine behind a value that is a handle.
+/// Gives the coroutine behind a value, if the value is a handle.
 pub fn coroutine_in(value: &Variant) -> Option<Coroutine> {
     coroutine_of(raw::object_id(value)?)
 }
 
-/// The coroutine whose `ended` this is. Only debug builds look, for their search for deadlocks.
+/// Gives the coroutine whose `ended` this is. Only debug builds look, for their search for deadlocks.
 #[inline]
 pub fn ending_with(signal: &Signal) -> Option<Coroutine> {
     let is_ended = report::is_debug_build() && signal.name() == STATE.get().ended.1;
@@ -168,7 +168,7 @@ fn coroutine_of(id: InstanceId) -> Option<Coroutine> {
     STATE.if_open()?.handles.read(id, CoroutineHandle::handled)
 }
 
-/// Null unless it has completed with a value that GDScript can take.
+/// Gives null unless the coroutine has completed with a value that GDScript can take.
 pub fn result(coroutine: &Coroutine) -> Variant {
     Record::ensure(coroutine).result(coroutine)
 }

@@ -20,22 +20,22 @@ type Convert = fn(&dyn Any) -> Variant;
 
 #[derive(Default)]
 pub struct Record {
-    /// The one Godot object of the coroutine, while anyone holds it.
+    /// The coroutine has one Godot object, its handle, for as long as anyone holds that object.
     handle: Cell<Option<InstanceId>>,
-    /// Holds that object while the coroutine runs, so that `ended` reaches its connections.
+    /// The record holds the handle while the coroutine runs, so that `ended` reaches its connections.
     running_handle: Cell<Option<Counted>>,
-    /// What that object's methods work on.
+    /// The handle's methods work on this coroutine.
     handled: RefCell<Option<Coroutine>>,
-    /// The next object may be made before we hear that another thread has freed one.
+    /// Handles are counted, since a new one may be made before we hear that a worker has freed the old.
     handles: Cell<u32>,
-    /// What it was started with.
+    /// The coroutine was started with this Callable.
     pub callee: OnceCell<Callee>,
-    /// The Callable's object if it is reference-counted, until the end.
+    /// This keeps a reference-counted object of the Callable alive until the coroutine's end.
     pub keep_alive: Cell<Option<Variant>>,
-    /// Converts the result of a Rust coroutine.
+    /// This function converts the result of a Rust coroutine.
     pub convert: Cell<Option<Convert>>,
-    /// What a GDScript function has returned, unless that is null. Or a Rust result, converted
-    /// once: a `Gd` whose object is freed later can no longer be.
+    /// This is a script's result, unless that is null. A Rust result is kept here once it has been
+    /// converted, because a `Gd` cannot be converted after its object's free.
     returned: RefCell<Option<Box<Variant>>>,
     /// A wait runs the coroutine as a child, so the guards that it returns pass to its parent.
     pub is_item: Cell<bool>,
@@ -101,7 +101,7 @@ impl Record {
         })
     }
 
-    /// The coroutine's Godot object, which is made if there is none.
+    /// Gives the coroutine's handle, which is made if there is none.
     pub fn handle(self: Rc<Self>, coroutine: &Coroutine) -> Variant {
         if let Some(existing) = self.handle.get().and_then(Counted::of) {
             return existing.into_value();
@@ -117,7 +117,7 @@ impl Record {
         if runs(coroutine) {
             self.running_handle.set(Some(handle.clone()));
         } else if coroutine.is_finished() {
-            // The caller of `start` cannot know that, and may well connect to `ended`.
+            // The caller of `start` cannot know of the end, and may well connect to `ended`.
             state.late.borrow_mut().push(handle.id());
             if state.late.borrow().len() == 1 {
                 frame::at(Moment::Deferred, || {
@@ -138,7 +138,7 @@ impl Record {
         })
     }
 
-    /// A handle that was never started is not held, or dropping it would free nothing.
+    /// The handle of a coroutine that was never started is not held, or a script could never free it.
     pub fn hold_handle(&self, coroutine: &Coroutine) {
         if runs(coroutine) {
             self.running_handle
@@ -152,7 +152,7 @@ impl Record {
             return;
         }
         self.handle.set(None);
-        // Nobody is left to start it.
+        // Nobody is left to start the coroutine.
         if let Some(coroutine) = self.handled.take().filter(|it| it.state() == State::Ready) {
             coroutine.stop();
         }
@@ -170,8 +170,8 @@ impl Record {
         self.returned.replace(Some(Box::new(value)));
     }
 
-    /// The guards that have passed to its parent. If there are any, it lets go of its result, which
-    /// would keep them from going out of scope.
+    /// Gives the guards that have passed to the parent. If there are any, the record lets go of the
+    /// result, which would keep the guards from going out of scope.
     pub fn take_guards(&self) -> Box<[InstanceId]> {
         let guards = self.passed.take();
         if !guards.is_empty() {
@@ -255,10 +255,12 @@ impl Record {
     }
 }
 
-/// `ended` comes only once, and a listener that holds the handle would keep it for ever.
+/// `ended` comes only once, and a listener that holds the handle would keep the handle for ever.
 fn drop_listeners(handle: InstanceId) {
     let ended = raw::signal_of(handle, &STATE.get().ended.1);
-    ended.iter().for_each(vm::cut_off_holders);
+    if let Some(ended) = ended {
+        vm::cut_off_holders(&ended);
+    }
 }
 
 fn runs(coroutine: &Coroutine) -> bool {
@@ -302,7 +304,7 @@ impl Attachment for Record {
         let handle = held.or_else(|| self.handle.get().and_then(Counted::of));
         if let Some((handle, state)) = handle.zip(STATE.if_open()) {
             let (name, ended) = (&state.ended.0, raw::signal(&handle, &state.ended.1));
-            // This also converts a Rust result, while that still can be.
+            // This also converts a Rust result, while its objects are still alive.
             let result = self.result(coroutine);
             if raw::has_connections(&ended) {
                 raw::emit(&handle, name, &result);

@@ -18,7 +18,7 @@ use crate::{owner, waits};
 pub(super) struct Callback {
     callee: Callee,
     _keep_alive: Option<Variant>,
-    /// Of a predicate in a debug build, until it has been warned of.
+    /// In a debug build, this is who passed a predicate, until that has been warned of.
     maker: Cell<Option<Box<Culprit>>>,
 }
 
@@ -39,7 +39,7 @@ impl Callback {
         Ok(callback)
     }
 
-    /// Its answer as a predicate, or the message to fail a coroutine with.
+    /// Gives the Callable's answer as a predicate, or the message to fail a coroutine with.
     pub fn ask(&self, origin: &str, args: &[&Variant]) -> Result<bool, String> {
         let mark = errors::mark();
         match self.callee.call(args).map(Suspended::from_call) {
@@ -58,7 +58,7 @@ impl Callback {
     }
 
     fn clean_up(&self, origin: &str) {
-        // If its object or script has gone in the meantime, there is nothing left to clean up.
+        // If the Callable's object or script has gone in the meantime, there is nothing left to clean up.
         if engine::is_open()
             && self.callee.verify().is_ok()
             && let Err(cause) = self.callee.call(&[])
@@ -100,7 +100,7 @@ impl Predicate {
         })
     }
 
-    /// `None` if it cannot answer. It has then failed the coroutine, and is never called again.
+    /// Gives `None` if the predicate cannot answer. It has then failed the coroutine, and is not asked again.
     pub fn ask(&mut self) -> Option<bool> {
         let cause = match self.callback.as_ref()?.ask(self.origin, &[]) {
             Ok(answer) => return Some(answer),
@@ -144,7 +144,7 @@ pub fn call_on_worker(
         while node.is_some_and(|id| is_node(&id) && !owner::foresees_free(id)) {
             embed::poll_frame().await;
         }
-        // The work may outlast the coroutine. What it holds comes back, to be dropped here.
+        // The work may outlast the coroutine. The work's values come back, to be dropped on this thread.
         let result = match callee.to_work() {
             Ok(work) => {
                 waits::thread::thread_of(node, high_priority, move || (work.call(), work))

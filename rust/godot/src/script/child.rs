@@ -15,7 +15,7 @@ use crate::raw::{self, Callee};
 
 pub struct Child {
     callee: Callee,
-    /// Keeps its object alive until it starts.
+    /// This keeps the Callable's object alive until the child starts.
     keep_alive: Option<Variant>,
 }
 
@@ -30,13 +30,13 @@ impl Child {
         self.callee.object().is_some_and(|id| !raw::is_alive(id))
     }
 
-    /// Gives `None` if it ends without completing.
+    /// Gives `None` if the child ends without completing.
     pub async fn run(self, start: Start) -> Option<Outcome> {
         self.race(start, &Cell::new(false)).await
     }
 
-    /// The same for an item of a race. Once one has ended in its first step, it sets `is_won`, and
-    /// the later ones never start, even if a pause or a stop keeps the racer from going on.
+    /// Runs an item of a race. An item that ends in its first step sets `is_won`, and then
+    /// the later items never start, even if a pause or a stop keeps the racer from going on.
     pub async fn race(self, start: Start, is_won: &Cell<bool>) -> Option<Outcome> {
         // A coroutine that has been stopped from inside ends at this await.
         if is_won.get() || embed::polling().is_ending() {
@@ -63,11 +63,11 @@ impl StopOnDrop {
         Self(start.item_of(&embed::polling()).run_kept(callee))
     }
 
-    /// The receipt is for the guards that it returns.
+    /// The outcome's receipt is for the guards that the child returns.
     pub async fn outcome(self) -> Result<Outcome, Ended> {
         let mut end = pin!(handle::join(self.0.clone()));
         let value = poll_fn(|cx| {
-            // The wait belongs to whoever suspends on it, and so do its children.
+            // A wait belongs to the coroutine that suspends on it, and so do the wait's children.
             let polling = embed::polling();
             if self.0.parent().as_ref() != Some(&polling) {
                 self.0.set_parent(Some(&polling));
@@ -87,7 +87,7 @@ impl StopOnDrop {
 impl Drop for StopOnDrop {
     fn drop(&mut self) {
         self.0.stop_as_loser();
-        // Any that are left come from a child that has completed, and lost all the same.
+        // Any guards that are left come from a child that has completed, and lost all the same.
         self.take_guards().revoke();
     }
 }

@@ -14,7 +14,7 @@ use crate::runner;
 /// What the driver has seen.
 #[derive(Clone, Copy)]
 pub enum Loss {
-    /// The object of one of its functions is gone.
+    /// The object of one of the coroutine's functions is gone.
     Object,
     /// The function had no connection by the time that we came to take it over.
     Unconnected,
@@ -51,7 +51,7 @@ fn lost_call(record: &Record) -> Option<(StackFrame, Fate)> {
         .find_map(|it| it.place().zip(it.fate()))
 }
 
-/// The script of `call` has been reloaded.
+/// Deals with a coroutine in which the script of `call` has been reloaded.
 fn restart_or_stop(coroutine: &Coroutine, call: StackFrame) {
     let restarts = runner::of(coroutine).is_some_and(|it| it.restarts_on_reload.get());
     let callee = Record::of(coroutine).and_then(|it| it.callee.get().cloned());

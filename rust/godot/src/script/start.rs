@@ -16,18 +16,18 @@ use crate::vm::{self, errors};
 /// A start in the making.
 pub struct Start {
     builder: Builder,
-    /// The call that asked for it, for messages.
+    /// Messages name this call, which has asked for the start.
     origin: &'static str,
     caller: Caller,
-    /// Whether the builder's owner stands. Otherwise it is the Callable's object.
+    /// The builder has its owner already. Otherwise the owner is the Callable's object.
     owner_given: bool,
-    /// Whether an adopted coroutine takes over the settings, as those of a replacement must.
+    /// An adopted coroutine takes over the settings, as it must for a replacement.
     passes_settings_on: bool,
-    /// It has a place in a queue, which it keeps until a coroutine that it returns has ended.
+    /// The coroutine has a place in a queue, and keeps it until a coroutine that it returns has ended.
     takes_turns: bool,
     /// See [`Record::is_item`].
     is_item: bool,
-    /// It holds this until its end, and that of a coroutine which it returns.
+    /// The coroutine holds this permit until its end, and the end of a coroutine that it returns.
     permit: Option<Box<Guard>>,
 }
 
@@ -55,7 +55,7 @@ impl Start {
         }
     }
 
-    /// A restart of `old`.
+    /// Prepares a restart of `old`.
     pub fn after(old: &Coroutine) -> Self {
         let mut builder = old.successor();
         if let Some(place) = old.info().started_at {
@@ -77,7 +77,7 @@ impl Start {
         }
     }
 
-    /// A child that a wait of `parent` runs.
+    /// Prepares a child that a wait of `parent` runs.
     pub(super) fn item_of(self, parent: &Coroutine) -> Self {
         Self {
             is_item: true,
@@ -120,7 +120,7 @@ impl Start {
         live.unwrap_or_else(|| start.run(callable))
     }
 
-    /// A coroutine that has failed for a bad argument. It replaces nothing.
+    /// Gives a coroutine that has failed for a bad argument, and that replaces nothing.
     pub fn refuse(self, cause: &str) -> Coroutine {
         let message = format!("{}: {cause}", self.origin);
         let message = errors::with_call_site(message);
@@ -137,15 +137,16 @@ impl Start {
     #[inline]
     pub fn run(self, callable: &Variant) -> Coroutine {
         // A replacement has to be known to be good before anything is stopped for it. Debug builds
-        // can name the line of a bad one now.
-        let callee = match self.passes_settings_on || report::is_debug_build() {
-            true => Callee::new(callable),
-            false => Callee::unverified(callable),
+        // verify every Callable now, while they can name the caller's line.
+        let callee = if self.passes_settings_on || report::is_debug_build() {
+            Callee::new(callable)
+        } else {
+            Callee::unverified(callable)
         };
         self.make(callee, true)
     }
 
-    /// Like [`Self::run`], for a Callable that has been kept.
+    /// Runs a Callable that has been kept, as [`Self::run`] does.
     pub fn run_kept(self, callee: Result<Callee, String>) -> Coroutine {
         self.make(callee.and_then(|it| it.verify().map(|()| it)), true)
     }
@@ -204,7 +205,7 @@ fn hand_over(
     adopted: Coroutine,
     settings: bool,
 ) -> Coroutine {
-    // With the Callable it can be restarted and stopped; its name stays its own.
+    // With the Callable, the adopted coroutine can be restarted and stopped. It keeps its own name.
     adopted.set_name(if settings {
         stand_in.name()
     } else {

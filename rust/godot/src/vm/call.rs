@@ -10,7 +10,7 @@ use crate::engine::listeners::{self, Listener};
 use crate::engine::{self, report};
 use crate::raw::{self, Captured, Connection, FunctionState, Hear, Hears, Status};
 
-/// Whether an object is a suspended function.
+/// Tells whether an object is a suspended function.
 pub fn is_function(object: InstanceId) -> bool {
     FunctionState::of(object).is_some()
 }
@@ -27,7 +27,7 @@ impl Suspended {
     pub fn from_call(value: Variant) -> Result<Self, Variant> {
         let state = FunctionState::new(value)?;
         Ok(Self {
-            // We and its connection hold it. Otherwise a script has kept it from an earlier call.
+            // We and the connection hold a new state. Any further holder has kept it from an earlier call.
             is_latest: state.references() <= 2,
             state,
         })
@@ -38,26 +38,26 @@ impl Suspended {
         self.state.id()
     }
 
-    /// Whether nothing can have connected to its signal after it.
+    /// Tells whether the function's connection is known to be the last of its signal.
     #[inline]
     pub fn is_latest(&self) -> bool {
         self.is_latest
     }
 
-    /// There is none if the emitter has been freed, or if another thread has resumed it.
+    /// Gives `None` if the emitter has been freed, or if another thread has resumed the function.
     #[inline]
     pub fn awaited(&self) -> Option<Signal> {
         let callback = self.state.callback();
         self.awaited_where(|signal| raw::is_connected(signal, &callback))
     }
 
-    /// [`Self::awaited`], for a caller who tests the connection by capturing it.
+    /// This is [`Self::awaited`] for a caller who tests the connection by capturing the function.
     #[inline]
     pub fn awaited_where(&self, is_connected: impl FnMut(&Signal) -> bool) -> Option<Signal> {
         self.state.awaited(is_connected)
     }
 
-    /// The nested call whose end `signal` tells, if that is what it is.
+    /// Gives the nested call whose end `signal` tells, if the signal is a call's.
     #[inline]
     pub fn callee(&self, signal: &Signal, emitter: InstanceId) -> Option<Self> {
         let state = FunctionState::ending_with(signal, emitter)?;
@@ -72,17 +72,17 @@ impl Suspended {
 pub enum Resumed {
     Suspended(Suspended),
     Returned(Variant),
-    /// Its object was freed, so it did not run.
+    /// The function's object was freed, so the function did not run.
     Dead,
 }
 
-/// Dropping it ends the function for good, and frees its locals.
+/// Dropping a call ends its function for good, and frees the function's locals.
 pub struct Call {
-    /// `None` while it runs, and until its latest `await` has been captured.
+    /// This is `None` while the function runs, and until its latest `await` has been captured.
     captured: Option<Captured>,
-    /// Fires when it returns, which nothing else tells from suspending again.
+    /// This fires when the function returns, which nothing else tells from suspending again.
     returned: Option<Connection>,
-    /// The emitter of `returned`, which newer engines no longer keep alive.
+    /// This state is the emitter of `returned`, and newer engines no longer keep it alive.
     first: FunctionState,
 }
 
@@ -109,7 +109,7 @@ impl Call {
         call
     }
 
-    /// Takes its latest suspension over, if that is on `signal`.
+    /// Takes the function over, if it has suspended on `signal`.
     #[inline]
     pub fn capture(&mut self, function: &Suspended, signal: &Signal) -> bool {
         self.captured = function.state.capture(signal);
@@ -153,7 +153,9 @@ impl Drop for Call {
             // Others may have begun to await the call since we took it over.
             cut_off(&self.first.completed());
         }
-        self.captured.take().into_iter().for_each(abandon);
+        if let Some(function) = self.captured.take() {
+            abandon(function);
+        }
     }
 }
 
@@ -189,7 +191,7 @@ pub fn cut_off(signal: &Signal) {
     }
 }
 
-/// [`cut_off`] for those alone who could keep the signal's emitter alive. The others stay
+/// Cuts off only the listeners that could keep the signal's emitter alive. The others stay
 /// connected, so that they can disconnect themselves without an error.
 pub fn cut_off_holders(signal: &Signal) {
     let mut holders = listeners::of(signal);

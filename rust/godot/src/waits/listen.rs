@@ -24,7 +24,7 @@ pub fn listen<C: WithSignals, A: SignalArguments>(
     collect("listen", &A::untyped(signal), capacity, convert)
 }
 
-/// Like [`listen`], for a signal of any type. Each value is what GDScript's `await` would give.
+/// This is [`listen`] for a signal of any type. Each value is what GDScript's `await` would give.
 pub fn listen_untyped(signal: &Signal, capacity: usize) -> Channel<Variant> {
     collect("listen_untyped", signal, capacity, |it| Ok(it.into_value()))
 }
