@@ -4,6 +4,7 @@ extends "res://stage.gd"
 const Bystanders = preload("res://bystanders.gd")
 const Enemies = preload("res://enemies.gd")
 const Everyday = preload("res://everyday.gd")
+const Features = preload("res://features.gd")
 const Growth = preload("res://growth.gd")
 const Peers = preload("res://peers.gd")
 const Sharing = preload("res://sharing.gd")
@@ -16,6 +17,7 @@ func _ready() -> void:
 	await ticked
 	await Enemies.new(self).run()
 	await Everyday.new(self).run()
+	await Features.new(self).run()
 	await Peers.new(self).run()
 	await Sleepers.new(self).run()
 	await Bystanders.new(self).run()

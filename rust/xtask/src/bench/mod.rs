@@ -46,6 +46,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let (summary, details) = (summary::page(&rows), details::table(&rows));
     let folder = workspace::target_dir()?.join("bench");
     files::write(&folder.join("results.md"), &summary)?;
+    files::write(&folder.join("targets.md"), summary::targets(&rows))?;
     files::write(&folder.join("details.md"), &details)?;
     files::write(&folder.join("chart.svg"), chart::draw(&rows))?;
     let whole = rows.len() == targets::rows().len();

@@ -16,15 +16,8 @@ const LINES: &[Line] = &[
     ("`stop(callable)` and `get_tagged` among 10,000 others", |row| is(row, "lookup", 10_000)),
     ("A runner with one sleeper, 1,000 runners", |row| is(row, "runners", 1000)),
     ("`wait_all` of 100,000 waits, per item", |row| is(row, "many_waits", 100_000)),
-    ("`wait_next_frame`, 10,000 coroutines", |row| is(row, "script_frames", 10_000) && row.comparison.ours == "wait"),
-    ("Awaiting `process_frame`, 10,000 coroutines", |row| is(row, "script_frames", 10_000) && row.comparison.ours == "taken"),
-    ("Awaiting one's own signal, 10,000 coroutines", |row| is(row, "script_signal", 10_000)),
-    ("Awaiting two signals in turn, 10,000 coroutines", |row| is(row, "script_turns", 10_000)),
-    ("A nested call, 10,000 coroutines", |row| is(row, "script_nested", 10_000)),
-    ("`wait_seconds`, 10,000 coroutines", |row| is(row, "script_seconds", 10_000)),
-    ("`start`, 10,000 coroutines", |row| is(row, "script_start", 10_000)),
+    ("`wait_any` of 20,000 sends and receives, per item", |row| is(row, "channel_race", 20_000)),
     ("A message through a channel to a waiting receiver", |row| is(row, "message_single", 10_000) && row.comparison.peer.0 == "plain"),
-    ("A message through a channel to a waiting receiver", |row| is(row, "message_single", 10_000) && row.comparison.peer.0 == "inline"),
     ("A message through a channel, in a burst of 100", |row| is(row, "message_burst", 10_000)),
     ("A hand-over at a lock, channel or queue, among 100,000 waiters", |row| is(row, "hand_over", 100_000)),
     ("A frame with 100,000 waiting at a lock, channel or promise", |row| is(row, "waiters", 100_000)),
@@ -42,14 +35,38 @@ fn is(row: &Row, work: &str, count: u64) -> bool {
     row.comparison.work == work && row.count == count && (row.shared || row.met().is_some())
 }
 
-/// The first sections of the page.
+/// Gives the first sections of the users' page, which names no targets.
 pub fn page(rows: &[Row]) -> String {
     format!(
-        "## Everyday work\n\n{}\n## Start-up and memory\n\n{}\n## Crowds, messages and Rust\n\n{}",
+        "## Everyday work\n\n{}\n## Features\n\n{}\n## Start-up and memory\n\n{}\n## Crowds, messages and Rust\n\n{}",
         leading(rows),
+        features(rows),
         amounts(rows),
         table(rows)
     )
+}
+
+/// Gives the contributors' table: each target, with the worst of the rows that it holds for.
+pub fn targets(rows: &[Row]) -> String {
+    let mut table = "| Work | Against | Measured | Target |\n|---|---|--:|---|\n".to_owned();
+    let judged: Vec<_> = rows.iter().filter(|row| row.met().is_some()).collect();
+    let name = |row: &Row| (row.comparison.label, row.comparison.peer.1);
+    for alike in judged.chunk_by(|a, b| name(a) == name(b)) {
+        let row = worst(alike.iter().copied()).expect("no chunk is empty");
+        let figure = figures::amount(row).or_else(|| figures::ratio(row));
+        let ((label, peer), verdict) = (name(row), figures::verdict(row));
+        let figure = figure.unwrap_or_else(|| NOISE.to_owned());
+        let _ = writeln!(table, "| {label} | {peer} | {figure} | {verdict} |");
+    }
+    table
+}
+
+const NOISE: &str = "lost in the noise";
+
+fn worst<'a>(rows: impl Iterator<Item = &'a Row>) -> Option<&'a Row> {
+    let missed = |row: &Row| row.met() == Some(false);
+    let cost = |row: &Row| row.ours / row.peer;
+    rows.max_by(|a, b| missed(a).cmp(&missed(b)).then(cost(a).total_cmp(&cost(b))))
 }
 
 /// The README's list; `None` unless all of its rows were measured.
@@ -79,30 +96,40 @@ pub fn readme(rows: &[Row]) -> Option<String> {
 }
 
 fn leading(rows: &[Row]) -> String {
-    let mut table =
-        "| Work | Time | Against | Ratio | Target |\n|---|--:|---|--:|---|\n".to_owned();
+    let mut table = "| Work | Time | Against | Ratio |\n|---|--:|---|--:|\n".to_owned();
     for row in rows.iter().filter(|row| row.leads) {
         let _ = writeln!(
             table,
-            "| {} | {} | {} with {} | {} | {} |",
+            "| {} | {} | {} with {} | {} |",
             row.comparison.label,
             duration(row.ours),
             duration(row.peer),
             row.comparison.peer.1,
             figures::ratio(row).unwrap_or_default(),
-            figures::verdict(row),
         );
     }
     table
 }
 
+fn features(rows: &[Row]) -> String {
+    let mut table = "| Work | Against | 50 coroutines | 2,000 |\n|---|---|--:|--:|\n".to_owned();
+    let features: Vec<_> = rows.iter().filter(|row| row.is_feature()).collect();
+    for counts in features.chunk_by(|a, b| a.comparison.work == b.comparison.work) {
+        let ratios: Vec<_> = counts
+            .iter()
+            .filter_map(|row| figures::ratio(row))
+            .collect();
+        let (label, peer) = (counts[0].comparison.label, counts[0].comparison.peer.1);
+        let _ = writeln!(table, "| {label} | {peer} | {} |", ratios.join(" | "));
+    }
+    table
+}
+
 fn amounts(rows: &[Row]) -> String {
-    let mut table = "| What | Cost | Target |\n|---|--:|---|\n".to_owned();
-    for row in rows {
+    let mut table = "| What | Cost |\n|---|--:|\n".to_owned();
+    for row in rows.iter().filter(|row| row.shared) {
         if let Some(amount) = figures::amount(row) {
-            let (label, verdict) = (row.comparison.label, figures::verdict(row));
-            let owners = if row.shared { "" } else { ", an owner each" };
-            let _ = writeln!(table, "| {label}{owners} | {amount} | {verdict} |");
+            let _ = writeln!(table, "| {} | {amount} |", row.comparison.label);
         }
     }
     table
@@ -110,22 +137,11 @@ fn amounts(rows: &[Row]) -> String {
 
 /// A line that stands for several rows shows the worst of them.
 fn table(rows: &[Row]) -> String {
-    let mut table = "| Work | Against | Ratio | Target |\n|---|---|--:|---|\n".to_owned();
-    let missed = |row: &Row| row.met() == Some(false);
-    let cost = |row: &Row| row.ours / row.peer;
+    let mut table = "| Work | Against | Ratio |\n|---|---|--:|\n".to_owned();
     for (label, stands_for) in LINES {
-        let worst = rows
-            .iter()
-            .filter(|row| stands_for(row))
-            .max_by(|a, b| missed(a).cmp(&missed(b)).then(cost(a).total_cmp(&cost(b))));
-        if let Some(row) = worst {
-            let _ = writeln!(
-                table,
-                "| {label} | {} | {} | {} |",
-                row.comparison.peer.1,
-                figures::ratio(row).unwrap_or_else(|| "lost in the noise".to_owned()),
-                figures::verdict(row),
-            );
+        if let Some(row) = worst(rows.iter().filter(|row| stands_for(row))) {
+            let ratio = figures::ratio(row).unwrap_or_else(|| NOISE.to_owned());
+            let _ = writeln!(table, "| {label} | {} | {ratio} |", row.comparison.peer.1);
         }
     }
     table
@@ -143,7 +159,8 @@ mod tests {
         for row in &rows {
             if row.met().is_some() && !matches!(row.comparison.bound, Bound::Absolute(..)) {
                 let lines = LINES.iter().filter(|line| line.1(row));
-                assert_eq!(lines.count() + usize::from(row.leads), 1, "{}", row.title());
+                let others = usize::from(row.leads || row.is_feature());
+                assert_eq!(lines.count() + others, 1, "{}", row.title());
             }
         }
         for (label, stands_for) in LINES {
@@ -162,12 +179,10 @@ mod tests {
         let page = page(&rows);
         assert_eq!(
             page.lines().nth(4),
-            Some(
-                "| A frame of 200 enemies | 120 µs | 100 µs with plain `await` | 1.20× | ≤ 1.25×, met |"
-            )
+            Some("| A frame of 200 enemies | 120 µs | 100 µs with plain `await` | 1.20× |")
         );
         assert!(
-            page.contains("| The addon, at start-up | 20 µs |  |"),
+            page.contains("| The addon, at start-up | 20 µs |"),
             "{page}"
         );
     }
@@ -180,8 +195,13 @@ mod tests {
             ("tagged", 100, 10.0),
             ("tagged", 10_000, 12.0),
         ];
-        let table = table(&targets::evaluate(&at_counts("lookup", &rounds)));
+        let rows = targets::evaluate(&at_counts("lookup", &rounds));
+        let (table, targets) = (table(&rows), targets(&rows));
         assert_eq!(table.lines().count(), 3);
-        assert!(table.ends_with("| 110× | ≤ 3×, **missed** |\n"), "{table}");
+        assert!(table.ends_with("| 110× |\n"), "{table}");
+        assert!(
+            targets.contains("| 110× | ≤ 3×, **missed** |\n"),
+            "{targets}"
+        );
     }
 }

@@ -79,6 +79,28 @@ const SCRIPT: &[Comparison] = {
     ]
 };
 
+const BY_HAND: (&str, &str) = ("plain", "the same by hand");
+
+/// Each is measured at these counts, with an owner for each coroutine.
+const FEATURE_COUNTS: [u64; 2] = [50, 2000];
+
+#[rustfmt::skip]
+const FEATURES: &[(&str, &str, (&str, &str), f64)] = &[
+    ("`wait_tween`", "wait_tween", PLAIN, 1.3),
+    ("Awaiting a tween", "awaited_tween", PLAIN, 1.3),
+    ("Awaiting a timer", "awaited_timer", PLAIN, 1.6),
+    ("`wait_all` of three functions", "all_of_three", BY_HAND, 2.0),
+    ("`start_child(f).join()`", "child_join", PLAIN, 2.0),
+    ("`lock.run(f)`", "lock_run", BY_HAND, 2.0),
+    ("A nested call with a scope guard", "scope_guard", BY_HAND, 2.0),
+    ("`replace`", "replace", BY_HAND, f64::INFINITY),
+    ("`wait_any` of a signal and a time", "any_of_two", BY_HAND, f64::INFINITY),
+    ("`wait_timeout`", "with_timeout", BY_HAND, f64::INFINITY),
+    ("`wait_signal` with a timeout", "signal_timeout", BY_HAND, f64::INFINITY),
+    ("`wait_until`", "wait_until", BY_HAND, f64::INFINITY),
+    ("`move_to`", "move_to", ("plain", "a tween"), f64::INFINITY),
+];
+
 #[rustfmt::skip]
 const ADDON: &[Comparison] = &[
     compare("The addon, at start-up", ("addon_load", "ours"), BARE, Bound::Added(figures::duration), false),
@@ -145,6 +167,7 @@ const SINGLE: &[(Comparison, u64, u64)] = {
         (compare("`stop(callable)` among others", ("lookup", "stop"), ("stop", "among 100"), Ratio(3.0), false), 10_000, 100),
         (compare("`get_tagged` among others", ("lookup", "tagged"), ("tagged", "among 100"), Ratio(3.0), false), 10_000, 100),
         (compare("`wait_all` of waits, per item", ("many_waits", "ours"), ("ours", "1,000 waits"), Ratio(3.0), false), 100_000, 1000),
+        (compare("`wait_any` of 20,000 sends and receives, per item", ("channel_race", "ours"), ("ours", "2,000 of them"), Ratio(2.0), false), 20_000, 2000),
         (compare("Waiting at a lock, channel or promise, per frame", ("waiters", "ours"), TIMER, Ratio(0.01), false), 100_000, 100_000),
         (compare("A hand-over at a lock", ("hand_over", "lock"), ("lock", "among 1,000"), Ratio(3.0), false), 100_000, 1000),
         (compare("A hand-over at a channel", ("hand_over", "channel"), ("channel", "among 1,000"), Ratio(3.0), false), 100_000, 1000),
@@ -204,6 +227,10 @@ pub fn rows() -> Vec<Row> {
     rows.extend(SCRIPT.iter().map(|&it| lead(it, TYPICAL, false)));
     rows.push(lead(NEW_OWNER, 2000, true));
     rows.extend(ADDON.iter().map(|&it| row(it, 1, true, false)));
+    for &(label, work, peer, most) in FEATURES {
+        let comparison = compare(label, (work, "ours"), peer, Bound::Ratio(most), true);
+        rows.extend(FEATURE_COUNTS.map(|count| row(comparison, count, false, most.is_finite())));
+    }
     for count in [10_000, 100] {
         for &comparison in SCRIPT {
             rows.extend([true, false].map(|shared| Row {
@@ -284,6 +311,10 @@ impl Row {
             Bound::Absolute(most, _) => self.ours <= most,
             Bound::Added(_) => return None,
         })
+    }
+
+    pub fn is_feature(&self) -> bool {
+        FEATURES.iter().any(|it| it.1 == self.comparison.work)
     }
 
     pub fn owners(&self) -> &'static str {
