@@ -122,8 +122,10 @@ func _drain_and_measure(label):
 	for each in _world.runners():
 		each.stop_all()
 	_world.clear()
-	# Lets the timers run out, and the lasting worker's last jobs.
-	OS.delay_msec(100)
+	# The pool begins its jobs in order, so none of the lasting worker's is left behind this one.
+	WorkerThreadPool.wait_for_task_completion(WorkerThreadPool.add_task(func(): pass))
+	await eventually(_world.lasting_worker.is_idle)
+	# The timers run out.
 	await frames(10)
 	_ledger.check_empty()
 	_world.playing.check_put_back(self)

@@ -10,6 +10,8 @@ var is_threaded = false
 var touches = 0
 
 var _cargo = range(16)
+var _jobs = 0
+var _jobs_mutex = Mutex.new()
 
 
 func _notification(what):
@@ -27,6 +29,10 @@ func work(as_lambda):
 	if as_lambda:
 		return func(): return [_crunch(), _cargo.size()]
 	return _crunch
+
+
+func is_idle():
+	return _count_jobs(0) == 0
 
 
 func live(operations, runner_id, origin):
@@ -50,8 +56,18 @@ func _nested(operations, id, outer_local):
 	await wait.call()
 
 
+func _count_jobs(change):
+	_jobs_mutex.lock()
+	_jobs += change
+	var jobs = _jobs
+	_jobs_mutex.unlock()
+	return jobs
+
+
 func _crunch():
+	_count_jobs(1)
 	var result = RefCounted.new()
 	for turn in 20:
 		result.set_meta(&"sum", _cargo.reduce(func(sum, each): return sum + each))
+	_count_jobs(-1)
 	return result
