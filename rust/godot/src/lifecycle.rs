@@ -6,12 +6,12 @@ use godot::prelude::*;
 use godot_coroutines_core::embed;
 
 use crate::engine::frame::FrameSignal;
-use crate::engine::{Phase, report};
+use crate::engine::{ShutdownPhase, report};
 use crate::{api, debugger, engine, handle, owner, raw, runner, script, vm, waits};
 
 type OpenAndClose = (fn(), fn());
 
-/// The lowest first.
+/// The lowest layer comes first.
 const LAYERS: [OpenAndClose; 10] = [
     (raw::open, raw::close),
     (|| engine::open(begin_frame), engine::close),
@@ -34,7 +34,7 @@ pub fn on_stage_init(stage: InitStage) {
             LAYERS.iter().for_each(|(open, _)| open());
         }
         InitStage::Editor => api::reference::load(),
-        // In the editor, all this waits until a tool script needs it.
+        // In the editor, this set-up waits until a tool script needs a runner.
         InitStage::MainLoop if !Engine::singleton().is_editor_hint() => {
             engine::frame::connect();
             api::global::join_soon();
@@ -54,15 +54,15 @@ pub fn on_stage_init(stage: InitStage) {
 pub fn on_stage_deinit(stage: InitStage) {
     match stage {
         InitStage::MainLoop if engine::is_open() => {
-            close_runners(Phase::Stopping);
+            close_runners(ShutdownPhase::Stopping);
             debugger::disconnect();
             script::disconnect();
-            engine::enter(Phase::Stopped);
+            engine::enter(ShutdownPhase::Stopped);
             api::global::release_scripts();
             vm::errors::uninstall();
         }
         InitStage::Scene if engine::is_open() => {
-            close_runners(Phase::Unloading);
+            close_runners(ShutdownPhase::Unloading);
             LAYERS.iter().rev().for_each(|(_, close)| close());
         }
         _ => {}
@@ -79,9 +79,9 @@ fn begin_frame(frame: FrameSignal) {
     api::check_tickers(frame);
 }
 
-fn close_runners(phase: Phase) {
+fn close_runners(phase: ShutdownPhase) {
     engine::enter(phase);
-    // A cleanup may take a runner into use that was not before.
+    // A cleanup may take a runner into use that was unused until then.
     loop {
         runner::all().iter().for_each(|runner| runner.close());
         waits::finish_abandoned();

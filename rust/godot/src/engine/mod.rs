@@ -2,7 +2,6 @@
 
 pub mod fast_forward;
 pub mod frame;
-mod later;
 pub mod listeners;
 mod names;
 pub mod report;
@@ -17,14 +16,16 @@ use std::rc::Rc;
 use godot::classes::Engine;
 use godot::prelude::*;
 
-pub use self::later::run_later;
+pub use self::frame::run_later;
 pub use self::names::{describe_signal, name_of};
 pub use self::tree::{new_timer, new_tween, new_unscaled_timer, root, tree};
+pub use ShutdownPhase as Phase;
+
 use crate::raw::{Connection, Hear, Hears, layer};
 
 /// How far the extension is on its way out. The phases come in this order.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Phase {
+pub enum ShutdownPhase {
     Running,
     /// The main loop is ending, and every runner is being closed.
     Stopping,
@@ -34,7 +35,7 @@ pub enum Phase {
     Unloading,
 }
 
-impl Phase {
+impl ShutdownPhase {
     pub fn has_frames(self) -> bool {
         matches!(self, Self::Running | Self::Stopping)
     }
@@ -45,16 +46,15 @@ impl Phase {
 }
 
 struct State {
-    phase: Cell<Phase>,
+    phase: Cell<ShutdownPhase>,
     engine: Gd<Engine>,
-    /// An object for signals of our own. It is a plain one, so it outlives a reload of the extension.
+    /// The anchor has the signals of our own. As a plain Object, it outlives a reload of the extension.
     anchor: Gd<Object>,
     /// A signal of the anchor that is never emitted.
     never: Rc<Signal>,
-    hooks: frame::Hooks,
-    queues: later::Queues,
-    time: RefCell<time::Time>,
-    pace: fast_forward::Pace,
+    frames: frame::Frames,
+    clock: RefCell<time::Clock>,
+    fast_forward: fast_forward::FastForward,
     /// The keys of [`report::warn_once`].
     warned: RefCell<HashSet<String>>,
 }
@@ -63,15 +63,16 @@ layer!(STATE: State);
 
 /// `on_frame` is called as each physics tick and each `_process` phase begins.
 pub fn open(on_frame: fn(frame::FrameSignal)) {
+    // The answer is kept for other threads, which may not ask the engine.
+    report::is_debug_build();
     let anchor = Object::new_alloc();
     STATE.open(State {
-        phase: Cell::new(Phase::Running),
+        phase: Cell::new(ShutdownPhase::Running),
         engine: Engine::singleton(),
         never: add_signal(&anchor, "never").into(),
-        hooks: frame::Hooks::new(on_frame),
-        queues: later::Queues::new(&anchor),
-        time: RefCell::default(),
-        pace: fast_forward::Pace::default(),
+        frames: frame::Frames::new(&anchor, on_frame),
+        clock: RefCell::default(),
+        fast_forward: fast_forward::FastForward::default(),
         warned: RefCell::default(),
         anchor,
     });
@@ -87,19 +88,18 @@ pub fn is_open() -> bool {
     STATE.if_open().is_some()
 }
 
-pub fn phase() -> Phase {
+pub fn phase() -> ShutdownPhase {
     STATE
         .if_open()
-        .map_or(Phase::Unloading, |state| state.phase.get())
+        .map_or(ShutdownPhase::Unloading, |state| state.phase.get())
 }
 
-pub fn enter(phase: Phase) {
+pub fn enter(phase: ShutdownPhase) {
     let state = STATE.get();
     state.phase.set(phase);
     if !phase.has_frames() {
-        state.hooks.disconnect();
-        state.time.take();
-        state.pace.close();
+        state.frames.disconnect();
+        state.fast_forward.close();
     }
 }
 

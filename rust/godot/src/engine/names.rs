@@ -2,12 +2,12 @@
 
 use godot::prelude::*;
 
-/// A node's name, or else what the object is; `None` if it has been freed.
+/// Gives a node's name, or else the object's kind. A freed object gives `None`.
 pub fn name_of(object: InstanceId) -> Option<String> {
     let object = Gd::<Object>::try_from_instance_id(object).ok()?;
     let node = object.clone().try_cast::<Node>().ok();
     let name = node.map(|it| it.get_name().to_string()).unwrap_or_default();
-    // Only the engine can put an `@` into a name, as in `@Node2D@7`. The number tells it apart.
+    // Only the engine can put an `@` into a name, as in `@Node2D@7`. The number tells such nodes apart.
     Some(match name.rsplit_once('@') {
         Some((_, number)) => format!("{} {number}", kind_of(&object)),
         None if name.is_empty() => kind_of(&object),
@@ -15,7 +15,7 @@ pub fn name_of(object: InstanceId) -> Option<String> {
     })
 }
 
-/// Its script's class name, or the name of that script's file, or its class.
+/// Gives the class name of the object's script, or that script's file name, or the object's class.
 fn kind_of(object: &Gd<Object>) -> String {
     let of_script = object
         .get_script()

@@ -1,4 +1,5 @@
-//! Errors and warnings. They go to the `log` crate's logger if there is one, and else to Godot.
+//! Errors and warnings, from any thread. They go to the `log` crate's logger if there is one, and
+//! else to Godot.
 
 use std::rc::Rc;
 use std::sync::LazyLock;
@@ -8,8 +9,6 @@ use godot::global::{PrintLevel, PrintRecord, PrintSource, print_custom};
 use godot::prelude::*;
 use godot_coroutines_core::StackFrame;
 
-use crate::raw;
-
 /// Whether the engine, not this library, is a debug build.
 #[inline]
 pub fn is_debug_build() -> bool {
@@ -17,30 +16,28 @@ pub fn is_debug_build() -> bool {
     *IS_DEBUG
 }
 
-/// Works on any thread.
 pub fn error(message: &str) {
-    if log::log_enabled!(log::Level::Error) {
-        log::error!("{message}");
-    } else {
-        raw::print_error(message);
-    }
+    print(log::Level::Error, None, message);
 }
 
-/// The editor links it to the script that is calling us, if one is.
+/// The editor links the warning to the script that is calling us, if one is.
 pub fn warn(message: &str) {
     warn_at(None, message);
 }
 
-/// The editor links it to `place`. A logger gets that as the record's file and line.
+/// The editor links the warning to `place`, which a logger gets as the record's file and line.
 pub fn warn_at(place: Option<&StackFrame>, message: &str) {
-    let place = place.filter(|it| it.line > 0);
-    let (function, file, line) = match place {
+    print(log::Level::Warn, place, message);
+}
+
+fn print(level: log::Level, place: Option<&StackFrame>, message: &str) {
+    let (function, file, line) = match place.filter(|it| it.line > 0) {
         Some(at) => (at.function.as_str(), at.source.as_str(), at.line),
         None => ("godot-coroutines", "addons/coroutines", 0),
     };
-    if log::log_enabled!(log::Level::Warn) {
+    if log::log_enabled!(level) {
         let mut record = log::Record::builder();
-        record.level(log::Level::Warn).target(module_path!());
+        record.level(level).target(module_path!());
         record
             .module_path(Some(function))
             .file(Some(file))
@@ -48,8 +45,12 @@ pub fn warn_at(place: Option<&StackFrame>, message: &str) {
         return log::logger().log(&record.args(format_args!("{message}")).build());
     }
     print_custom(PrintRecord {
-        level: PrintLevel::Warn,
-        message,
+        level: match level {
+            log::Level::Error => PrintLevel::Error,
+            _ => PrintLevel::Warn,
+        },
+        // The engine would cut the text off at a NUL.
+        message: &message.replace('\0', " "),
         rationale: None,
         source: Some(PrintSource {
             function,
@@ -74,8 +75,8 @@ pub fn warn_once(key: &str, place: Option<&StackFrame>, message: impl FnOnce() -
     }
 }
 
-/// For engine calls that can only be tried, and that complain when they fail. No user code may run
-/// before this is dropped, or its errors would be lost.
+/// Mutes the engine, for calls that can only be tried and that complain when they fail. No user code
+/// may run before the silence is dropped, or the errors of that code would be lost.
 pub struct Silence(bool);
 
 impl Silence {

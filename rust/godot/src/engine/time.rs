@@ -1,89 +1,96 @@
-//! The deltas of a frame, with and without `Engine.time_scale`.
+//! The clock: the deltas of a frame, with and without `Engine.time_scale`.
 //!
-//! The engine scales a frame's delta by the time scale that it had when the frame began, and does
-//! not tell the unscaled one.
+//! The engine does not tell a frame's unscaled delta. Dividing by the time scale would be wrong,
+//! since the game may have changed that scale since the engine read it, and the scale may be 0. But
+//! the engine turns all unscaled time into physics ticks, and it tells the share of a tick that is
+//! left over. So the clock counts ticks.
 
-use godot::classes::{Engine, SceneTreeTimer};
+use godot::classes::Engine;
 use godot::prelude::*;
 
 use super::STATE;
 use super::frame::FrameSignal;
 use crate::raw;
 
-const STOPWATCH: f64 = 1000.0;
-
-/// With and without the time scale.
+/// A delta with the time scale, and the same delta without it.
 pub type Deltas = (f64, f64);
 
-pub(super) struct Time {
-    /// Of the present physics tick or `_process` phase, once a runner has asked.
-    deltas: Option<(FrameSignal, Deltas)>,
-    frame: Option<u64>,
-    scale: f64,
-    unscaled: f64,
-    /// Measures frames while the scale is 0, where there is no delta to divide.
-    stopwatch: Option<Gd<SceneTreeTimer>>,
+/// The physics ticks of one frame.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Ticks {
+    /// The ticks per real second, as the engine read them.
+    pub rate: f64,
+    /// The share of a tick that is left over after the frame's last tick.
+    pub leftover: f64,
+    /// How many ticks the frame has had, which is known from its `_process` phase on.
+    pub count: u64,
 }
 
-impl Default for Time {
-    fn default() -> Self {
-        Self {
-            deltas: None,
-            frame: None,
-            scale: 1.0,
-            unscaled: 1.0 / 60.0,
-            stopwatch: None,
+#[derive(Default)]
+pub(super) struct Clock {
+    frame: Option<u64>,
+    pub ticks: Ticks,
+    /// The engine's number of ticks at the latest `_process` phase, and the seconds left over then.
+    passed: Option<(u64, f64)>,
+    /// The seconds of the engine's clock that the latest `_process` phase stands for.
+    step: f64,
+    /// A fast-forward multiplies this frame's unscaled deltas by this factor.
+    stretch: f64,
+    /// The deltas of the present physics tick or `_process` phase, once a runner has asked for them.
+    deltas: Option<(FrameSignal, Deltas)>,
+}
+
+impl Clock {
+    /// Returns false if this frame has been started already.
+    pub fn start_frame(&mut self, engine: &Gd<Engine>, stretch: f64) -> bool {
+        let frame = Some(raw::process_frames());
+        if std::mem::replace(&mut self.frame, frame) == frame && self.passed.is_some() {
+            return false;
+        }
+        self.stretch = stretch;
+        self.ticks.rate = engine.get_physics_ticks_per_second().into();
+        self.ticks.leftover = engine.get_physics_interpolation_fraction();
+        if self.passed.is_none() {
+            // The engine may not have begun the frame of this number, so our first hook starts anew.
+            self.begin(FrameSignal::Process);
+            self.frame = None;
+        }
+        true
+    }
+
+    pub fn begin(&mut self, signal: FrameSignal) {
+        self.deltas = None;
+        if signal == FrameSignal::Process {
+            let now = (raw::physics_frames(), self.ticks.leftover / self.ticks.rate);
+            let before = self.passed.replace(now).unwrap_or(now);
+            self.ticks.count = now.0 - before.0;
+            self.step = self.ticks.count as f64 / self.ticks.rate + (now.1 - before.1);
         }
     }
-}
 
-impl Time {
-    /// `played` is the previous frame's length in a fast-forward, which no timer of the engine tells.
-    pub fn sample(&mut self, engine: &Gd<Engine>, played: Option<f64>) {
-        self.deltas = None;
-        let frame = raw::process_frames();
-        if self.frame.replace(frame) == Some(frame) {
-            return;
-        }
-        self.scale = engine.get_time_scale();
-        if let Some(stopwatch) = &mut self.stopwatch {
-            self.unscaled = played.unwrap_or(STOPWATCH - stopwatch.get_time_left());
-            stopwatch.set_time_left(if self.scale > 0.0 { 0.0 } else { STOPWATCH });
-        }
-        if self.scale > 0.0 {
-            self.stopwatch = None;
-        } else if self.stopwatch.is_none() {
-            self.stopwatch = super::new_unscaled_timer(STOPWATCH);
-        }
+    fn read(&self, signal: FrameSignal, node: &Gd<Node>) -> Deltas {
+        let (scaled, unscaled) = match signal {
+            FrameSignal::Physics => (node.get_physics_process_delta_time(), 1.0 / self.ticks.rate),
+            _ => (node.get_process_delta_time(), self.step),
+        };
+        (scaled.max(0.0), (unscaled * self.stretch).max(0.0))
     }
 }
 
 /// The longest of this frame's deltas and its physics ticks', with or without the time scale.
 pub fn longest_delta(node: &Gd<Node>) -> f64 {
-    let both = [FrameSignal::Process, FrameSignal::Physics].map(|frame| read(frame, node));
+    let state = STATE.get();
+    let read = |signal| state.clock.borrow().read(signal, node);
+    let both = [FrameSignal::Process, FrameSignal::Physics].map(read);
     both.iter().fold(0.0, |most, it| it.0.max(it.1).max(most))
 }
 
-/// They are the same for every node in the tree.
-pub fn deltas(frame: FrameSignal, node: &Gd<Node>) -> Deltas {
+/// The deltas are the same for every node in the tree.
+pub fn deltas(signal: FrameSignal, node: &Gd<Node>) -> Deltas {
     let state = STATE.get();
-    let known = state.time.borrow().deltas.filter(|(of, _)| *of == frame);
-    let deltas = known.map_or_else(|| read(frame, node), |(_, deltas)| deltas);
-    state.time.borrow_mut().deltas = Some((frame, deltas));
+    let mut clock = state.clock.borrow_mut();
+    let known = clock.deltas.filter(|(of, _)| *of == signal);
+    let deltas = known.map_or_else(|| clock.read(signal, node), |(_, deltas)| deltas);
+    clock.deltas = Some((signal, deltas));
     deltas
-}
-
-fn read(frame: FrameSignal, node: &Gd<Node>) -> Deltas {
-    let state = STATE.get();
-    let mut time = state.time.borrow_mut();
-    if frame == FrameSignal::Physics {
-        let rate = f64::from(state.engine.get_physics_ticks_per_second());
-        (node.get_physics_process_delta_time().max(0.0), 1.0 / rate)
-    } else {
-        let delta = node.get_process_delta_time().max(0.0);
-        if time.scale > 0.0 {
-            time.unscaled = delta / time.scale;
-        }
-        (delta, time.unscaled.max(0.0))
-    }
 }

@@ -1,4 +1,4 @@
-//! The scene tree, and what it makes.
+//! The scene tree, and the timers and tweens that the tree makes.
 //!
 //! A Rust game chooses gdext's API level. From 4.6 on, a method that never gives null returns a `Gd`
 //! where 4.5 has an `Option`, so such calls go through here.

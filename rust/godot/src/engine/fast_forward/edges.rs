@@ -8,7 +8,7 @@ use std::rc::Rc;
 use godot::classes::{Engine, GDScript, InputEvent, SceneTreeTimer};
 use godot::prelude::*;
 
-use super::{Pace, with};
+use super::{FastForward, with};
 use crate::engine;
 use crate::engine::frame::{self, Moment};
 use crate::raw::{self, Connection, Event, Hears, Status};
@@ -29,22 +29,17 @@ const STREAMS: [&str; 4] = [
 
 /// Waits for the frame's timers. The next deferred calls come after its tweens and queued frees.
 pub struct FrameEnd {
-    _timeout: Connection,
     stopwatch: Gd<SceneTreeTimer>,
 }
 
 impl FrameEnd {
-    pub fn new(then: fn(&Pace)) -> Option<Self> {
-        let timer = engine::new_timer(0.0)?;
-        let timeout = Signal::from_object_signal(&timer, "timeout");
-        let timeout = Connection::at_next(timeout, move || defer(GENERATIONS, then));
-        Some(Self {
-            _timeout: timeout,
-            stopwatch: engine::new_unscaled_timer(STOPWATCH)?,
-        })
+    pub fn new() -> Option<Self> {
+        let stopwatch = engine::new_unscaled_timer(STOPWATCH)?;
+        frame::at(Moment::Timers, || defer(GENERATIONS));
+        Some(Self { stopwatch })
     }
 
-    /// By the engine's own clock, which `--fixed-fps` parts from the wall's.
+    /// The frame's length by the engine's own clock, which `--fixed-fps` parts from the wall's.
     pub fn length(&self) -> f64 {
         STOPWATCH - self.stopwatch.get_time_left()
     }
@@ -56,10 +51,10 @@ impl Drop for FrameEnd {
     }
 }
 
-fn defer(generations: u32, then: fn(&Pace)) {
+fn defer(generations: u32) {
     match generations {
-        0 => with(then),
-        _ => frame::at(Moment::AfterDeferred, move || defer(generations - 1, then)),
+        0 => with(FastForward::end_frame),
+        _ => frame::at(Moment::AfterDeferred, move || defer(generations - 1)),
     }
 }
 
@@ -101,7 +96,7 @@ fn add_interface() -> Option<(Gd<Object>, Variant)> {
     let interface = script.try_call("new", &[]).ok()?;
     let began = Signal::from_object_signal(&interface.try_to::<Gd<Object>>().ok()?, "began");
     began.connect(&raw::hook(|_| {
-        with(Pace::begin_frame);
+        frame::start();
         None
     }));
     server.call("add_interface", std::slice::from_ref(&interface));
@@ -117,7 +112,7 @@ fn hear_input(event: Event) {
     let event = emission.into_value().try_to::<Gd<InputEvent>>().ok();
     let streams = |it: &Gd<InputEvent>| it.is_echo() || STREAMS.iter().any(|&of| it.is_class(of));
     if event.is_some_and(|event| !streams(&event)) {
-        with(Pace::put_back);
+        with(FastForward::put_back);
     }
 }
 
@@ -132,7 +127,10 @@ impl Quit {
     pub fn new() -> Self {
         let marker = Object::new_alloc();
         let id = marker.instance_id();
-        let freed = Some(engine::watch(id, Some(Rc::new(|_| with(Pace::put_back)))));
+        let freed = Some(engine::watch(
+            id,
+            Some(Rc::new(|_| with(FastForward::put_back))),
+        ));
         match engine::tree() {
             Some(mut tree) => tree.queue_delete(&marker),
             None => marker.free(),

@@ -5,29 +5,29 @@
 //! With the time scale and the tick rate multiplied alike, a physics tick keeps its length.
 
 mod edges;
-mod gear;
 mod plan;
 mod settings;
+mod tick_rate;
 
 use std::cell::{Cell, RefCell};
 
 use self::edges::{FrameEnd, FrameStart};
-use self::plan::{Frame, Planner};
-use self::settings::{Overridden, Settings};
+use self::plan::Planner;
+use self::settings::{Replaced, TIME_SCALE};
+use self::tick_rate::Reading;
 use super::STATE;
 
 #[derive(Default)]
-pub(super) struct Pace {
+pub(super) struct FastForward {
     /// The speed of each [`Demand`].
     demands: RefCell<Vec<f64>>,
     /// From the end of the first frame with a demand to the end of the first without one.
     running: Cell<Option<(Planner, FrameStart)>>,
     end: RefCell<Option<FrameEnd>>,
-    /// Only between two frames.
-    overridden: Cell<Option<(Overridden, edges::Quit)>>,
-    /// Our tick rate and the game's time scale, as the present frame began.
-    began: Cell<Option<(f64, f64)>>,
-    played: Cell<Option<f64>>,
+    /// Our settings, which are in place only between two frames, and the speed that they give.
+    replaced: RefCell<Option<(Vec<Replaced>, f64, edges::Quit)>>,
+    /// The game's time scale, as the present frame began.
+    scale: Cell<f64>,
 }
 
 /// While it lives, the game plays at least this fast. Making and dropping one runs no user code.
@@ -36,8 +36,8 @@ pub struct Demand(f64);
 impl Demand {
     pub fn new(speed: f64) -> Self {
         if let Some(state) = STATE.if_open().filter(|it| it.phase.get().has_frames()) {
-            state.pace.demands.borrow_mut().push(speed);
-            state.pace.await_end();
+            state.fast_forward.demands.borrow_mut().push(speed);
+            state.fast_forward.await_end();
         }
         Self(speed)
     }
@@ -46,31 +46,26 @@ impl Demand {
 impl Drop for Demand {
     fn drop(&mut self) {
         let Some(state) = STATE.if_open() else { return };
-        let mut demands = state.pace.demands.borrow_mut();
+        let mut demands = state.fast_forward.demands.borrow_mut();
         if let Some(index) = demands.iter().position(|&speed| speed == self.0) {
             demands.swap_remove(index);
         }
-        state.pace.put_back();
+        state.fast_forward.put_back();
     }
 }
 
-impl Pace {
-    /// May come several times in a frame.
-    pub fn begin_frame(&self) {
-        let is_new = self.began.get().is_none() && self.end.borrow().is_some();
-        let rate = is_new.then(Settings::read_tick_rate);
+impl FastForward {
+    pub fn start_frame(&self) {
         self.put_back();
-        if let Some(rate) = rate {
-            self.began.set(Some((rate, Settings::read_time_scale())));
-        }
+        self.scale.set(TIME_SCALE.get());
     }
 
-    /// The previous frame's length without the game's own time scale, if its pace was ours.
-    pub fn played(&self) -> Option<f64> {
-        self.played.get().filter(|_| self.end.borrow().is_some())
+    /// The factor by which our settings hurry the frame that is starting.
+    pub fn stretch(&self) -> f64 {
+        self.replaced.borrow().as_ref().map_or(1.0, |it| it.1)
     }
 
-    /// It holds a script, and so has to be closed before the language is.
+    /// A fast-forward holds a script, and so has to be closed before the language is.
     pub fn close(&self) {
         self.put_back();
         self.demands.take();
@@ -78,37 +73,39 @@ impl Pace {
     }
 
     fn put_back(&self) {
-        self.overridden.take();
+        self.replaced.take();
     }
 
     fn await_end(&self) {
         if self.end.borrow().is_none() {
-            self.end.replace(FrameEnd::new(Self::end_frame));
+            self.end.replace(FrameEnd::new());
         }
     }
 
     fn end_frame(&self) {
-        let (Some(end), began) = (self.end.take(), self.began.take()) else {
-            return;
-        };
-        self.played.set(None);
+        let Some(end) = self.end.take() else { return };
         let running = self.running.take();
         let fastest = self.demands.borrow().iter().copied().reduce(f64::max);
         let Some(speed) = fastest else { return };
         let (mut planner, start) = running.unwrap_or_else(|| (Planner::new(), FrameStart::new()));
-        let game = Settings::read();
-        let began = began.unwrap_or((game.tick_rate, game.time_scale));
-        let frame = Frame::ending(began, end.length());
-        self.played.set(planner.played(&frame));
-        let ours = planner.plan(speed, &frame, game);
+        let ticks = STATE.get().clock.borrow().ticks;
+        let reading = Reading {
+            rate: ticks.rate,
+            length: end.length().max(1e-5),
+            leftover: ticks.leftover.clamp(0.0, 1.0),
+            scale: self.scale.get(),
+        };
+        let (ours, speed) = planner.plan(speed, reading);
         self.running.set(Some((planner, start)));
-        let overridden = (Overridden::new(game, ours), edges::Quit::new());
-        self.overridden.set(Some(overridden));
+        self.replaced
+            .replace(Some((ours, speed, edges::Quit::new())));
         // Even if no demand is left by then, that frame has to tidy up.
         self.await_end();
     }
 }
 
-fn with(work: fn(&Pace)) {
-    STATE.if_open().iter().for_each(|state| work(&state.pace));
+fn with(work: fn(&FastForward)) {
+    if let Some(state) = STATE.if_open() {
+        work(&state.fast_forward);
+    }
 }

@@ -1,130 +1,72 @@
-//! The engine's settings that decide how fast it plays.
+//! The engine's settings that decide how fast the game plays.
 
 use godot::classes::{Engine, Os, RenderingServer};
 use godot::prelude::*;
 
 #[derive(Clone, Copy)]
-pub struct Settings {
-    pub time_scale: f64,
-    pub tick_rate: f64,
-    pub most_ticks: f64,
-    pub jitter_fix: f64,
-    pub max_fps: f64,
-    pub sleep_usec: f64,
-    pub draws: bool,
+pub struct Setting(fn() -> f64, fn(f64));
+
+macro_rules! setting {
+    ($name:ident: $class:ident, $get:ident, $set:ident, $convert:expr) => {
+        pub const $name: Setting = Setting(
+            || $class::singleton().$get().into(),
+            |value| $class::singleton().$set($convert(value)),
+        );
+    };
 }
 
-type Accessors = (fn() -> f64, fn(f64));
+setting!(TIME_SCALE: Engine, get_time_scale, set_time_scale, f64::from);
+setting!(TICK_RATE: Engine, get_physics_ticks_per_second, set_physics_ticks_per_second, whole);
+setting!(MOST_TICKS: Engine,
+    get_max_physics_steps_per_frame, set_max_physics_steps_per_frame, whole);
+setting!(JITTER_FIX: Engine, get_physics_jitter_fix, set_physics_jitter_fix, f64::from);
+setting!(MAX_FPS: Engine, get_max_fps, set_max_fps, whole);
+setting!(SLEEP_USEC: Os,
+    get_low_processor_usage_mode_sleep_usec, set_low_processor_usage_mode_sleep_usec, whole);
+setting!(DRAWS: RenderingServer, is_render_loop_enabled, set_render_loop_enabled, is_on);
 
-/// In the order of [`Settings::numbers`].
-const ACCESSORS: [Accessors; 7] = [
-    (Settings::read_time_scale, |it| {
-        Engine::singleton().set_time_scale(it)
-    }),
-    (Settings::read_tick_rate, |it| {
-        Engine::singleton().set_physics_ticks_per_second(it as i32)
-    }),
-    (
-        || Engine::singleton().get_max_physics_steps_per_frame().into(),
-        |it| Engine::singleton().set_max_physics_steps_per_frame(it as i32),
-    ),
-    (
-        || Engine::singleton().get_physics_jitter_fix(),
-        |it| Engine::singleton().set_physics_jitter_fix(it),
-    ),
-    (
-        || Engine::singleton().get_max_fps().into(),
-        |it| Engine::singleton().set_max_fps(it as i32),
-    ),
-    (
-        || {
-            Os::singleton()
-                .get_low_processor_usage_mode_sleep_usec()
-                .into()
-        },
-        |it| Os::singleton().set_low_processor_usage_mode_sleep_usec(it as i32),
-    ),
-    (
-        || RenderingServer::singleton().is_render_loop_enabled().into(),
-        |it| RenderingServer::singleton().set_render_loop_enabled(it != 0.0),
-    ),
-];
-
-impl Settings {
-    pub fn read() -> Self {
-        let [
-            time_scale,
-            tick_rate,
-            most_ticks,
-            jitter_fix,
-            max_fps,
-            sleep_usec,
-            draws,
-        ] = ACCESSORS.map(|(get, _)| get());
-        Self {
-            time_scale,
-            tick_rate,
-            most_ticks,
-            jitter_fix,
-            max_fps,
-            sleep_usec,
-            draws: draws != 0.0,
-        }
-    }
-
-    pub fn read_time_scale() -> f64 {
-        Engine::singleton().get_time_scale()
-    }
-
-    pub fn read_tick_rate() -> f64 {
-        Engine::singleton().get_physics_ticks_per_second().into()
-    }
-
-    fn numbers(self) -> [f64; 7] {
-        [
-            self.time_scale,
-            self.tick_rate,
-            self.most_ticks,
-            self.jitter_fix,
-            self.max_fps,
-            self.sleep_usec,
-            self.draws.into(),
-        ]
-    }
+fn whole(value: f64) -> i32 {
+    value as i32
 }
 
-/// Our settings are in place until this is dropped. What the game sets meanwhile is kept.
-pub struct Overridden {
-    /// With the game's value, and the one that we have left in its place.
-    changed: Vec<(Accessors, f64, f64)>,
+fn is_on(value: f64) -> bool {
+    value != 0.0
 }
 
-impl Overridden {
-    pub fn new(game: Settings, ours: Settings) -> Self {
-        let all = ACCESSORS
-            .into_iter()
-            .zip(game.numbers())
-            .zip(ours.numbers());
-        let changed = all.filter(|((_, own), ours)| own != ours);
-        let change = |(((get, set), own), ours): ((Accessors, f64), f64)| {
-            set(ours);
-            ((get, set), own, get())
-        };
-        Self {
-            changed: changed.map(change).collect(),
-        }
+impl Setting {
+    pub fn get(self) -> f64 {
+        self.0()
     }
-}
 
-impl Drop for Overridden {
-    fn drop(&mut self) {
-        for &((get, set), own, left) in &self.changed {
-            let found = get();
-            set(own);
-            // While the editor suspends the game, the time scale reads 0, whatever has been set.
-            if found != left && get() == own {
-                set(found);
+    /// Puts our value in place, unless the game has the same one.
+    pub fn replace(self, ours: f64) -> Option<Replaced> {
+        let game = self.get();
+        (game != ours).then(|| {
+            self.1(ours);
+            Replaced {
+                setting: self,
+                game,
+                ours: self.get(),
             }
+        })
+    }
+}
+
+/// Dropping this brings the game's value back, unless the game has assigned another meanwhile.
+pub struct Replaced {
+    setting: Setting,
+    game: f64,
+    ours: f64,
+}
+
+impl Drop for Replaced {
+    fn drop(&mut self) {
+        let Setting(get, set) = self.setting;
+        let found = get();
+        set(self.game);
+        // While the editor suspends the game, the time scale reads 0, whatever has been set.
+        if found != self.ours && get() == self.game {
+            set(found);
         }
     }
 }

@@ -6,48 +6,48 @@
 
 use std::ops::RangeInclusive;
 
-/// The ticks that physics may gain by one change.
+/// Physics may gain this many ticks by one change.
 const TOLERANCE: f64 = 0.25;
 
 /// What the engine's clock says at the end of a frame.
 #[derive(Clone, Copy)]
 pub struct Reading {
-    /// In ticks per real second.
+    /// The frame's tick rate, in ticks per real second.
     pub rate: f64,
-    /// In real seconds.
+    /// The frame's length, in real seconds.
     pub length: f64,
-    /// The share of a tick that has passed since the latest.
-    pub phase: f64,
+    /// The share of a tick that has passed since the latest tick.
+    pub leftover: f64,
     /// The game's own time scale in that frame.
     pub scale: f64,
 }
 
 impl Reading {
-    /// What the phase becomes if the next frame has this rate.
-    pub fn phase_at(self, rate: f64) -> f64 {
-        self.phase * rate / self.rate
+    /// What the leftover becomes if the next frame has this rate.
+    pub fn leftover_at(self, rate: f64) -> f64 {
+        self.leftover * rate / self.rate
     }
 
     fn gain_at(self, rate: f64) -> f64 {
-        self.phase_at(rate) - self.phase
+        self.leftover_at(rate) - self.leftover
     }
 }
 
 #[derive(Default)]
-pub struct Gear {
+pub struct TickRate {
     previous: Option<Reading>,
     /// The ticks that physics has gained, each weighed by its time scale.
     lead: f64,
 }
 
-impl Gear {
-    /// The next frame's rate. It rises towards `wanted` within a few frames.
-    pub fn shift(&mut self, now: Reading, bounds: RangeInclusive<f64>, wanted: f64) -> f64 {
+impl TickRate {
+    /// Gives the next frame's rate, which rises towards `wanted` within a few frames.
+    pub fn next(&mut self, now: Reading, bounds: RangeInclusive<f64>, wanted: f64) -> f64 {
         let previous = self.previous.replace(now);
-        let gain = |it: Reading| it.phase_at(now.rate) * now.scale - it.phase * it.scale;
+        let gain = |it: Reading| it.leftover_at(now.rate) * now.scale - it.leftover * it.scale;
         self.lead += previous.map_or(0.0, gain);
         let rate = match now.rate {
-            // Only where the bound leaves it open: at a finite speed, this would show as a stutter.
+            // The rate is halved only below the highest one, since a steady speed would stutter.
             rate if rate >= wanted / 2.0 && wanted < *bounds.end() && self.is_ahead(now) => {
                 (rate / 2.0).round()
             }
@@ -59,22 +59,23 @@ impl Gear {
 
     /// Whether a lower rate would now take a good part of the lead back.
     fn is_ahead(&self, now: Reading) -> bool {
-        self.lead > 0.5 && now.phase > 0.5
+        self.lead > 0.5 && now.leftover > 0.5
     }
 
     fn raise(&self, now: Reading, wanted: f64) -> f64 {
         let allowed = TOLERANCE + (-self.lead).clamp(0.0, 0.5);
-        let affordable = (now.rate * (1.0 + allowed / now.phase)).floor();
+        let affordable = (now.rate * (1.0 + allowed / now.leftover)).floor();
         if affordable >= wanted.min(2.0 * now.rate) {
             return affordable.min(wanted);
         }
-        // Frames in step with the ticks would never find a better phase. At this rate, the next one
-        // ends just after a tick.
-        let ticks = now.phase + now.length * now.rate;
+        // Frames in step with the ticks would never have a smaller leftover. At this rate, the next
+        // frame ends just after a tick.
+        let ticks = now.leftover + now.length * now.rate;
         let aligned = (now.rate * (ticks.floor() + 1.01) / ticks).ceil();
-        match now.gain_at(aligned) <= TOLERANCE {
-            true => aligned.min(wanted),
-            false => now.rate,
+        if now.gain_at(aligned) <= TOLERANCE {
+            aligned.min(wanted)
+        } else {
+            now.rate
         }
     }
 }
@@ -86,23 +87,23 @@ mod tests {
     /// Plays frames as the engine does. Gives the last rate, and the ticks that physics has gained.
     fn play(
         lengths: impl Iterator<Item = f64>,
-        phase: f64,
+        leftover: f64,
         speed: impl Fn(usize) -> f64,
     ) -> [f64; 2] {
-        let (mut gear, mut rate, mut piled_up, mut lead) =
-            (Gear::default(), 60.0, phase / 60.0, 0.0);
+        let (mut control, mut rate, mut piled_up, mut lead) =
+            (TickRate::default(), 60.0, leftover / 60.0, 0.0);
         for (frame, length) in lengths.enumerate() {
             let ticks = ((piled_up + length) * rate).floor();
             piled_up += length - ticks / rate;
             lead += ticks - length * rate;
             let highest = 60.0 * speed(frame);
             let wanted = (8.0 / length).round().clamp(60.0, highest);
-            let phase = (piled_up * rate).max(0.0);
-            rate = gear.shift(
+            let leftover = (piled_up * rate).max(0.0);
+            rate = control.next(
                 Reading {
                     rate,
                     length,
-                    phase,
+                    leftover,
                     scale: 1.0,
                 },
                 60.0..=highest,
@@ -113,16 +114,16 @@ mod tests {
     }
 
     #[test]
-    fn steady_frames_reach_the_speed_from_any_phase() {
+    fn steady_frames_reach_the_speed_from_any_leftover() {
         for fps in [30.0, 60.0, 75.0, 120.0, 144.0, 180.0, 240.0] {
-            for (phase, speed) in (0..100).zip([1.5, 3.0, 8.0].into_iter().cycle()) {
+            for (leftover, speed) in (0..100).zip([1.5, 3.0, 8.0].into_iter().cycle()) {
                 let frames = std::iter::repeat_n(1.0 / fps, 8);
-                let [rate, lead] = play(frames, f64::from(phase) / 100.0, |_| speed);
+                let [rate, lead] = play(frames, f64::from(leftover) / 100.0, |_| speed);
                 assert!(
                     rate >= (60.0 * speed).min(8.0 * fps),
-                    "{fps} {phase}: {rate}"
+                    "{fps} {leftover}: {rate}"
                 );
-                assert!(lead.abs() < 2.0, "{fps} {phase}: {lead}");
+                assert!(lead.abs() < 2.0, "{fps} {leftover}: {lead}");
             }
         }
     }
