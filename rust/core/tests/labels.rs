@@ -1,0 +1,72 @@
+//! The words for each kind of wait, with and without tracing.
+
+mod common;
+
+use std::future::pending;
+use std::pin::Pin;
+
+use common::{Rig, rig};
+use godot_coroutines_core::{Channel, Coroutine, Lock, Promise, wait};
+
+type Wait = Pin<Box<dyn Future<Output = ()>>>;
+
+fn boxed(wait: impl Future + 'static) -> Wait {
+    Box::pin(async { drop(wait.await) })
+}
+
+/// Gives each wait with its words as a coroutine's wait, and as an item of a group.
+#[rustfmt::skip]
+fn table(rig: &Rig) -> Vec<(Wait, &'static str, &'static str)> {
+    let (lock, promise) = (Lock::new(1), Promise::<()>::new());
+    let (taken, settled) = (lock.try_acquire(), promise.wait());
+    let other = rig.start(pending::<()>());
+    let never = || wait::until(|| false);
+    vec![
+        (boxed(pending::<()>()), "a future", "a future"),
+        (boxed(wait::next_frame()), "next frame", "next frame"),
+        (boxed(wait::seconds(2.0)), "seconds (2.00 s left)", "2 seconds"),
+        (boxed(wait::seconds(f64::INFINITY)), "seconds (endless)", "inf seconds"),
+        (boxed(wait::real_seconds(f64::INFINITY)), "real seconds (endless)", "inf real seconds"),
+        (boxed(wait::interval(2.0)), "seconds (2.00 s left)", "an interval of 2 seconds"),
+        (boxed(wait::frames(3)), "frames (3 left)", "3 frames"),
+        (boxed(wait::physics_frames(3)), "physics frames (3 left)", "3 physics frames"),
+        (boxed(wait::end_of_frame()), "end of frame", "end of frame"),
+        (boxed(never()), "a predicate", "a predicate"),
+        (boxed(other.ended()), "another coroutine", "another coroutine"),
+        (boxed(async move { (lock.acquire().await, taken) }), "a lock", "a lock"),
+        (boxed(async { (settled.await, promise) }), "a promise", "a promise"),
+        (boxed(Channel::new(0).send(1)), "a channel to send to", "a channel to send to"),
+        (boxed(Channel::<()>::new(1).receive()), "a channel to receive from", "a channel to receive from"),
+        (boxed(wait::all([never(), never()])), "a group of waits", "all of 2 items"),
+        (boxed(wait::any([never()])), "a group of waits", "any of 1 items"),
+        (boxed(wait::timeout(2.0, never())), "a predicate", "any of 2 items"),
+        (boxed(wait::race(never(), wait::frames(3))), "frames (3 left)", "any of 2 items"),
+        (boxed(wait::both(wait::frames(3), never())), "a predicate", "all of 2 items"),
+    ]
+}
+
+fn words(coroutine: &Coroutine) -> String {
+    coroutine.info().waiting_on
+}
+
+#[test]
+fn each_wait_has_its_words() {
+    for traces in [false, true] {
+        let (rig, _) = rig();
+        rig.set_profiling(traces);
+        for (wait, expected, _) in table(&rig) {
+            assert_eq!(words(&rig.start(wait)), expected);
+        }
+        assert_eq!(words(&rig.spawn(async {})), "its first step");
+    }
+}
+
+#[test]
+fn each_item_has_its_words() {
+    let (rig, _) = rig();
+    rig.set_profiling(true);
+    for (wait, _, expected) in table(&rig) {
+        let group = rig.start(wait::all([wait]));
+        assert_eq!(group.awaited().items[0].1.text, expected);
+    }
+}
