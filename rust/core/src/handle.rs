@@ -10,8 +10,8 @@ use std::rc::{Rc, Weak};
 use std::task::{Context, Poll};
 
 use crate::context;
-use crate::coroutine::{Copier, Coroutine, Flag, Joiner, Task, Waiting};
-use crate::inspect::{Note, Place};
+use crate::coroutine::{Copier, Coroutine, Flag, Joiner, Task};
+use crate::inspect::{Need, Place};
 use crate::state::{Ended, State};
 
 /// A handle to a coroutine that returns a `T`. Await it for the result.
@@ -159,7 +159,6 @@ impl<T> Future for Join<T> {
         }
         let mut racer = Weak::new();
         if let Some(joiner) = joiner {
-            joiner.waiting.set(Waiting::Join);
             if Rc::ptr_eq(&joiner, &task) {
                 let handle = task.core.host.class_names().1;
                 task.fail(format!(
@@ -167,7 +166,8 @@ impl<T> Future for Join<T> {
                 ));
                 return Poll::Pending;
             }
-            joiner.note(|| Note::end_of(&task, Some(self.place)));
+            let need = || Need::End(Rc::downgrade(&task));
+            joiner.suspend_on("another coroutine".into(), Some(self.place), need);
             if joiner.has(Flag::RACING) {
                 racer = Rc::downgrade(&joiner);
                 task.set(Flag::RACED, true);

@@ -3,9 +3,11 @@
 mod common;
 
 use std::future::pending;
+use std::ops::ControlFlow;
 use std::pin::Pin;
 
-use common::{Rig, rig};
+use common::{Rig, me, rig};
+use godot_coroutines_core::embed::{Label, described};
 use godot_coroutines_core::{Channel, Coroutine, Lock, Promise, wait};
 
 type Wait = Pin<Box<dyn Future<Output = ()>>>;
@@ -68,5 +70,25 @@ fn each_item_has_its_words() {
     for (wait, _, expected) in table(&rig) {
         let group = rig.start(wait::all([wait]));
         assert_eq!(group.awaited().items[0].1.text, expected);
+    }
+}
+
+#[test]
+fn the_outermost_label_stands_until_its_wait_is_over() {
+    let (rig, _) = rig();
+    let handle = rig.start(async {
+        let inner = described("inner", wait::frames(1));
+        described(Label::named("door", 7), inner).await;
+        described(Label::INNER, wait::frames(2)).await;
+        wait::each_frame(|_| ControlFlow::Break(())).await;
+        wait::next_frame().await;
+        me().suspend_on(Label::coroutine(3), None);
+        pending::<()>().await;
+    });
+    assert_eq!(handle.label().kind(), "door");
+    let frames = ["frames (2 left)", "frames (1 left)", "each frame"];
+    for expected in [&["door 7"], &frames[..], &["next frame", "coroutine #3"]].concat() {
+        assert_eq!(words(&handle), expected);
+        rig.run(1);
     }
 }

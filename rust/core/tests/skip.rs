@@ -116,7 +116,7 @@ fn an_endless_loop_meets_the_limit_and_runs_on_normally() {
             wait::next_frame().await;
         }
     });
-    let unstarted = godot_coroutines_core::embed::BuilderExt::child_of(rig.build(), &endless);
+    let unstarted = rig.build().child_of(&endless);
     let unstarted = unstarted.create(wait::seconds(9.0));
     endless.skip();
     rig.expect_errors(&["has not ended after 100000 steps"]);

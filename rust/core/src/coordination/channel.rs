@@ -6,7 +6,6 @@ use std::future::poll_fn;
 use std::sync::{Arc, Weak};
 
 use super::line::{Call, Line, Place, Served, Shared};
-use crate::coroutine::Waiting;
 
 /// What a send does when its [`Channel`] is full.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -358,7 +357,7 @@ impl<T: 'static> Channel<T> {
         &self,
         value: T,
     ) -> impl Future<Output = Result<Sent<T>, SendError<T>>> + use<T> {
-        let mut place = Place::new(&self.0, |state| &mut state.senders, Waiting::Send);
+        let mut place = Place::new(&self.0, |state| &mut state.senders, "a channel to send to");
         let mut unsent = Some(value);
         poll_fn(move |cx| {
             let poll = place.poll(cx, |state, first| match state.put(unsent.take()?, first) {
@@ -375,7 +374,11 @@ impl<T: 'static> Channel<T> {
     /// [`Channel::receive`].
     #[track_caller]
     pub fn receive_revocably(&self) -> impl Future<Output = Option<(T, Received<T>)>> + use<T> {
-        let mut place = Place::new(&self.0, |state| &mut state.receivers, Waiting::Receive);
+        let mut place = Place::new(
+            &self.0,
+            |state| &mut state.receivers,
+            "a channel to receive from",
+        );
         poll_fn(move |cx| {
             place.poll(cx, State::take).map(|item| {
                 let channel = WeakChannel(Arc::downgrade(&place.shared));

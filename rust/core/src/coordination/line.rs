@@ -10,9 +10,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Waker};
 
 use crate::context;
-use crate::coroutine::{Coroutine, Flag, Task, Waiting};
+use crate::coroutine::{Coroutine, Flag, Task};
 use crate::embed::FreezeHook;
-use crate::inspect::{Label, Need, Note};
+use crate::inspect::Need;
 
 /// Numbers the waiters of a line in the order in which they came.
 type Ticket = u64;
@@ -79,6 +79,9 @@ impl Line {
 
 /// The state of a lock, a promise or a channel.
 pub(super) trait Served: 'static {
+    /// A promise has, so a held racer that reads one gets ahead of nobody.
+    const HAS_ENOUGH_FOR_ALL: bool = false;
+
     /// Those who can go on now. It has to agree with the attempts that they make.
     fn due(&mut self) -> [Call; 2];
 
@@ -127,7 +130,7 @@ impl<S: Served> Shared<S> {
 pub(super) struct Place<S: Served> {
     pub shared: Arc<Shared<S>>,
     line: fn(&mut S) -> &mut Line,
-    described: Waiting,
+    kind: &'static str,
     made_at: &'static Location<'static>,
     ticket: Option<Ticket>,
     hook: Option<FreezeHook>,
@@ -135,11 +138,11 @@ pub(super) struct Place<S: Served> {
 
 impl<S: Served> Place<S> {
     #[track_caller]
-    pub fn new(shared: &Arc<Shared<S>>, line: fn(&mut S) -> &mut Line, described: Waiting) -> Self {
+    pub fn new(shared: &Arc<Shared<S>>, line: fn(&mut S) -> &mut Line, kind: &'static str) -> Self {
         Self {
             shared: shared.clone(),
             line,
-            described,
+            kind,
             made_at: Location::caller(),
             ticket: None,
             hook: None,
@@ -155,9 +158,7 @@ impl<S: Served> Place<S> {
         let task = context::running();
         let yields = (task.as_ref()).is_some_and(|task| crate::wait::must_yield(task, cx));
         let frozen = yields || task.as_ref().is_some_and(|task| task.has(Flag::FROZEN));
-        // A promise has enough for all, so a held racer that reads one gets ahead of nobody.
-        let is_passed_over =
-            |task: &&Rc<Task>| self.described != Waiting::Promise && task.only_judges();
+        let is_passed_over = |task: &&Rc<Task>| !S::HAS_ENOUGH_FOR_ALL && task.only_judges();
         if let Some(task) = task.as_ref().filter(is_passed_over) {
             // It leaves the line alone, or a closed channel would call it again and again.
             task.wake_at_next_step(cx.waker());
@@ -187,12 +188,8 @@ impl<S: Served> Place<S> {
 
     /// Steps aside whenever this task is frozen.
     fn follow(&mut self, task: Rc<Task>, ticket: Ticket) {
-        task.waiting.set(self.described);
-        task.note(|| Note {
-            label: Label::Static(self.described.words()),
-            place: Some(self.made_at),
-            need: S::need(&self.shared),
-        });
+        let need = || S::need(&self.shared);
+        task.suspend_on(self.kind.into(), Some(self.made_at), need);
         let coroutine = Coroutine(task);
         if self.hook.as_ref().map(FreezeHook::coroutine) == Some(&coroutine) {
             return;

@@ -11,7 +11,7 @@ use super::line::{Call, Line, Place, Served, Shared};
 use super::report::report;
 use crate::cleanup::Guard;
 use crate::context::{self, CONTEXT};
-use crate::coroutine::{Coroutine, Flag, Task, Waiting};
+use crate::coroutine::{Coroutine, Flag, Task};
 use crate::inspect::{Need, Permits};
 
 /// Lets a limited number of coroutines go on at a time, first come, first served.
@@ -253,7 +253,7 @@ impl Lock {
         advice: &'static str,
     ) -> impl Future<Output = Guard> + use<> {
         let lock = self.clone();
-        let place = Place::new(&lock.0, |state| &mut state.line, Waiting::Lock);
+        let place = Place::new(&lock.0, |state| &mut state.line, "a lock");
         async move {
             let mut place = place;
             let mut suspect = None;

@@ -7,7 +7,6 @@ use std::sync::{Arc, OnceLock};
 
 use super::line::{Call, Line, Place, Served, Shared};
 use super::report::report;
-use crate::coroutine::Waiting;
 
 /// A value or an error that is set once, on any thread, for any number of waiters.
 ///
@@ -45,6 +44,8 @@ struct Waiters {
 }
 
 impl Served for Waiters {
+    const HAS_ENOUGH_FOR_ALL: bool = true;
+
     fn due(&mut self) -> [Call; 2] {
         let all = self.settled.then(|| self.line.call_all());
         [all.unwrap_or(Call::Nobody), Call::Nobody]
@@ -114,7 +115,7 @@ impl<T> Promise<T> {
         T: Clone,
     {
         let outcome = self.0.outcome.clone();
-        let mut place = Place::new(&self.0.waiters, |it| &mut it.line, Waiting::Promise);
+        let mut place = Place::new(&self.0.waiters, |it| &mut it.line, "a promise");
         async move {
             let value = poll_fn(|cx| place.poll(cx, |_, _| outcome.value.get())).await;
             outcome.needs_no_warning.store(true, Relaxed);

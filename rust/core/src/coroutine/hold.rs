@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::{Coroutine, Flag, Task, refresh};
-use crate::context;
 use crate::owner::Owner;
 use crate::scheduler::{Core, Spawner};
 use crate::state::{Callback, State};
+use crate::{context, timer};
 
 /// When a coroutine is held. The values are those of Godot's `Node.ProcessMode`.
 ///
@@ -179,5 +179,31 @@ impl Coroutine {
         self.0.core.follow_pause();
         self.0.extra_mut().holding.own_mode = mode;
         self.refresh();
+    }
+}
+
+#[doc(hidden)]
+impl Spawner {
+    /// Gives the live coroutines that have taken a step and are held, in start order.
+    pub fn held(&self) -> Vec<Coroutine> {
+        let mut tasks = self.0.arena.tasks();
+        tasks.retain(|it| it.has(Flag::HELD) && it.has(Flag::STEPPED) && !it.has(Flag::PAUSED));
+        self.live_among(tasks)
+    }
+}
+
+#[doc(hidden)]
+impl Coroutine {
+    /// Gives the seconds after which the coroutine would step if its hold ended now, which are 0 if
+    /// a step is owed. A timer counts only under a hold that the coroutine has made itself.
+    pub fn due_in(&self) -> Option<f64> {
+        let task = &self.0;
+        if task.has(Flag::SUSPENDED) || task.core.stands.get() {
+            None
+        } else if task.has(Flag::KEPT | Flag::DEFERRED) {
+            Some(0.0)
+        } else {
+            timer::shortest_parked(task).filter(|_| task.holding().self_made)
+        }
     }
 }

@@ -21,15 +21,14 @@ pub use self::hold::ProcessMode;
 pub(crate) use self::pace::refresh;
 pub use self::pace::{check_speed, speed};
 pub(crate) use self::race::OpenRace;
-pub use self::task::Waiting;
 pub(crate) use self::task::{Copier, Factory, Identity, Joiner, Site, Task};
 use crate::builder::Builder;
 use crate::handle::Join;
-use crate::inspect::Label;
+use crate::inspect::Labelled;
 use crate::owner::Owner;
 use crate::scheduler::Spawner;
 use crate::state::{Callback, Ended, State, StopReason};
-use crate::{clock, context, timer};
+use crate::{clock, context};
 
 /// A handle to a coroutine, whatever its result's type.
 ///
@@ -311,7 +310,7 @@ impl Coroutine {
         let known = task
             .attachment()
             .and_then(|attachment| attachment.wait_began());
-        let lasts = task.has(Flag::SAME_WAIT) || task.waiting.get() != Waiting::NextFrame;
+        let lasts = task.has(Flag::SAME_WAIT) || task.labelled.get() != Labelled::NextFrame;
         let timed = running && (known.is_some() || lasts);
         let since = known.unwrap_or(task.waiting_since.get().into());
         let extra = task.extra();
@@ -341,24 +340,9 @@ impl Coroutine {
 
     fn describe_wait(&self) -> String {
         let task = &self.0;
-        if task.is_on_stack() {
-            return "nothing: it is running".to_owned();
-        }
-        if let Some(described) = task.attachment().and_then(|a| a.describe_wait()) {
-            return described;
-        }
-        let text = match task.waiting.get() {
-            _ if task.has(Flag::GATED) => "the coroutine that it replaces",
-            _ if task.is_queued() => "its turn in a queue",
-            _ if !task.has(Flag::STEPPED) => "its first step",
-            Waiting::Timer => return timer::describe(task).unwrap_or("its turn".to_owned()),
-            Waiting::NextFrame => match task.root_note().label {
-                Label::Static(text) if task.has(Flag::SAME_WAIT) => text,
-                _ => Waiting::NextFrame.words(),
-            },
-            other => other.words(),
-        };
-        text.to_owned()
+        let known = task.attachment().filter(|_| !task.is_on_stack());
+        let known = known.and_then(|it| it.describe_wait());
+        known.unwrap_or_else(|| self.label().to_string())
     }
 }
 

@@ -3,8 +3,9 @@
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
-use super::{Flag, Identity, Task, Waiting, end, skip};
+use super::{Flag, Identity, Task, end, skip};
 use crate::context::{self, CONTEXT};
+use crate::inspect::Labelled;
 use crate::owner::Owner;
 use crate::scheduler::{self, BoxedRoutine, Core, Early};
 use crate::state::{State, StopReason};
@@ -64,7 +65,7 @@ impl Task {
             state: Cell::new(State::Ready),
             reason: Cell::new(None),
             callback: Cell::new(core.callback.get()),
-            waiting: Cell::new(Waiting::Future),
+            labelled: Cell::new(Labelled::Not),
         }
     }
 

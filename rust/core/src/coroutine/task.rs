@@ -15,57 +15,12 @@ use crate::builder::Builder;
 use crate::cleanup::Cleanup;
 use crate::clock::{self, Nanos};
 use crate::embed::Attachment;
-use crate::inspect::{Note, Place};
+use crate::inspect::{Labelled, Note, Place};
 use crate::owner::Owner;
 use crate::scheduler::{Core, Lane};
 use crate::state::{Callback, State, StopReason};
 use crate::timer::{ExtraTimer, Timer};
 use crate::wait::Streak;
-
-/// The last wait that a task began, for inspection.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Waiting {
-    /// A future that we know nothing about.
-    Future,
-    /// The next frame.
-    NextFrame,
-    /// A predicate.
-    Predicate,
-    /// One of the task's timers.
-    Timer,
-    /// Another coroutine.
-    Join,
-    /// A signal of the embedder's.
-    Signal,
-    /// Several things at once.
-    Group,
-    /// A permit of a lock.
-    Lock,
-    /// A promise.
-    Promise,
-    /// Room in a channel.
-    Send,
-    /// A value in a channel.
-    Receive,
-}
-
-impl Waiting {
-    pub(crate) fn words(self) -> &'static str {
-        match self {
-            Self::Future => "a future",
-            Self::NextFrame => "next frame",
-            Self::Predicate => "a predicate",
-            Self::Timer => "a timer",
-            Self::Join => "another coroutine",
-            Self::Signal => "a signal",
-            Self::Group => "a group of waits",
-            Self::Lock => "a lock",
-            Self::Promise => "a promise",
-            Self::Send => "a channel to send to",
-            Self::Receive => "a channel to receive from",
-        }
-    }
-}
 
 /// Makes the next run of a coroutine from a builder that holds its settings.
 pub(crate) type Factory = Rc<dyn Fn(Builder) -> Coroutine>;
@@ -110,7 +65,7 @@ pub(crate) struct Task {
     pub state: Cell<State>,
     pub reason: Cell<Option<StopReason>>,
     pub callback: Cell<Callback>,
-    pub waiting: Cell<Waiting>,
+    pub labelled: Cell<Labelled>,
 }
 
 /// Someone who waits for a task's end.

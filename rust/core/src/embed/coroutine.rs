@@ -7,8 +7,8 @@ use std::task::{Context, Poll, Waker};
 use super::Attachment;
 use crate::builder::Builder;
 use crate::coroutine::skip::{self, Follower};
-use crate::coroutine::{Coroutine, Flag, Waiting};
-use crate::inspect::{Awaited, Label, Note};
+use crate::coroutine::{Coroutine, Flag};
+use crate::inspect::Awaited;
 use crate::state::StopReason;
 
 /// Calls a closure whenever a coroutine freezes (`true`) or thaws, until it is dropped. It is also
@@ -130,26 +130,6 @@ impl Coroutine {
         self.0.extra().is_some_and(|extra| extra.deadlocked)
     }
 
-    /// Within its step: the waits that it has polled so far are not the one that it suspends on.
-    #[inline]
-    pub fn forget_waits(&self) {
-        if self.0.core.tracing.get() {
-            self.0.clear_notes();
-        }
-    }
-
-    /// Within its step: it suspends until an event. The words are made only if they are needed.
-    #[inline]
-    pub fn note_event(&self, what: impl FnOnce() -> String) {
-        self.0
-            .note(|| Note::event(Label::Text(what().into()), None));
-    }
-
-    /// Within its step: it suspends until `other` ends, by other means than a join.
-    pub fn note_end_of(&self, other: &Coroutine) {
-        self.0.note(|| Note::end_of(&other.0, None));
-    }
-
     /// Whether its scheduler has been closed.
     pub fn is_orphaned(&self) -> bool {
         self.0.core.closed.get()
@@ -199,10 +179,6 @@ impl Coroutine {
     #[inline]
     pub fn must_yield(&self) -> bool {
         self.0.must_yield()
-    }
-
-    pub fn set_waiting(&self, waiting: Waiting) {
-        self.0.waiting.set(waiting);
     }
 
     /// Whether it goes by the clock of a skip. A fast-forward is none.

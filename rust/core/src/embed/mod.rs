@@ -2,21 +2,22 @@
 //! change in any release.
 
 mod coroutine;
+mod old;
 
 use std::any::Any;
 use std::rc::{Rc, Weak};
 
 pub use self::coroutine::FreezeHook;
+pub use self::old::*;
 use crate::builder::Builder;
 pub use crate::coordination::embed::*;
 pub use crate::coroutine::skip::{Follower, Forwarded, Motion, Phase, SkipFrame, SkipPause};
 use crate::coroutine::{Coroutine, Flag, ProcessMode, refresh, skip};
-pub use crate::coroutine::{Waiting, check_speed, speed};
+pub use crate::coroutine::{check_speed, speed};
 pub use crate::failure::record_panic_locations;
 use crate::inspect::StackFrame;
 pub use crate::inspect::{
-    Awaited, Search, described, find_deadlocks, labelled, placed, stack_frame, stack_lines,
-    with_stack,
+    Awaited, Label, Search, described, find_deadlocks, stack_frame, stack_lines, with_stack,
 };
 pub use crate::owner::KeepAlive;
 use crate::owner::Owner;
@@ -106,10 +107,14 @@ pub trait Attachment: Any {
     fn default_name(&self) -> Option<String>;
 
     /// Its wait, where the embedder knows better.
-    fn describe_wait(&self) -> Option<String>;
+    fn describe_wait(&self) -> Option<String> {
+        None
+    }
 
     /// The game time at which that wait began, if it is one that is polled in every frame.
-    fn wait_began(&self) -> Option<f64>;
+    fn wait_began(&self) -> Option<f64> {
+        None
+    }
 
     /// [`Coroutine::stack`], for a coroutine that was started with this attachment.
     fn stack(&self) -> Vec<StackFrame>;

@@ -1,8 +1,7 @@
 //! A wait's notes, as a debugger shows them.
 
-use super::{Label, Need, Note};
+use super::{Need, Note};
 use crate::coroutine::Coroutine;
-use crate::timer::Delay;
 
 /// More items or holders than this are only counted.
 const SHOWN: usize = 20;
@@ -22,7 +21,7 @@ pub struct Awaited {
 impl Awaited {
     pub(crate) fn of(note: &Note) -> Self {
         let mut awaited = Self {
-            text: note.text(),
+            text: note.label.to_string(),
             coroutines: ("", Vec::new()),
             items: Vec::new(),
             more: 0,
@@ -60,33 +59,5 @@ impl Awaited {
             }
         }
         awaited
-    }
-}
-
-impl Note {
-    fn text(&self) -> String {
-        let count = |items: &std::rc::Weak<super::Items>| {
-            items.upgrade().map_or(0, |items| items.0.borrow().len())
-        };
-        match (&self.label, &self.need) {
-            (Label::Static(text), _) => (*text).to_owned(),
-            (Label::Text(text), _) => text.to_string(),
-            (Label::Timer(kind, length), _) => match kind {
-                Delay::Seconds => format!("{length} seconds"),
-                Delay::RealSeconds => format!("{length} real seconds"),
-                Delay::Deadline => format!("an interval of {length} seconds"),
-                Delay::Timeout => format!("a timeout of {length} seconds"),
-                Delay::RealTimeout => format!("a timeout of {length} real seconds"),
-                Delay::OwnFrames | Delay::Frames => format!("{length} frames"),
-                Delay::PhysicsFrames => format!("{length} physics frames"),
-                Delay::EndOfFrame => "end of frame".to_owned(),
-            },
-            (Label::None, Need::Event) => "a future".to_owned(),
-            (Label::None, Need::End(_)) => "another coroutine".to_owned(),
-            (Label::None, Need::Turn(_)) => "its turn in a queue".to_owned(),
-            (Label::None, Need::Release(_)) => "a lock".to_owned(),
-            (Label::None, Need::Any(items)) => format!("any of {} items", count(items)),
-            (Label::None, Need::All(items)) => format!("all of {} items", count(items)),
-        }
     }
 }

@@ -2,14 +2,16 @@
 
 mod awaited;
 mod deadlock;
+mod label;
 mod note;
 
 use std::fmt;
 
 pub use self::awaited::Awaited;
 pub use self::deadlock::{Search, find_deadlocks};
-pub(crate) use self::note::{Account, Items, Label, Need, Note, Permits, Place};
-pub use self::note::{described, labelled, placed};
+pub use self::label::Label;
+pub use self::note::described;
+pub(crate) use self::note::{Description, Labelled, Need, Note, Permits, Place};
 use crate::coroutine::{Coroutine, Identity};
 
 /// One place in a coroutine's [stack](Coroutine::stack).

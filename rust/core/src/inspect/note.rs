@@ -1,8 +1,12 @@
 //! What waits leave behind for inspection.
 //!
-//! While a scheduler is tracing, each wait that stays pending adds a note to its task, and a
-//! combinator gathers the notes of its items into one. A step begins with none. So a suspended
-//! task's notes are those of its present wait, and no future is ever polled just to be looked at.
+//! In every build, a wait that stays pending gives its task a label. An outer wait does so after
+//! the waits inside it, so the outermost label stands. Frames and timers are the commonest waits,
+//! and store no label: the task can tell those by itself.
+//!
+//! While a scheduler is tracing, each pending wait also adds a note to its task, and a combinator
+//! gathers the notes of its items into one. A step begins with no notes. So a suspended task's
+//! notes are those of its present wait, and no future is ever polled just to be looked at.
 
 use std::cell::RefCell;
 use std::future::poll_fn;
@@ -12,14 +16,30 @@ use std::rc::{Rc, Weak};
 use std::sync;
 use std::task::{Context, Poll};
 
+use super::Label;
 use crate::context;
 use crate::coordination::Holders;
-use crate::coroutine::{Flag, Task};
+use crate::coroutine::{Coroutine, Flag, Task};
 use crate::state::State;
-use crate::timer::Delay;
+use crate::timer;
 
 pub(crate) type Place = &'static Location<'static>;
 
+/// Says where the label of a task's wait is to be found.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Labelled {
+    /// The task waits for a future that we know nothing about.
+    Not,
+    NextFrame,
+    /// The task's first timer has the words.
+    ByTimer,
+    /// The label is in the task's slot of the arena.
+    InSlot,
+    /// The task is in a step, and the slot has the label of the wait before that step.
+    Earlier,
+}
+
+/// A label, with what only a debugger needs to know about the wait.
 #[derive(Clone)]
 pub(crate) struct Note {
     pub label: Label,
@@ -27,74 +47,51 @@ pub(crate) struct Note {
     pub need: Need,
 }
 
-#[derive(Clone)]
-pub(crate) enum Label {
-    /// The need says it all.
-    None,
-    /// The task knows more, such as the time that is left.
-    Timer(Delay, f64),
-    Static(&'static str),
-    Text(Rc<str>),
-}
-
-/// What has to happen for a wait to end. It keeps nothing alive.
+/// What has to happen for a wait to end. A need keeps nothing alive.
 #[derive(Clone)]
 pub(crate) enum Need {
     /// Something that is not up to coroutines, such as time or a signal.
     Event,
     End(Weak<Task>),
-    /// The end of the one ahead in its queue.
+    /// The end of the coroutine that is ahead in a queue.
     Turn(Weak<Task>),
     Release(sync::Weak<dyn Permits>),
     Any(Weak<Items>),
     All(Weak<Items>),
 }
 
-/// A lock.
+/// A lock, as the search for deadlocks sees it.
 pub(crate) trait Permits {
     fn holders(&self) -> Holders;
     fn has_free(&self) -> bool;
 }
 
-/// The notes of a combinator's items; `None` for those that have finished.
+/// The notes of a combinator's items. An item that has finished has `None`.
 pub(crate) struct Items(pub RefCell<Vec<Option<Note>>>);
 
 impl Note {
-    /// For a future that has left none.
-    const UNKNOWN: Self = Self {
-        label: Label::Static("a future"),
-        place: None,
-        need: Need::Event,
-    };
+    /// This stands in for the note of a future that has left none.
+    const UNKNOWN: Self = Self::event(Label::plain("a future"), None);
 
-    pub fn event(label: Label, place: Option<Place>) -> Self {
+    pub const fn event(label: Label, place: Option<Place>) -> Self {
         let need = Need::Event;
         Self { label, place, need }
     }
 
-    pub fn end_of(task: &Rc<Task>, place: Option<Place>) -> Self {
-        let (label, need) = (Label::None, Need::End(Rc::downgrade(task)));
-        Self { label, place, need }
-    }
-
-    /// The coroutines whose ends it waits for, also as items.
+    /// Gives the coroutines whose ends the wait needs, also as items of groups.
     pub fn joined(&self) -> Vec<Rc<Task>> {
         match &self.need {
             Need::End(task) => task.upgrade().into_iter().collect(),
             Need::Any(items) | Need::All(items) => {
                 let notes = items.upgrade().map(|it| it.0.borrow().clone());
-                notes
-                    .iter()
-                    .flatten()
-                    .flatten()
-                    .flat_map(Self::joined)
-                    .collect()
+                let pending = notes.iter().flatten().flatten();
+                pending.flat_map(Self::joined).collect()
             }
             _ => Vec::new(),
         }
     }
 
-    /// Several come from a combinator of another crate, which may end with any of them.
+    /// Several notes come from a combinator of another crate, which may end with any of them.
     fn only(mut notes: Vec<Self>) -> Self {
         match notes.len() {
             1 => notes.swap_remove(0),
@@ -104,7 +101,23 @@ impl Note {
 }
 
 impl Task {
-    /// For a wait that stays pending.
+    #[inline]
+    pub fn set_label(&self, label: Label) {
+        self.labelled.set(Labelled::InSlot);
+        self.core.arena.set_label(self.slot, label);
+    }
+
+    /// A wait that stays pending calls this. `need` is asked only while tracing.
+    #[inline]
+    pub fn suspend_on(&self, label: Label, place: Option<Place>, need: impl FnOnce() -> Need) {
+        self.note(|| {
+            let (label, need) = (label.clone(), need());
+            Note { label, place, need }
+        });
+        self.set_label(label);
+    }
+
+    /// Adds a note, and leaves the task's label alone.
     #[inline]
     pub fn note(&self, note: impl FnOnce() -> Note) {
         if self.core.tracing.get() {
@@ -120,6 +133,32 @@ impl Task {
         self.extra_mut().notes.push(note);
     }
 
+    /// Each step begins with this.
+    #[inline]
+    pub fn forget_waits(&self) {
+        self.set(Flag::SAME_WAIT, false);
+        self.labelled.update(|labelled| match labelled {
+            Labelled::InSlot | Labelled::Earlier => Labelled::Earlier,
+            _ => Labelled::Not,
+        });
+        if self.core.tracing.get() {
+            self.clear_notes();
+        }
+    }
+
+    /// Each step that suspends ends with this. With `again`, the step has asked for the next frame.
+    #[inline]
+    pub fn settle_wait(&self, again: bool) {
+        if !self.has(Flag::SAME_WAIT) {
+            self.waiting_since.set(self.seconds());
+        }
+        self.labelled.update(|labelled| match labelled {
+            Labelled::ByTimer | Labelled::InSlot => labelled,
+            _ if again => Labelled::NextFrame,
+            _ => Labelled::Not,
+        });
+    }
+
     #[cold]
     pub fn clear_notes(&self) {
         let blocks = |note: &Note| !matches!(note.need, Need::Event);
@@ -128,25 +167,25 @@ impl Task {
         }
     }
 
-    /// Those of its present wait.
+    /// Gives the notes of the task's present wait.
     pub fn notes(&self) -> Vec<Note> {
         let waits = self.state.get() == State::Running && !self.is_on_stack();
         let extra = self.extra().filter(|_| waits);
         extra.map(|extra| extra.notes.clone()).unwrap_or_default()
     }
 
-    /// The one that sums its present wait up.
+    /// Gives the one note that sums up the task's present wait.
     pub fn root_note(&self) -> Note {
         match self.ahead().filter(|_| self.is_queued()) {
             Some(ahead) => Note {
                 need: Need::Turn(Rc::downgrade(&ahead)),
-                ..Note::event(Label::None, None)
+                ..Note::event("its turn in a queue".into(), None)
             },
             None => Note::only(self.notes()),
         }
     }
 
-    /// Polls, and takes back the note that this has left.
+    /// Polls, and takes back the note that the poll has left.
     fn take_note<T>(&self, poll: impl FnOnce() -> Poll<T>) -> (Poll<T>, Note) {
         let before = self.extra().map_or(0, |extra| extra.notes.len());
         let polled = poll();
@@ -155,15 +194,55 @@ impl Task {
     }
 }
 
-/// Kept by a wait that may be polled many times, so that they all count as one wait.
-pub(crate) struct Account {
+#[doc(hidden)]
+impl Coroutine {
+    /// Gives the label whose text is [`Info::waiting_on`](crate::Info::waiting_on).
+    pub fn label(&self) -> Label {
+        let task = &self.0;
+        match task.labelled.get() {
+            _ if task.is_queued() => "its turn in a queue".into(),
+            _ if task.state.get() != State::Running => Label::default(),
+            _ if task.is_on_stack() => "nothing: it is running".into(),
+            _ if task.has(Flag::GATED) => "the coroutine that it replaces".into(),
+            _ if !task.has(Flag::STEPPED) => "its first step".into(),
+            Labelled::NextFrame => "next frame".into(),
+            Labelled::ByTimer => timer::label(task).unwrap_or("its turn".into()),
+            _ => self.given_label().unwrap_or(Note::UNKNOWN.label),
+        }
+    }
+
+    /// Gives the label of the latest wait, unless that is a frame or a timer. This also works
+    /// within the step that follows the wait.
+    pub fn given_label(&self) -> Option<Label> {
+        let task = &self.0;
+        let is_given = matches!(task.labelled.get(), Labelled::InSlot | Labelled::Earlier);
+        (is_given && !task.is_done()).then(|| task.core.arena.label(task.slot))
+    }
+
+    /// Says, within the coroutine's step, that it suspends on `label`. `end_of` is the coroutine
+    /// whose end that is, if any.
+    #[inline]
+    pub fn suspend_on(&self, label: Label, end_of: Option<&Self>) {
+        let need = || end_of.map_or(Need::Event, |other| Need::End(Rc::downgrade(&other.0)));
+        self.0.suspend_on(label, None, need);
+    }
+
+    /// Says, within the coroutine's step, that it does not suspend on the waits polled so far.
+    #[inline]
+    pub fn forget_waits(&self) {
+        self.0.forget_waits();
+    }
+}
+
+/// A wait that may be polled many times keeps this, so that all its polls count as one wait.
+pub(crate) struct Description {
     place: Place,
-    /// In game seconds.
+    /// This is in game seconds.
     began: Option<f32>,
     items: Option<Rc<Items>>,
 }
 
-impl Account {
+impl Description {
     #[track_caller]
     pub fn new() -> Self {
         Self {
@@ -190,62 +269,73 @@ impl Account {
         polled
     }
 
-    /// Ends a poll of the items.
+    /// Ends a poll of the items. `need` is [`Need::Any`] or [`Need::All`].
     pub fn close_group<T>(&mut self, need: fn(Weak<Items>) -> Need, polled: Poll<T>) -> Poll<T> {
-        let items = self.items.as_ref().map(Rc::downgrade);
-        self.close(polled, || (Label::None, items.map_or(Need::Event, need)))
-    }
-
-    fn close<T>(&mut self, polled: Poll<T>, note: impl FnOnce() -> (Label, Need)) -> Poll<T> {
-        let Some(task) = context::running() else {
-            return polled;
-        };
-        task.set(Flag::SAME_WAIT, polled.is_pending());
-        if polled.is_pending() {
-            let began = self.began.get_or_insert_with(|| task.seconds());
-            task.waiting_since.set(*began);
-            task.note(|| {
-                let ((label, need), place) = (note(), Some(self.place));
+        if let Some(task) = context::running() {
+            self.close(&task, polled.is_pending(), |this| {
+                let Some(items) = &this.items else {
+                    return Note::UNKNOWN;
+                };
+                let (need, count) = (need(Rc::downgrade(items)), items.0.borrow().len());
+                let label = match need {
+                    Need::Any(_) => Label::group("any of", count),
+                    _ => Label::group("all of", count),
+                };
+                let place = None;
                 Note { label, place, need }
             });
         }
         polled
     }
 
-    async fn run<F: Future>(mut self, label: impl Fn() -> Option<Label>, wait: F) -> F::Output {
-        let (mut wait, mut known) = (pin!(wait), None);
-        poll_fn(|cx| {
-            let (polled, inner) = match context::running().filter(|it| it.core.tracing.get()) {
-                Some(task) => task.take_note(|| wait.as_mut().poll(cx)),
-                None => (wait.as_mut().poll(cx), Note::UNKNOWN),
-            };
-            self.close(polled, || {
-                let label = known.get_or_insert_with(&label).clone();
-                (label.unwrap_or(inner.label), inner.need)
-            })
-        })
-        .await
+    fn close(&mut self, task: &Task, is_pending: bool, note: impl FnOnce(&Self) -> Note) {
+        task.set(Flag::SAME_WAIT, is_pending);
+        if is_pending {
+            let began = self.began.get_or_insert_with(|| task.seconds());
+            task.waiting_since.set(*began);
+            let place = Some(self.place);
+            task.note(|| Note {
+                place,
+                ..note(self)
+            });
+        } else {
+            // The hot loop writes no label, so a frame wait that follows has to find its own here.
+            task.labelled.set(Labelled::NextFrame);
+        }
+    }
+
+    fn poll<F: Future>(
+        &mut self,
+        label: &Label,
+        wait: Pin<&mut F>,
+        cx: &mut Context<'_>,
+    ) -> Poll<F::Output> {
+        let Some(task) = context::running() else {
+            return wait.poll(cx);
+        };
+        let (polled, mut note) = if task.core.tracing.get() {
+            task.take_note(|| wait.poll(cx))
+        } else {
+            (wait.poll(cx), Note::UNKNOWN)
+        };
+        if polled.is_pending() && !label.is_inner() {
+            note.label = label.clone();
+            task.set_label(label.clone());
+        }
+        self.close(&task, polled.is_pending(), |_| note);
+        polled
     }
 }
 
-/// Makes a future one wait in the eyes of a debugger, with the caller's place and these words.
+/// Makes a future one wait, with this label and the caller's place.
 #[track_caller]
-pub fn described<F: Future>(what: &'static str, wait: F) -> impl Future<Output = F::Output> {
-    Account::new().run(move || Some(Label::Static(what)), wait)
-}
-
-/// Like [`described`], for a future whose own words will do.
-#[track_caller]
-pub fn placed<F: Future>(wait: F) -> impl Future<Output = F::Output> {
-    Account::new().run(|| None, wait)
-}
-
-/// Like [`described`], for words that are made only if they are needed. `None` keeps its own.
-#[track_caller]
-pub fn labelled<F: Future>(
-    what: impl Fn() -> Option<String>,
+pub fn described<L: Into<Label>, F: Future>(
+    label: L,
     wait: F,
-) -> impl Future<Output = F::Output> {
-    let label = move || what().map(|text| Label::Text(text.into()));
-    Account::new().run(label, wait)
+) -> impl Future<Output = F::Output> + use<L, F> {
+    let (mut description, label) = (Description::new(), label.into());
+    async move {
+        let mut wait = pin!(wait);
+        poll_fn(|cx| description.poll(&label, wait.as_mut(), cx)).await
+    }
 }

@@ -5,7 +5,7 @@
 //! never touches the [`Task`].
 
 use std::array;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ptr;
 use std::rc::Rc;
 use std::task::Waker;
@@ -13,6 +13,7 @@ use std::task::Waker;
 use super::Core;
 use super::routine::{self, BoxedRoutine};
 use crate::coroutine::{Flag, Task};
+use crate::inspect::Label;
 
 pub(crate) const CHUNK: u32 = 32;
 /// How many chunks a crowd grows by. Fewer make steps slower, and more leave more memory unused.
@@ -82,6 +83,9 @@ pub(crate) struct Chunk {
     /// A waker belongs to its slot, so a start allocates none. One that outlives its coroutine
     /// costs the next occupant a needless poll, which every future has to put up with.
     pub wakers: [Waker; CHUNK as usize],
+    /// Labels lie here, so that a task stays small and allocates nothing for one. A crowd that waits
+    /// only for frames and timers does without them.
+    labels: OnceCell<Box<[RefCell<Label>; CHUNK as usize]>>,
 }
 
 #[inline]
@@ -178,6 +182,18 @@ impl Arena {
         ptr::eq(own, waker) || own.data() == waker.data()
     }
 
+    pub fn label(&self, slot: u32) -> Label {
+        let labels = &self.chunk(slot).labels;
+        let label = labels.get().map(|all| all[offset(slot)].borrow().clone());
+        label.unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn set_label(&self, slot: u32, label: Label) {
+        let labels = &self.chunks.borrow()[(slot / CHUNK) as usize].labels;
+        labels.get_or_init(Box::default)[offset(slot)].replace(label);
+    }
+
     pub fn tasks(&self) -> Vec<Rc<Task>> {
         (0..self.used.get())
             .filter_map(|slot| self.task(slot))
@@ -272,6 +288,7 @@ impl Arena {
                 bodies: array::from_fn(|_| Body::new(routine::nothing())),
                 tasks: array::from_fn(|_| Cell::new(None)),
                 wakers,
+                labels: OnceCell::new(),
             })
         }));
         if let Some(model) = model {
@@ -305,6 +322,9 @@ impl Arena {
         let chunk = &self.chunks.borrow()[(slot / CHUNK) as usize];
         if !task.is_plain() || task.core.closed.get() {
             chunk.tasks[offset(slot)].set(None);
+        }
+        if let Some(labels) = chunk.labels.get() {
+            labels[offset(slot)].take();
         }
         let body = &chunk.bodies[offset(slot)];
         if routine::is_worth_keeping(&emptied) {

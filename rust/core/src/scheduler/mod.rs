@@ -278,7 +278,7 @@ impl Spawner {
         self.live_among(tasks.collect())
     }
 
-    fn live_among(&self, mut tasks: Vec<Rc<Task>>) -> Vec<Coroutine> {
+    pub(crate) fn live_among(&self, mut tasks: Vec<Rc<Task>>) -> Vec<Coroutine> {
         tasks.retain(|task| task.has(Flag::COUNTED) && Rc::ptr_eq(&task.core, &self.0));
         tasks.sort_unstable_by_key(|task| task.order.get());
         tasks.into_iter().map(Coroutine).collect()

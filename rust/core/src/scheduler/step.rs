@@ -8,7 +8,7 @@ use std::time::Instant;
 use super::arena::{self, Chunk, Entry};
 use super::lane::Early;
 use crate::context::{self, CONTEXT, Context, Running};
-use crate::coroutine::{Flag, Task, Waiting, skip};
+use crate::coroutine::{Flag, Task, skip};
 use crate::failure;
 use crate::state::{Callback, State};
 
@@ -60,8 +60,8 @@ pub(super) fn poll(context: &Context, chunk: &Chunk, task: &Rc<Task>) -> Option<
     if !task.has(Flag::STEPPED) {
         task.start_clock();
     }
-    task.set(Flag::NEWS | Flag::SAME_WAIT, false);
-    task.waiting.set(Waiting::Future);
+    task.set(Flag::NEWS, false);
+    task.forget_waits();
     body.renew(
         task.has(Flag::FROZEN | Flag::SCALED | Flag::UNSCALED | Flag::SKIPPING | Flag::IN_RACE),
     );
@@ -70,9 +70,7 @@ pub(super) fn poll(context: &Context, chunk: &Chunk, task: &Rc<Task>) -> Option<
 
     let lane = task.lane();
     context.step.again.set(false);
-    if core.tracing.get() {
-        task.clear_notes();
-    } else if lane.up_to_date.get() && !task.has(Flag::SKIPPING | Flag::DEFERRED) {
+    if !core.tracing.get() && lane.up_to_date.get() && !task.has(Flag::SKIPPING | Flag::DEFERRED) {
         context.step.shortcut.set(context::address(waker));
         context.step.serial.set(lane.serial.get());
         context.step.delta.set(task.delta());
@@ -100,25 +98,13 @@ pub(super) fn conclude(task: &Rc<Task>, outcome: Outcome, again: bool) -> bool {
             return conclude_eventful(task, outcome, again);
         }
         Outcome::Pending => {
-            note_wait(task, again);
+            task.settle_wait(again);
             return again;
         }
         Outcome::Returned(None) => task.end(State::Completed),
         outcome => end_with(task, outcome),
     }
     false
-}
-
-#[inline]
-fn note_wait(task: &Task, again: bool) {
-    if !task.has(Flag::SAME_WAIT) {
-        task.waiting_since.set(task.seconds());
-    }
-    match (again, task.waiting.get()) {
-        (true, Waiting::Future) => task.waiting.set(Waiting::NextFrame),
-        (false, Waiting::NextFrame) => task.waiting.set(Waiting::Future),
-        _ => {}
-    }
 }
 
 fn end_with(task: &Rc<Task>, outcome: Outcome) {
@@ -152,7 +138,7 @@ fn conclude_eventful(task: &Rc<Task>, outcome: Outcome, again: bool) -> bool {
     if task.has(Flag::ENDING) || !matches!(outcome, Outcome::Pending) {
         end_with(task, outcome);
     } else {
-        note_wait(task, again);
+        task.settle_wait(again);
         if task.has(Flag::KEPT) && !task.has(Flag::FROZEN) {
             task.set(Flag::WOKEN, false);
             task.wake();

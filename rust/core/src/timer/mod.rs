@@ -15,6 +15,7 @@ use std::task::Waker;
 pub(crate) use self::running::Running;
 use crate::clock::{self, NEVER, Nanos};
 use crate::coroutine::{Flag, Task, skip};
+use crate::inspect::Label;
 use crate::scheduler::{Core, Early, Entry};
 use crate::state::Callback;
 
@@ -38,6 +39,19 @@ pub(crate) enum Delay {
 }
 
 impl Delay {
+    /// Gives the kind of the wait's label.
+    pub fn kind(self) -> &'static str {
+        match self {
+            Self::Seconds => "seconds",
+            Self::Deadline => "interval",
+            Self::Timeout => "timeout",
+            Self::RealSeconds | Self::RealTimeout => "real seconds",
+            Self::OwnFrames | Self::Frames => "frames",
+            Self::PhysicsFrames => "physics frames",
+            Self::EndOfFrame => "end of frame",
+        }
+    }
+
     pub fn is_real(self) -> bool {
         matches!(self, Self::RealSeconds | Self::RealTimeout)
     }
@@ -395,8 +409,8 @@ pub(crate) fn fire_due(core: &Core, callback: Callback, measure: Measure) {
     });
 }
 
-/// Describes the task's first timer.
-pub(crate) fn describe(task: &Task) -> Option<String> {
+/// Says what the task's first timer has left.
+pub(crate) fn label(task: &Task) -> Option<Label> {
     let mut first = None;
     for_each(task, |index| _ = first.get_or_insert(read(task, index)));
     let timer = first.filter(|timer| timer.status != Status::Fired)?;
@@ -405,20 +419,35 @@ pub(crate) fn describe(task: &Task) -> Option<String> {
     } else {
         timer.at
     };
-    let seconds = |what: &str, nanos: Nanos| match timer.at {
-        NEVER => format!("{what} (endless)"),
-        _ => format!("{what} ({:.2} s left)", clock::to_seconds(nanos.max(0))),
+    let seconds = |nanos: Nanos| match timer.at {
+        NEVER => "(endless)".to_owned(),
+        _ => format!("({:.2} s left)", clock::to_seconds(nanos.max(0))),
     };
-    Some(match timer.kind {
-        Delay::Seconds => seconds("seconds", left),
-        Delay::Deadline => seconds("interval", left),
-        Delay::Timeout => seconds("timeout", left),
-        Delay::RealSeconds | Delay::RealTimeout => seconds(
-            "real seconds",
-            left - now(&task.core, (Callback::Idle, Measure::Real)),
-        ),
-        Delay::OwnFrames | Delay::Frames => format!("frames ({left} left)"),
-        Delay::PhysicsFrames => format!("physics frames ({left} left)"),
-        Delay::EndOfFrame => "end of frame".to_owned(),
-    })
+    let detail = match timer.kind {
+        Delay::Seconds | Delay::Deadline | Delay::Timeout => seconds(left),
+        Delay::RealSeconds | Delay::RealTimeout => {
+            seconds(left - now(&task.core, (Callback::Idle, Measure::Real)))
+        }
+        Delay::OwnFrames | Delay::Frames | Delay::PhysicsFrames => format!("({left} left)"),
+        Delay::EndOfFrame => return Some(timer.kind.kind().into()),
+    };
+    Some(Label::named(timer.kind.kind(), detail))
+}
+
+/// Gives the seconds that the task's shortest parked timer has left. Real time does not count.
+pub(crate) fn shortest_parked(task: &Task) -> Option<f64> {
+    let mut shortest: Option<f64> = None;
+    for_each(task, |index| {
+        let Timer {
+            at, kind, status, ..
+        } = read(task, index);
+        if matches!(status, Status::Parked | Status::Early) && !kind.is_real() && at != NEVER {
+            let left = match kind {
+                Delay::Seconds | Delay::Deadline | Delay::Timeout => clock::to_seconds(at),
+                _ => at as f64 * clock::SKIP_DELTA,
+            };
+            shortest = Some(shortest.map_or(left, |it| it.min(left)));
+        }
+    });
+    shortest
 }

@@ -8,10 +8,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll};
 
 use crate::context::{self, CONTEXT};
+use crate::coroutine::Task;
 use crate::coroutine::skip::{self, Due, SkipRun};
-use crate::coroutine::{Task, Waiting};
 use crate::express::EXPRESS;
-use crate::inspect::{Label, Note, Place, described};
+use crate::inspect::{Note, Place, described};
 
 /// Waits for the next frame of the coroutine's callback, and gives its scaled delta.
 #[track_caller]
@@ -130,7 +130,7 @@ impl NextFrame {
     }
 
     fn pending(&self, task: &Task, cx: &Context<'_>) -> Poll<f64> {
-        task.note(|| Note::event(Label::Static("next frame"), Some(self.place)));
+        task.note(|| Note::event("next frame".into(), Some(self.place)));
         task.wake_at_next_step(cx.waker());
         Poll::Pending
     }
@@ -161,13 +161,9 @@ pub fn until(mut predicate: impl FnMut() -> bool) -> impl Future<Output = ()> {
         {
             return super::yield_point().await;
         }
-        // The shortcut would not note what it waits for.
-        context::polling().touch();
         loop {
-            context::polling().waiting.set(Waiting::Predicate);
             poll_frame().await;
             if predicate() {
-                context::polling().waiting.set(Waiting::NextFrame);
                 // The predicate may have stopped or paused its coroutine.
                 return super::yield_point().await;
             }

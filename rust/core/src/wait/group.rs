@@ -9,9 +9,9 @@ use std::task::{Context, Poll, Wake, Waker};
 
 use super::Either;
 use crate::context;
-use crate::coroutine::{Coroutine, Flag, Task, Waiting};
+use crate::coroutine::{Coroutine, Flag, Task};
 use crate::embed::FreezeHook;
-use crate::inspect::{Account, Need, placed};
+use crate::inspect::{Description, Label, Need, described};
 
 /// Sets a flag on the running task, if there is one, until it is dropped.
 pub(super) struct Flagged(Option<Rc<Task>>, Flag);
@@ -32,13 +32,13 @@ impl Drop for Flagged {
 
 /// Two futures need no wakers of their own, and so no allocation.
 pub(super) fn poll_first<A: Future, B: Future>(
-    account: &mut Account,
+    description: &mut Description,
     (a, b): (Pin<&mut A>, Pin<&mut B>),
     cx: &mut Context<'_>,
 ) -> Poll<Either<A::Output, B::Output>> {
-    match account.poll_item((0, 2), a, cx) {
+    match description.poll_item((0, 2), a, cx) {
         Poll::Ready(value) => Poll::Ready(Either::First(value)),
-        Poll::Pending => account.poll_item((1, 2), b, cx).map(Either::Second),
+        Poll::Pending => description.poll_item((1, 2), b, cx).map(Either::Second),
     }
 }
 
@@ -48,13 +48,13 @@ pub fn both<A: IntoFuture, B: IntoFuture>(
     a: A,
     b: B,
 ) -> impl Future<Output = (A::Output, B::Output)> {
-    placed(async move {
+    described(Label::INNER, async move {
         let (mut a, mut b) = (pin!(a.into_future()), pin!(b.into_future()));
-        let mut account = Account::new();
+        let mut description = Description::new();
         let first = poll_fn(|cx| {
             let _pairing = Flagged::new(Flag::PAIRING);
-            let polled = poll_first(&mut account, (a.as_mut(), b.as_mut()), cx);
-            account.close_group(Need::All, polled)
+            let polled = poll_first(&mut description, (a.as_mut(), b.as_mut()), cx);
+            description.close_group(Need::All, polled)
         });
         match first.await {
             Either::First(first) => (first, b.await),
@@ -69,9 +69,9 @@ pub fn both<A: IntoFuture, B: IntoFuture>(
 pub fn all<F: IntoFuture>(
     items: impl IntoIterator<Item = F>,
 ) -> impl Future<Output = Vec<F::Output>> {
-    let account = Account::new();
+    let description = Description::new();
     async move {
-        let mut group = Group::new(account, items);
+        let mut group = Group::new(description, items);
         let mut values: Vec<_> = group.items.iter().map(|_| None).collect();
         let mut left = values.len();
         if left == 0 {
@@ -88,7 +88,7 @@ pub fn all<F: IntoFuture>(
                     ControlFlow::Continue(())
                 }
             });
-            group.account.close_group(Need::All, polled)
+            group.description.close_group(Need::All, polled)
         })
         .await;
         values.into_iter().flatten().collect()
@@ -146,12 +146,12 @@ pub(super) struct Group<F> {
     due: Vec<(u64, usize)>,
     /// On the coroutine that polled last. If another takes over, every item has to follow.
     hook: Option<FreezeHook>,
-    pub account: Account,
+    pub description: Description,
 }
 
 impl<F: Future> Group<F> {
     pub fn new(
-        account: Account,
+        description: Description,
         items: impl IntoIterator<Item: IntoFuture<IntoFuture = F>>,
     ) -> Self {
         let empty = Woken {
@@ -179,7 +179,7 @@ impl<F: Future> Group<F> {
             woken,
             due: Vec::new(),
             hook: None,
-            account,
+            description,
         }
     }
 
@@ -220,14 +220,14 @@ impl<F: Future> Group<F> {
                 continue;
             };
             let cx = &mut Context::from_waker(waker);
-            if let Poll::Ready(value) = self.account.poll_item(which, item.as_mut(), cx) {
+            if let Poll::Ready(value) = self.description.poll_item(which, item.as_mut(), cx) {
                 self.items[index] = None;
                 if let ControlFlow::Break(result) = finished(index, value) {
                     return Poll::Ready(result);
                 }
             }
         }
-        task.waiting.set(Waiting::Group);
+        task.set_label("a group of waits".into());
         Poll::Pending
     }
 }

@@ -9,7 +9,7 @@ use super::group::{Flagged, Group, poll_first};
 use super::time::Sleep;
 use crate::context;
 use crate::coroutine::{Flag, OpenRace};
-use crate::inspect::{Account, Need};
+use crate::inspect::{Description, Need};
 use crate::timer::Delay;
 
 /// The winner of a [`race`].
@@ -73,11 +73,11 @@ pub fn race<A: IntoFuture, B: IntoFuture>(
     a: A,
     b: B,
 ) -> impl Future<Output = Either<A::Output, B::Output>> {
-    race_two(Account::new(), a, b)
+    race_two(Description::new(), a, b)
 }
 
 async fn race_two<A: IntoFuture, B: IntoFuture>(
-    mut account: Account,
+    mut description: Description,
     a: A,
     b: B,
 ) -> Either<A::Output, B::Output> {
@@ -86,8 +86,8 @@ async fn race_two<A: IntoFuture, B: IntoFuture>(
         let (mut a, mut b) = (pin!(a.into_future()), pin!(b.into_future()));
         poll_fn(|cx| {
             let items = (a.as_mut(), b.as_mut());
-            let polled = race.poll(cx, |cx| poll_first(&mut account, items, cx));
-            account.close_group(Need::Any, polled)
+            let polled = race.poll(cx, |cx| poll_first(&mut description, items, cx));
+            description.close_group(Need::Any, polled)
         })
         .await
     };
@@ -98,12 +98,12 @@ async fn race_two<A: IntoFuture, B: IntoFuture>(
 /// Gives `None` if `future` takes longer than `seconds` of game time. A skip does not shorten it.
 #[track_caller]
 pub fn timeout<F: IntoFuture>(seconds: f64, future: F) -> impl Future<Output = Option<F::Output>> {
-    let account = Account::new();
+    let description = Description::new();
     async move {
         if seconds == f64::INFINITY {
             return Some(future.await);
         }
-        match race_two(account, future, Sleep::new(Delay::Timeout, seconds)).await {
+        match race_two(description, future, Sleep::new(Delay::Timeout, seconds)).await {
             Either::First(value) => Some(value),
             Either::Second(()) => None,
         }
@@ -117,17 +117,17 @@ pub fn timeout<F: IntoFuture>(seconds: f64, future: F) -> impl Future<Output = O
 pub fn any<F: IntoFuture>(
     items: impl IntoIterator<Item = F>,
 ) -> impl Future<Output = (usize, F::Output)> {
-    let account = Account::new();
+    let description = Description::new();
     async move {
         let mut race = Race::default();
-        let mut group = Group::new(account, items);
+        let mut group = Group::new(description, items);
         if group.items.is_empty() {
             return super::fail("wait::any: there are no items, so it could never end").await;
         }
         let winner = poll_fn(|cx| {
             let first = |index, value| ControlFlow::Break((index, value));
             let polled = race.poll(cx, |cx| group.poll(cx, first));
-            group.account.close_group(Need::Any, polled)
+            group.description.close_group(Need::Any, polled)
         })
         .await;
         drop(group);

@@ -7,8 +7,8 @@ use std::task::{Context, Poll};
 use super::{Either, streak};
 use crate::clock::{self, NEVER, Nanos, SLACK};
 use crate::context;
-use crate::coroutine::{Task, Waiting};
-use crate::inspect::{Label, Note, Place};
+use crate::coroutine::Task;
+use crate::inspect::{Label, Labelled, Note, Place};
 use crate::timer::{Delay, Running};
 
 /// Waits for game time. Zero or less waits one frame.
@@ -176,9 +176,9 @@ impl Future for Sleep {
         }
         let task = context::polling();
         if !self.kind.is_timeout() {
-            task.waiting.set(Waiting::Timer);
+            task.labelled.set(Labelled::ByTimer);
         }
-        task.note(|| Note::event(Label::Timer(self.kind, self.length), Some(self.place)));
+        task.note(|| Note::event(Label::timer(self.kind, self.length), Some(self.place)));
         if let Some(timer) = &mut self.timer {
             timer.follow(task, cx.waker());
         } else if self.length.is_nan() {
