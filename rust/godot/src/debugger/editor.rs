@@ -9,11 +9,12 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use super::protocol::{Command, Feed, Query, Row, Snapshot};
+use super::protocol::{Command, Feed, Link, Query, Row, Snapshot, script_line};
 use super::view::CoroutineView;
-use super::wire;
+use super::wire::{self, Wire};
+use crate::raw::{Connection, Event, Hears};
 
-/// The editor makes one by itself for as long as the extension is loaded.
+/// The editor makes this plugin by itself, and keeps it for as long as the extension is loaded.
 #[derive(GodotClass)]
 #[class(init, internal, tool, base = EditorPlugin)]
 struct CoroutineEditorPlugin {
@@ -34,7 +35,7 @@ impl IEditorPlugin for CoroutineEditorPlugin {
             return;
         };
         self.base_mut().remove_debugger_plugin(&debugger);
-        // The editor only queues them, and after a reload their successors need their name.
+        // The editor only queues the views, and after a reload their successors need their name.
         let tabs = std::mem::take(&mut debugger.bind_mut().tabs);
         let views = tabs.into_iter().filter_map(|tab| tab.view());
         views
@@ -46,19 +47,10 @@ impl IEditorPlugin for CoroutineEditorPlugin {
 #[derive(GodotClass)]
 #[class(init, internal, tool, base = EditorDebuggerPlugin)]
 struct CoroutineDebuggerPlugin {
-    /// By session id.
+    /// A session's id is the index of its tab.
     tabs: Vec<Rc<Tab>>,
+    connections: Vec<Connection>,
     base: Base<EditorDebuggerPlugin>,
-}
-
-#[godot_api]
-impl CoroutineDebuggerPlugin {
-    #[func]
-    fn _on_session(&self, session_id: i32, running: bool) {
-        if let Some(tab) = self.tabs.get(session_id as usize) {
-            tab.set_running(running);
-        }
-    }
 }
 
 #[godot_api]
@@ -67,16 +59,22 @@ impl IEditorDebuggerPlugin for CoroutineDebuggerPlugin {
         let Some(mut session) = self.base().get_session(session_id) else {
             return;
         };
-        for (signal, running) in [("started", true), ("stopped", false)] {
-            let callable = self.base().callable("_on_session");
-            session.connect(signal, &callable.bind(vslice![session_id, running]));
-        }
         let tab = Rc::new(Tab {
             running: Cell::new(session.is_active()),
             session: session.clone(),
             view: Cell::new(None),
             failures: RefCell::default(),
         });
+        for (signal, running) in [("started", true), ("stopped", false)] {
+            let (signal, tab) = (Signal::from_object_signal(&session, signal), tab.clone());
+            let hear = Rc::new(move |event| {
+                if let Event::Fired(_) = event {
+                    tab.set_running(running);
+                }
+            });
+            self.connections
+                .push(Connection::new(signal, None, Hears::Lasting, Some(hear)));
+        }
         let view = CoroutineView::new(tab.clone(), None);
         tab.view.set(Some(view.instance_id()));
         session.add_session_tab(&view);
@@ -92,9 +90,8 @@ impl IEditorDebuggerPlugin for CoroutineDebuggerPlugin {
             return false;
         };
         let handled = match message.to_string().as_str() {
-            wire::SNAPSHOT => wire::read_snapshot(&data).map(|snapshot| tab.show(snapshot)),
-            wire::OPEN => wire::read_open(&data).map(|(file, line)| tab.open_script(&file, line)),
-            wire::SELECT => wire::read_select(&data).map(|id| tab.select_object(id)),
+            wire::SNAPSHOT => Snapshot::from_message(&data).map(|snapshot| tab.show(snapshot)),
+            wire::LINK => Link::from_message(&data).map(|link| tab.follow(&link)),
             _ => None,
         };
         handled.is_some()
@@ -105,7 +102,7 @@ struct Tab {
     session: Gd<EditorDebuggerSession>,
     view: Cell<Option<InstanceId>>,
     running: Cell<bool>,
-    /// They stay on show after the game has ended.
+    /// The failures stay on show after the game has ended.
     failures: RefCell<Vec<Row>>,
 }
 
@@ -129,8 +126,19 @@ impl Tab {
         self.failures.take();
         if is_profiling() {
             // A game on another device has not inherited the variable.
-            self.ask(&Query::default(), Some(Command::Profile(true)));
+            self.ask(&Query {
+                command: Command::BeginProfiling,
+                ..Query::default()
+            });
         }
+    }
+
+    fn send(&self, message: &str, data: &VarArray) {
+        self.session
+            .clone()
+            .send_message_ex(message)
+            .data(data)
+            .done();
     }
 
     fn without_game(&self) -> Snapshot {
@@ -148,19 +156,18 @@ fn is_profiling() -> bool {
 }
 
 impl Feed for Tab {
-    fn ask(&self, query: &Query, command: Option<Command>) -> Option<Snapshot> {
+    fn ask(&self, query: &Query) -> Option<Snapshot> {
         let os = Os::singleton();
-        match command {
-            Some(Command::Profile(true)) => os.set_environment(wire::PROFILE_VARIABLE, "1"),
-            Some(Command::Profile(false)) => os.unset_environment(wire::PROFILE_VARIABLE),
-            Some(Command::ClearFailures) => _ = self.failures.take(),
+        match query.command {
+            Command::BeginProfiling => os.set_environment(wire::PROFILE_VARIABLE, "1"),
+            Command::EndProfiling => os.unset_environment(wire::PROFILE_VARIABLE),
+            Command::ClearFailures => _ = self.failures.take(),
             _ => {}
         }
         if !self.running.get() {
             return Some(self.without_game());
         }
-        let (mut session, data) = (self.session.clone(), wire::write_ask(query, command));
-        session.send_message_ex(wire::ASK).data(&data).done();
+        self.send(wire::QUERY, &query.to_message());
         None
     }
 
@@ -168,14 +175,17 @@ impl Feed for Tab {
         true
     }
 
-    fn select_object(&self, id: u64) {
-        if self.running.get() {
-            let (mut session, data) = (self.session.clone(), wire::write_inspect(id));
-            session.send_message_ex(wire::INSPECT).data(&data).done();
+    fn follow(&self, link: &Link) {
+        if link.object != 0 && self.running.get() {
+            // The game's answer to this message of the engine selects the object in the editor.
+            self.send(
+                "scene:inspect_objects",
+                &varray![&link.object.to_message(), true],
+            );
         }
-    }
-
-    fn open_script(&self, file: &str, line: i32) {
+        let Some((file, line)) = script_line(&link.place) else {
+            return;
+        };
         let mut loader = ResourceLoader::singleton();
         let mut load = |path| loader.exists(path).then(|| loader.load(path)).flatten();
         // A built-in script can only be found while the scene that holds it is loaded.

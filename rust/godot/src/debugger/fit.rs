@@ -6,22 +6,22 @@ use godot::builtin::Side;
 use godot::classes::{Container, Control, Engine};
 use godot::prelude::*;
 
-/// To the window's edges, in pixels.
+/// The monitor keeps this many pixels from the window's edges.
 const MARGIN: real = 8.0;
-/// It leaves the rest of a large window to the game.
+/// The monitor leaves the rest of a large window to the game.
 const LARGEST: Vector2 = Vector2::new(1136.0, 360.0);
 
-/// With less room than this, it is scaled down.
+/// With less room than this, the monitor is scaled down.
 const SMALLEST: Vector2 = Vector2::new(480.0, 280.0);
 
 #[derive(Default)]
 pub struct Fit {
-    /// The size and scale that we have asked for last. Any other size is the game's choice.
+    /// We have asked for this size and scale last. Any other size is the game's choice.
     asked: Cell<Option<(Vector2, real)>>,
 }
 
 impl Fit {
-    /// Comes in each frame in which the monitor is visible, and may run its `resized` handlers.
+    /// This is called in each frame in which the monitor is visible, and may run its `resized` handlers.
     pub fn follow_window(&self, mut monitor: Gd<Control>) {
         if !self.is_ours(&monitor) {
             return;

@@ -8,12 +8,12 @@ use godot::prelude::*;
 use godot_coroutines_core::Coroutine;
 
 use super::protocol::{Command, Query, Snapshot};
-use super::{failures, snapshot};
+use super::{details, snapshot};
 use crate::api::CoroutineRunner;
 use crate::runner::{self, Profiler, Runner};
 
 pub struct Inspector {
-    /// The one runner that it watches, or `None` for all.
+    /// The inspector watches this one runner, or all runners if this is `None`.
     only: Option<InstanceId>,
     profiler: RefCell<Option<Profiler>>,
 }
@@ -41,37 +41,42 @@ impl Inspector {
         runners.flat_map(|r| r.scheduler.coroutines()).collect()
     }
 
-    /// Without a command it runs no user code, so it may be called at a breakpoint.
-    pub fn answer(&self, query: &Query, command: Option<Command>) -> Snapshot {
-        command.into_iter().for_each(|command| self.run(command));
+    /// A query without a command runs no user code, so it may be answered at a breakpoint.
+    pub fn answer(&self, query: &Query) -> Snapshot {
+        self.run(query);
         let began = Instant::now();
         let listed = snapshot::of(self.coroutines(), query);
         let runners = self.runners();
         Snapshot {
-            failures: failures::rows(|runner| self.watches(runner)),
+            failures: details::of_failures(|runner| self.watches(runner)),
             profiling: self.profiler.borrow().is_some()
                 || (!runners.is_empty() && runners.iter().all(|runner| runner.profiling.get())),
-            cost: began.elapsed(),
+            cost: began.elapsed().as_secs_f64(),
             ..listed
         }
     }
 
-    /// Runs cleanups. A coroutine that has ended since it was listed is no error.
-    pub fn run(&self, command: Command) {
-        let with = |id, act: fn(&Coroutine)| {
-            let found = self.coroutines().into_iter().find(|c| c.id() == id);
-            found.iter().for_each(act);
+    /// A command may run cleanups. A coroutine that has ended since it was listed is no error.
+    fn run(&self, query: &Query) {
+        let act = match query.command {
+            Command::None => return,
+            Command::BeginProfiling => return self.profile(true),
+            Command::EndProfiling => return self.profile(false),
+            Command::ClearFailures => return runner::failures::clear(|it| self.watches(it)),
+            Command::Pause => Coroutine::pause,
+            Command::Resume => Coroutine::resume,
+            Command::Stop => Coroutine::stop,
         };
-        match command {
-            Command::Pause(id) => with(id, Coroutine::pause),
-            Command::Resume(id) => with(id, Coroutine::resume),
-            Command::Stop(id) => with(id, Coroutine::stop),
-            Command::Profile(on) => self.profile(on),
-            Command::ClearFailures => runner::failures::clear(|runner| self.watches(runner)),
+        if let Some(selected) = self
+            .coroutines()
+            .iter()
+            .find(|it| it.id() == query.selected)
+        {
+            act(selected);
         }
     }
 
-    fn profile(&self, on: bool) {
+    pub fn profile(&self, on: bool) {
         self.profiler
             .replace((on && self.only.is_none()).then(Profiler::begin));
         for runner in self.runners().iter().filter_map(|r| node(r.node)) {
@@ -80,7 +85,7 @@ impl Inspector {
     }
 }
 
-/// `None` for the library's own scheduler, which has no node.
+/// The library's own runner has no node.
 fn node(runner: InstanceId) -> Option<Gd<CoroutineRunner>> {
     Gd::try_from_instance_id(runner).ok()
 }

@@ -5,29 +5,31 @@ use std::collections::HashMap;
 use godot::classes::control::SizeFlags;
 use godot::classes::text_server::AutowrapMode;
 use godot::classes::tree::SelectMode;
-use godot::classes::{Tree, TreeItem};
+use godot::classes::{SplitContainer, Tree, TreeItem};
 use godot::global::HorizontalAlignment;
 use godot::prelude::*;
 
-use super::protocol::{Row, script_line};
+use super::protocol::{Link, Query, Row, script_line};
+use super::toolbar::add;
+use super::view::Next;
 use crate::runner::details::Trouble;
 
 pub struct Heading {
     pub title: &'static str,
-    /// The least width, in font sizes.
+    /// The column is at least this many font sizes wide.
     pub width: f32,
     pub content: Content,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Content {
-    /// Takes a share of the spare width.
+    /// This and the next three kinds share the spare width.
     Text,
-    /// Likewise, and wraps.
+    /// The text wraps.
     Prose,
-    /// Likewise. It is a file and line, or empty.
+    /// The text is a file and line, or empty.
     Place,
-    /// Likewise. It names the row's owner.
+    /// The text names the row's owner.
     Owner,
     Word,
     Number,
@@ -38,7 +40,7 @@ pub struct Colors {
     pub warning: Color,
     pub error: Color,
     pub link: Color,
-    /// Without one, a click on a place or an owner does nothing.
+    /// Without an editor, a click on a place or an owner does nothing.
     pub has_editor: bool,
 }
 
@@ -46,15 +48,20 @@ pub struct List {
     pub tree: Gd<Tree>,
     headings: &'static [Heading],
     shown: HashMap<u64, (Gd<TreeItem>, Row)>,
-    /// What the items are painted with.
+    /// The items are painted with these colours.
     colors: Option<Colors>,
 }
 
 impl List {
-    pub fn new(name: &str, headings: &'static [Heading]) -> Self {
-        let mut tree = Tree::new_alloc();
+    pub fn new(
+        parent: &mut Gd<SplitContainer>,
+        name: &str,
+        headings: &'static [Heading],
+        share: f32,
+    ) -> Self {
+        let mut tree = add(parent, Tree::new_alloc());
         tree.set_name(name);
-
+        tree.set_stretch_ratio(share);
         tree.set_column_titles_visible(true);
         tree.set_select_mode(SelectMode::ROW);
         tree.set_hide_root(true);
@@ -73,7 +80,7 @@ impl List {
         list
     }
 
-    /// A row's cells beyond these are left out.
+    /// A row's cells beyond these headings are left out.
     pub fn set_headings(&mut self, headings: &'static [Heading]) {
         if std::mem::replace(&mut self.headings, headings).len() == headings.len() {
             return;
@@ -104,7 +111,7 @@ impl List {
         (text + gaps as f32).max(1.0) as real
     }
 
-    pub fn fit_to_font(&mut self) {
+    fn fit_to_font(&mut self) {
         let size = self.tree.get_theme_font_size("font_size") as f32;
         for (column, heading) in (0..).zip(self.headings) {
             let width = (heading.width * size) as i32;
@@ -112,15 +119,17 @@ impl List {
         }
     }
 
-    pub fn mark_sorted(&mut self, sorted: usize, descending: bool) {
-        for (column, heading) in self.headings.iter().enumerate() {
-            // Godot's default font has no arrows.
-            let title = match (column == sorted, descending) {
-                (false, _) => heading.title.to_owned(),
-                (true, false) => format!("{} ^", heading.title),
-                (true, true) => format!("{} v", heading.title),
+    pub fn mark_sorted(&mut self, query: &Query) {
+        // Godot's default font has no arrows.
+        let arrow = if query.descending { " v" } else { " ^" };
+        for (column, heading) in (0..).zip(self.headings) {
+            let mark = if column == query.sort as i32 {
+                arrow
+            } else {
+                ""
             };
-            self.tree.set_column_title(column as i32, &title);
+            self.tree
+                .set_column_title(column, &format!("{}{mark}", heading.title));
         }
     }
 
@@ -137,35 +146,35 @@ impl List {
         }
     }
 
-    /// The last file and line in the selected row.
-    pub fn selected_place(&self) -> Option<String> {
-        let cells = self.selected()?.cells.iter().zip(self.headings);
-        let mut places =
-            cells.filter(|(text, it)| it.content == Content::Place && !text.is_empty());
-        places.next_back().map(|(text, _)| text.clone())
+    /// A double click opens the last file and line in the selected row.
+    pub fn activate(&self) -> Next {
+        let cells = self.selected().into_iter().flat_map(|row| &row.cells);
+        let is_place =
+            |(text, it): &(&String, &Heading)| it.content == Content::Place && !text.is_empty();
+        let place = cells.zip(self.headings).filter(is_place).last();
+        place.map_or(Next::Nothing, |(text, _)| follow(text, 0))
     }
 
-    /// The file and line in the cell whose click has selected the row.
-    pub fn clicked_place(&self) -> Option<String> {
-        let (row, column) = self.clicked(Content::Place)?;
-        row.cells.get(column).cloned()
+    /// A click follows the file and line or the owner in the cell that was clicked.
+    pub fn click(&self) -> Next {
+        let column = self.tree.get_selected_column() as usize;
+        match (self.selected(), self.clicked_content()) {
+            (Some(row), Some(Content::Place)) => follow(&row.cells[column], 0),
+            (Some(row), Some(Content::Owner)) => follow("", row.owner),
+            _ => Next::Nothing,
+        }
     }
 
-    /// The owner in that cell.
-    pub fn clicked_owner(&self) -> Option<u64> {
-        Some(self.clicked(Content::Owner)?.0.owner).filter(|&id| id != 0)
-    }
-
-    fn clicked(&self, content: Content) -> Option<(&Row, usize)> {
+    pub fn clicked_content(&self) -> Option<Content> {
         let column = usize::try_from(self.tree.get_selected_column()).ok()?;
-        let row = self.selected()?;
-        (self.headings.get(column)?.content == content).then_some((row, column))
+        Some(self.headings.get(column)?.content)
     }
 
     pub fn show(&mut self, rows: Vec<Row>, colors: Colors) {
         let Some(root) = self.tree.get_root() else {
             return;
         };
+        self.fit_to_font();
         let repaint = self.colors.replace(colors) != Some(colors);
         let selected = self.selected().map(|row| row.id);
         let mut old = std::mem::take(&mut self.shown);
@@ -211,7 +220,7 @@ impl List {
         };
         for (index, (text, heading)) in row.cells.iter().zip(self.headings).enumerate() {
             let same = |was: &Row| {
-                (was.trouble, was.link, was.owner) == (row.trouble, row.link, row.owner)
+                (was.trouble, was.leads_to, was.owner) == (row.trouble, row.leads_to, row.owner)
                     && was.cells.get(index) == Some(text)
             };
             if was.is_some_and(same) {
@@ -231,7 +240,7 @@ impl List {
             let is_link = match heading.content {
                 Content::Place => colors.has_editor && script_line(text).is_some(),
                 Content::Owner => colors.has_editor && row.owner != 0,
-                _ => row.link != 0,
+                _ => row.leads_to != 0,
             };
             let link = is_link.then_some(colors.link);
             match link.or(of_trouble) {
@@ -249,6 +258,11 @@ impl Heading {
             _ => HorizontalAlignment::LEFT,
         }
     }
+}
+
+fn follow(place: &str, object: u64) -> Next {
+    let place = place.to_owned();
+    Next::Follow(Link { place, object })
 }
 
 /// A row whose parent is not listed goes to the top level, under 0.

@@ -5,7 +5,6 @@
 
 mod details;
 mod editor;
-mod failures;
 mod fit;
 mod inspector;
 mod list;
@@ -15,6 +14,7 @@ mod performance;
 mod protocol;
 mod remote;
 mod snapshot;
+mod toolbar;
 mod view;
 mod wire;
 
@@ -26,9 +26,9 @@ use crate::raw::layer;
 
 #[derive(Default)]
 struct State {
-    /// While someone reads the Performance monitors.
+    /// There is a meter while someone reads the Performance monitors.
     meter: RefCell<Option<performance::Meter>>,
-    /// In a game that has a debugger.
+    /// This inspector answers the editor, in a game that has a debugger.
     remote: RefCell<Option<Rc<inspector::Inspector>>>,
 }
 
@@ -42,7 +42,7 @@ pub fn close() {
     STATE.close();
 }
 
-/// When a game's main loop begins.
+/// This function is called when a game's main loop begins.
 pub fn connect() {
     performance::register();
     remote::connect();

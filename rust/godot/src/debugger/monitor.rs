@@ -10,13 +10,13 @@ use godot::prelude::*;
 
 use super::fit::Fit;
 use super::inspector::Inspector;
-use super::protocol::{Command, Feed, Query, Snapshot};
+use super::protocol::{Feed, Link, Query, Snapshot};
 use super::remote;
 use super::view::CoroutineView;
 use crate::api::CoroutineRunner;
 use crate::engine::report;
 
-/// The least room between the panel's edge and what it holds, in pixels.
+/// At least this many pixels lie between the panel's edge and the view.
 const PADDING: f32 = 6.0;
 
 /// A control that lists a game's coroutines, as the editor's Debugger does.
@@ -26,7 +26,7 @@ pub struct CoroutineMonitor {
     #[export]
     #[var(get, set)]
     runner: PhantomVar<Option<Gd<CoroutineRunner>>>,
-    /// An id, because the runner may be freed first.
+    /// The runner is known by its id, because it may be freed before the monitor.
     watched: Option<InstanceId>,
     fit: Rc<Fit>,
     base: Base<PanelContainer>,
@@ -34,13 +34,13 @@ pub struct CoroutineMonitor {
 
 #[godot_api]
 impl CoroutineMonitor {
-    /// The one runner that it watches, unless it watches all or that one has been freed.
+    /// Gives the one runner that the monitor watches, unless it watches all or that runner is freed.
     #[func]
     pub fn get_runner(&self) -> Option<Gd<CoroutineRunner>> {
         Gd::try_from_instance_id(self.watched?).ok()
     }
 
-    /// Makes it watch one runner, or all.
+    /// Makes the monitor watch one runner, or all.
     #[func]
     pub fn set_runner(&mut self, runner: Option<Gd<CoroutineRunner>>) {
         self.watched = runner.map(|runner| runner.instance_id_unchecked());
@@ -58,7 +58,7 @@ impl CoroutineMonitor {
             .find_map(|child| child.try_cast().ok())
     }
 
-    /// Adds what the theme's panel lacks. That of the default theme has no margins.
+    /// Adds the margins that the theme's panel lacks. The default theme's panel has none.
     fn pad(&self, mut view: Gd<CoroutineView>) {
         let panel = self.base().get_theme_stylebox("panel");
         for (side, name) in [
@@ -73,7 +73,7 @@ impl CoroutineMonitor {
     }
 
     fn rebuild(&mut self) {
-        // An engine that was built with `disable_advanced_gui` has none.
+        // An engine that was built with `disable_advanced_gui` has no Tree.
         if !ClassDb::singleton().class_exists("Tree") {
             return report::error("CoroutineMonitor: this build of Godot lacks the class Tree");
         }
@@ -83,7 +83,7 @@ impl CoroutineMonitor {
         let old = self.view();
         let mut base = self.base_mut();
         if let Some(mut old) = old {
-            // It may be on the call stack, stopping a coroutine.
+            // The old view may be on the call stack, stopping a coroutine.
             base.remove_child(&old);
             old.queue_free();
         }
@@ -101,7 +101,9 @@ impl IPanelContainer for CoroutineMonitor {
             ContainerNotification::ENTER_TREE if self.view().is_none() => self.rebuild(),
             ContainerNotification::EXTENSION_RELOADED if self.view().is_some() => self.rebuild(),
             ContainerNotification::THEME_CHANGED => {
-                self.view().into_iter().for_each(|it| self.pad(it))
+                if let Some(view) = self.view() {
+                    self.pad(view);
+                }
             }
             _ => {}
         }
@@ -109,19 +111,15 @@ impl IPanelContainer for CoroutineMonitor {
 }
 
 impl Feed for Inspector {
-    fn ask(&self, query: &Query, command: Option<Command>) -> Option<Snapshot> {
-        Some(self.answer(query, command))
+    fn ask(&self, query: &Query) -> Option<Snapshot> {
+        Some(self.answer(query))
     }
 
     fn has_editor(&self) -> bool {
         remote::is_connected()
     }
 
-    fn select_object(&self, id: u64) {
-        remote::select_object(id);
-    }
-
-    fn open_script(&self, file: &str, line: i32) {
-        remote::open_script(file, line);
+    fn follow(&self, link: &Link) {
+        remote::follow(link);
     }
 }

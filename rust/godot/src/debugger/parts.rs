@@ -1,27 +1,23 @@
-//! The controls of a view, and how they show a snapshot.
+//! The controls of a view: how they show a snapshot, and what a user can do with them.
 
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use godot::classes::control::{FocusMode, SizeFlags};
-use godot::classes::object::ConnectFlags;
-use godot::classes::text_server::OverrunBehavior;
-use godot::classes::{
-    Button, CheckButton, Control, HFlowContainer, Label, LineEdit, SplitContainer, VBoxContainer,
-};
+use godot::classes::control::SizeFlags;
+use godot::classes::{HFlowContainer, SplitContainer, VBoxContainer};
 use godot::prelude::*;
 
 use super::list::{Colors, Content, Heading, List};
-use super::protocol::{Column, Feed, MAX_ROWS, Query, Row, Snapshot};
+use super::protocol::{Column, Command, Feed, MAX_ROWS, Query, Row, Snapshot};
+use super::toolbar::{LEAST_WIDTH, Toolbar, add};
+use super::view::{Handler, Next, REFRESH};
 
 const SHORTEST_REST: Duration = Duration::from_millis(250);
-/// The rest after a snapshot, in multiples of its cost: looking takes a twentieth of a game's time.
+/// A snapshot is followed by a rest of this many times its cost, which bounds what looking costs.
 const REST_PER_COST: u32 = 20;
 
-/// In rows. A view that is lower, and wide, has the details beside the list and not below it.
+/// A wide view that is lower than this many rows has the details beside the list, not below it.
 const LOW: real = 13.0;
-/// In pixels.
-const LEAST_WIDTH: real = 160.0;
 
 const fn heading(title: &'static str, width: f32, content: Content) -> Heading {
     Heading {
@@ -31,7 +27,7 @@ const fn heading(title: &'static str, width: f32, content: Content) -> Heading {
     }
 }
 
-/// In the order of [`Column::ALL`].
+/// These headings are in the order of [`Column`].
 const LIVE: &[Heading] = &[
     heading("Name", 10.0, Content::Text),
     heading("ID", 3.8, Content::Word),
@@ -60,115 +56,35 @@ const DETAILS: &[Heading] = &[
 
 pub struct Parts {
     pub feed: Rc<dyn Feed>,
-    pub query: Query,
-    /// What the user has set the switch to. Until then, rows fold when they do not fit.
-    pub fold: Option<bool>,
-    /// When to ask next.
+    query: Query,
+    /// Until the user has set the switch to this, rows fold when they do not fit.
+    fold: Option<bool>,
+    /// The view asks for the next snapshot at this time.
     pub due: Instant,
-    /// Of the latest snapshot.
-    pub cost: Duration,
-    pub live: List,
-    pub details: List,
+    /// The latest snapshot took this long to make and to show.
+    cost: Duration,
+    bar: Toolbar,
+    live: List,
+    details: List,
     failed: List,
-    /// Holds the list and `lower`.
+    /// This container holds the live list and `lower`.
     split: Gd<SplitContainer>,
-    /// Holds the details and the failures.
+    /// This container holds the details and the failures.
     lower: Gd<SplitContainer>,
-    folded: Gd<Button>,
-    pause: Gd<Button>,
-    resume: Gd<Button>,
-    stop: Gd<Button>,
-    clear: Gd<Button>,
-    profile: Gd<Button>,
-    summary: Gd<Label>,
 }
 
 impl Parts {
-    pub fn build(mut target: Gd<Node>, feed: Rc<dyn Feed>) -> Self {
-        let mut view = VBoxContainer::new_alloc();
-        view.set_custom_minimum_size(Vector2::new(LEAST_WIDTH, 0.0));
-        target.add_child(&view);
-        // Deferred, because a tree emits while it is updated, and must not be changed in a click.
-        let connect = |from: &Gd<Control>, signal: &str, method: &str, bound: &[Variant]| {
-            let callable = target.callable(method).bind(bound);
-            from.clone()
-                .connect_flags(signal, &callable, ConnectFlags::DEFERRED);
-        };
-        let mut bar = HFlowContainer::new_alloc();
-        view.add_child(&bar);
-
-        let mut filter = LineEdit::new_alloc();
-        filter.set_name("Filter");
-        filter.set_placeholder("Filter");
-        filter
-            .set_tooltip_text("Words to find in the name, ID, owner, state, wait, files or tags.");
-        filter.set_clear_button_enabled(true);
-        filter.set_h_size_flags(SizeFlags::EXPAND_FILL);
-        bar.add_child(&filter);
-        connect(&filter.upcast(), "text_changed", "_on_filter", &[]);
-
-        let mut add = |mut button: Gd<Button>, text: &str, signal: &str, method: &str| {
-            button.set_name(text);
-            button.set_text(text);
-            // With the focus, it would take the game's space bar.
-            button.set_focus_mode(FocusMode::ACCESSIBILITY);
-            bar.add_child(&button);
-            connect(&button.clone().upcast(), signal, method, &[]);
-            button
-        };
-        let mut push = |text, method| add(Button::new_alloc(), text, "pressed", method);
-        let pause = push("Pause", "_on_pause");
-        let resume = push("Resume", "_on_resume");
-        let stop = push("Stop", "_on_stop");
-        let clear = push("Clear Failures", "_on_clear");
-        let mut switch =
-            |text, method| add(CheckButton::new_alloc().upcast(), text, "toggled", method);
-        let mut folded = switch("Fold", "_on_fold");
-        folded.set_tooltip_text("Show coroutines that are alike as one row. Until you use this switch, that happens when they do not fit.");
-        let mut profile = switch("Profile", "_on_profile");
-        profile.set_tooltip_text("Record CPU time, and where coroutines are started from now on.");
-
-        let mut split = SplitContainer::new_alloc();
+    pub fn build(mut view: Gd<Node>, feed: Rc<dyn Feed>) -> Self {
+        let mut column = add(&mut view, VBoxContainer::new_alloc());
+        column.set_custom_minimum_size(Vector2::new(LEAST_WIDTH, 0.0));
+        let mut bar = add(&mut column, HFlowContainer::new_alloc());
+        let mut split = add(&mut column, SplitContainer::new_alloc());
         split.set_vertical(true);
         split.set_v_size_flags(SizeFlags::EXPAND_FILL);
-        view.add_child(&split);
-        let (mut live, failed) = (List::new("Live", LIVE), List::new("Failures", FAILED));
-        for (list, is_failed) in [(&live, false), (&failed, true)] {
-            let (tree, which) = (list.tree.clone().upcast(), [is_failed.to_variant()]);
-            connect(&tree, "item_mouse_selected", "_on_clicked", &which);
-            connect(&tree, "item_selected", "_on_selected", &which);
-            connect(&tree, "item_activated", "_on_activated", &which);
-        }
-        let mut details = List::new("Details", DETAILS);
-        let mut lower = SplitContainer::new_alloc();
+        let live = List::new(&mut split, "Live", LIVE, 1.7);
+        let mut lower = add(&mut split, SplitContainer::new_alloc());
         lower.set_h_size_flags(SizeFlags::EXPAND_FILL);
         lower.set_v_size_flags(SizeFlags::EXPAND_FILL);
-        lower.add_child(&details.tree);
-        lower.add_child(&failed.tree);
-        failed.tree.clone().set_stretch_ratio(1.2);
-        live.tree.set_stretch_ratio(1.7);
-        split.add_child(&live.tree);
-        split.add_child(&lower);
-        lower.hide();
-        details.tree.hide();
-        details.tree.set_allow_reselect(true);
-        connect(
-            &details.tree.clone().upcast(),
-            "item_mouse_selected",
-            "_on_detail_clicked",
-            &[],
-        );
-        live.mark_sorted(Column::default().index(), false);
-        let tree = live.tree.clone().upcast();
-        connect(&tree, "column_title_clicked", "_on_title", &[]);
-
-        let mut summary = Label::new_alloc();
-        summary.set_name("Summary");
-        summary.set_text_overrun_behavior(OverrunBehavior::TRIM_ELLIPSIS);
-        summary.set_h_size_flags(SizeFlags::EXPAND_FILL);
-        summary.set_custom_minimum_size(Vector2::new(LEAST_WIDTH, 0.0));
-        bar.add_child(&summary);
-
         let mut parts = Self {
             feed,
             query: Query::default(),
@@ -176,34 +92,126 @@ impl Parts {
             due: Instant::now(),
             cost: Duration::ZERO,
             live,
-            details,
-            failed,
+            details: List::new(&mut lower, "Details", DETAILS, 1.0),
+            failed: List::new(&mut lower, "Failures", FAILED, 1.2),
             split,
             lower,
-            folded,
-            pause,
-            resume,
-            stop,
-            clear,
-            profile,
-            summary,
+            bar: Toolbar::new(&mut bar),
         };
+        parts.details.tree.set_allow_reselect(true);
+        parts.lower.hide();
+        parts.details.tree.hide();
+        parts.live.mark_sorted(&parts.query);
         parts.show_failures(false);
-        parts.update_buttons();
+        parts.bar.enable_for(None);
         parts
     }
 
-    pub fn list(&self, failed: bool) -> &List {
-        if failed { &self.failed } else { &self.live }
+    /// Says what each signal of the controls does.
+    pub fn handlers(&self) -> Vec<(Signal, Handler)> {
+        fn on<T: GodotClass>(control: &Gd<T>, signal: &str, then: Handler) -> (Signal, Handler) {
+            (Signal::from_object_signal(control, signal), then)
+        }
+        let (bar, live, failed) = (&self.bar, &self.live.tree, &self.failed.tree);
+        vec![
+            on(&bar.filter, "text_changed", Self::on_filter),
+            on(&bar.pause, "pressed", |_, _| Next::Ask(Command::Pause)),
+            on(&bar.resume, "pressed", |_, _| Next::Ask(Command::Resume)),
+            on(&bar.stop, "pressed", |_, _| Next::Ask(Command::Stop)),
+            on(&bar.clear, "pressed", |_, _| {
+                Next::Ask(Command::ClearFailures)
+            }),
+            on(&bar.fold, "toggled", Self::on_fold),
+            on(&bar.profile, "toggled", Self::on_profile),
+            on(live, "column_title_clicked", Self::on_title),
+            on(live, "item_selected", |it, _| it.follow_selection(false)),
+            on(live, "item_mouse_selected", |it, _| it.live.click()),
+            on(live, "item_activated", |it, _| it.live.activate()),
+            on(failed, "item_selected", |it, _| it.follow_selection(true)),
+            on(failed, "item_mouse_selected", |it, _| it.failed.click()),
+            on(failed, "item_activated", |it, _| it.failed.activate()),
+            on(&self.details.tree, "item_mouse_selected", Self::on_detail),
+        ]
     }
 
-    pub fn next_query(&self) -> Query {
+    pub fn on_frame(&mut self, _: &Variant) -> Next {
+        if self.due <= Instant::now() {
+            REFRESH
+        } else {
+            Next::Nothing
+        }
+    }
+
+    fn on_filter(&mut self, text: &Variant) -> Next {
+        (self.query.filter, self.query.pinned) = (text.to_string(), false);
+        // Where snapshots are slow, one snapshot serves several keystrokes.
+        self.due = Instant::now() + self.cost * 4;
+        Next::Nothing
+    }
+
+    fn on_fold(&mut self, on: &Variant) -> Next {
+        self.fold = Some(on.booleanize());
+        REFRESH
+    }
+
+    fn on_profile(&mut self, on: &Variant) -> Next {
+        Next::Ask(if on.booleanize() {
+            Command::BeginProfiling
+        } else {
+            Command::EndProfiling
+        })
+    }
+
+    fn on_title(&mut self, column: &Variant) -> Next {
+        let column = column.try_to().unwrap_or_default();
+        self.query.descending = if column == self.query.sort {
+            !self.query.descending
+        } else {
+            // A user looks for the largest value of a measurement.
+            matches!(column, Column::Waited | Column::Steps | Column::Cpu)
+        };
+        self.query.sort = column;
+        self.live.mark_sorted(&self.query);
+        REFRESH
+    }
+
+    /// A click on a detail that names another coroutine selects that one, unless it is on the line.
+    fn on_detail(&mut self, _: &Variant) -> Next {
+        let other = self.details.selected().map_or(0, |row| row.leads_to);
+        if other == 0 || self.details.clicked_content() == Some(Content::Place) {
+            return self.details.activate();
+        }
+        (self.query.selected, self.query.pinned) = (other, true);
+        self.details.tree.deselect_all();
+        REFRESH
+    }
+
+    /// The details belong to one row of either list, so the other list loses its selection.
+    fn follow_selection(&mut self, failed: bool) -> Next {
+        if failed && self.failed.selected().is_some() {
+            self.live.tree.deselect_all();
+        } else if !failed && self.live.selected().is_some() {
+            self.failed.tree.deselect_all();
+        }
+        self.bar.enable_for(self.live.selected());
+        let selected = self.live.selected().map_or(0, |row| row.id);
+        let changed = std::mem::replace(&mut self.query.selected, selected) != selected;
+        self.query.pinned &= !changed;
+        if changed || failed {
+            REFRESH
+        } else {
+            Next::Nothing
+        }
+    }
+
+    pub fn next_query(&self, command: Command) -> Query {
         // One row holds the titles.
         let fitting = (self.height_in_rows() - 1.0).clamp(1.0, MAX_ROWS as real) as u64;
         let fold_above = self
             .fold
             .map_or(fitting, |on| if on { 0 } else { u64::MAX });
         Query {
+            command,
             fold_above,
             ..self.query.clone()
         }
@@ -220,7 +228,7 @@ impl Parts {
             self.split.set_vertical(!beside);
             self.lower.set_vertical(beside);
         }
-        // The editor's panel grows by as much as it takes to show both.
+        // The editor's panel grows by as much as it takes to show both lists.
         let stacked = beside && self.details.tree.is_visible() && self.failed.tree.is_visible();
         let row = if stacked { self.live.row_height() } else { 0.0 };
         for (list, rows) in [(&mut self.details, 6.5), (&mut self.failed, 4.5)] {
@@ -231,31 +239,17 @@ impl Parts {
 
     /// The last columns are left out while only profiling could fill them.
     fn choose_columns(&mut self, snapshot: &Snapshot) {
-        let plain = Column::Cpu.index();
+        let plain = Column::Cpu as usize;
         let is_profiled = |row: &Row| row.cells.iter().skip(plain).any(|it| !it.is_empty());
         let all = snapshot.profiling || snapshot.rows.iter().any(is_profiled);
         self.live
             .set_headings(if all { LIVE } else { &LIVE[..plain] });
-        self.live
-            .mark_sorted(self.query.sort.index(), self.query.descending);
-    }
-
-    pub fn sort_by(&mut self, column: Column) {
-        // Of a measurement, the largest is what one looks for.
-        self.query.descending = match column == self.query.sort {
-            true => !self.query.descending,
-            false => matches!(column, Column::Waited | Column::Steps | Column::Cpu),
-        };
-        self.query.sort = column;
-        self.live.mark_sorted(column.index(), self.query.descending);
+        self.live.mark_sorted(&self.query);
     }
 
     pub fn show(&mut self, snapshot: Snapshot) {
         let began = Instant::now();
-        self.summary.set_text(&summarize(&snapshot));
-        self.profile.set_pressed_no_signal(snapshot.profiling);
-        self.folded
-            .set_pressed_no_signal(self.fold.unwrap_or(snapshot.folded));
+        self.bar.show(&snapshot, self.fold);
         self.show_failures(!snapshot.failures.is_empty());
         self.choose_columns(&snapshot);
         let colors = Colors {
@@ -264,7 +258,6 @@ impl Parts {
             link: self.color("accent_color", Color::LIGHT_SKY_BLUE),
             has_editor: self.feed.has_editor(),
         };
-        self.live.fit_to_font();
         self.live.show(snapshot.rows, colors);
         if self.query.pinned && self.live.selected().map(|it| it.id) != Some(self.query.selected) {
             self.live.select(self.query.selected);
@@ -272,14 +265,13 @@ impl Parts {
         let is_failure = |row: &Row| row.parent == 0;
         let (failures, mut calls): (Vec<_>, _) =
             snapshot.failures.into_iter().partition(is_failure);
-        self.failed.fit_to_font();
         self.failed.show(failures, colors);
         let failure = self.failed.selected().map(|row| row.id);
         calls.retain(|row| Some(row.parent) == failure);
         self.show_details([snapshot.details, calls].concat(), colors);
         self.arrange();
-        self.update_buttons();
-        self.cost = snapshot.cost + began.elapsed();
+        self.bar.enable_for(self.live.selected());
+        self.cost = Duration::from_secs_f64(snapshot.cost) + began.elapsed();
         self.due = Instant::now() + SHORTEST_REST.max(self.cost * REST_PER_COST);
     }
 
@@ -287,71 +279,20 @@ impl Parts {
         self.lower
             .set_visible(!rows.is_empty() || self.failed.tree.is_visible());
         self.details.tree.set_visible(!rows.is_empty());
-        self.details.fit_to_font();
         self.details.show(rows, colors);
-    }
-
-    /// The details are of one row, of either list. True if that is another one now.
-    pub fn follow_selection(&mut self, failed: bool) -> bool {
-        if self.list(failed).selected().is_some() {
-            self.list(!failed).tree.clone().deselect_all();
-        }
-        self.update_buttons();
-        let selected = self.live.selected().map_or(0, |row| row.id);
-        let changed = std::mem::replace(&mut self.query.selected, selected) != selected;
-        self.query.pinned &= !changed;
-        changed || failed
-    }
-
-    /// True if the click in the details was on another coroutine, which is selected from now on.
-    pub fn follow_link(&mut self) -> bool {
-        let link = self.details.selected().map_or(0, |row| row.link);
-        let follows = link != 0 && self.details.clicked_place().is_none();
-        if follows {
-            (self.query.selected, self.query.pinned) = (link, true);
-            self.details.tree.deselect_all();
-        }
-        follows
     }
 
     /// The editor's theme has these colours; a game's has not.
     fn color(&self, name: &str, otherwise: Color) -> Color {
-        let label = &self.summary;
-        match label.has_theme_color_ex(name).theme_type("Editor").done() {
-            true => label.get_theme_color_ex(name).theme_type("Editor").done(),
-            false => otherwise,
+        let (split, editor) = (&self.split, "Editor");
+        if split.has_theme_color_ex(name).theme_type(editor).done() {
+            return split.get_theme_color_ex(name).theme_type(editor).done();
         }
+        otherwise
     }
 
     fn show_failures(&mut self, any: bool) {
         self.failed.tree.set_visible(any);
-        self.clear.set_visible(any);
+        self.bar.clear.set_visible(any);
     }
-
-    fn update_buttons(&mut self) {
-        let paused = self.live.selected().map(|row| row.paused);
-        self.pause.set_disabled(paused != Some(false));
-        self.resume.set_disabled(paused != Some(true));
-        self.stop.set_disabled(paused.is_none());
-    }
-}
-
-fn summarize(snapshot: &Snapshot) -> String {
-    if snapshot.no_game {
-        return "Run the project to see its coroutines.".to_owned();
-    }
-    let (total, matching, shown) = (snapshot.total, snapshot.matching, snapshot.shown);
-    let noun = if total == 1 {
-        "coroutine"
-    } else {
-        "coroutines"
-    };
-    let mut text = match matching == total {
-        true => format!("{total} {noun}"),
-        false => format!("{matching} of {total} {noun}"),
-    };
-    if shown < matching {
-        text += &format!(", the first {shown} shown");
-    }
-    text
 }

@@ -45,7 +45,7 @@ fn count() -> i64 {
     runners.iter().map(|r| r.scheduler.count() as i64).sum()
 }
 
-/// Over the frames between two readings.
+/// A mean is taken over the frames between two readings.
 #[derive(Default)]
 struct Mean {
     sum: f64,
@@ -70,7 +70,7 @@ impl Mean {
 
 pub(super) struct Meter {
     read_at: Instant,
-    /// Each runner's total at the previous frame; `None` until there has been one.
+    /// This map has each runner's steps up to the previous frame, once there has been a frame.
     totals: Option<FxHashMap<InstanceId, u64>>,
     steps: Mean,
     msec: Mean,

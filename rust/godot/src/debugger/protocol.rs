@@ -1,17 +1,20 @@
-//! What a view asks, and what it is told.
+//! What a view asks, and what the view is told.
 
-use std::time::Duration;
+use godot::prelude::*;
 
+use super::wire::{Wire, message};
 use crate::runner::details::Trouble;
 
 /// More rows would be too slow to lay out in a game, and too many to read.
 pub const MAX_ROWS: usize = 200;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+/// The columns are in the order of a row's cells. The name is first, because the tree indents it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, GodotConvert)]
+#[godot(via = i64)]
 pub enum Column {
+    Name,
     #[default]
     Id,
-    Name,
     Owner,
     State,
     WaitingOn,
@@ -22,102 +25,95 @@ pub enum Column {
     StartedAt,
 }
 
-impl Column {
-    /// In the order of a row's cells. The name comes first, because the tree indents that cell.
-    pub const ALL: [Self; 10] = [
-        Self::Name,
-        Self::Id,
-        Self::Owner,
-        Self::State,
-        Self::WaitingOn,
-        Self::WaitingAt,
-        Self::Waited,
-        Self::Steps,
-        Self::Cpu,
-        Self::StartedAt,
-    ];
-
-    pub fn at(index: i64) -> Option<Self> {
-        Self::ALL.get(usize::try_from(index).ok()?).copied()
-    }
-
-    pub fn index(self) -> usize {
-        let index = Self::ALL.iter().position(|&column| column == self);
-        index.expect("every column is listed")
-    }
-}
-
-/// Which coroutines to list, and in what order.
-#[derive(Clone, Default)]
-pub struct Query {
-    pub filter: String,
-    pub sort: Column,
-    pub descending: bool,
-    /// Coroutines that are alike share a row if more than this many match.
-    pub fold_above: u64,
-    /// The one to give the details of, or 0.
-    pub selected: u64,
-    /// Whether that one gets a row in any case, because a link has led to it.
-    pub pinned: bool,
-}
-
-#[derive(Clone, Copy)]
+/// The game carries out a query's command before it answers. A pause, a resume and a stop are for
+/// the selected coroutine.
+#[derive(Clone, Copy, Default, PartialEq, Eq, GodotConvert)]
+#[godot(via = i64)]
 pub enum Command {
-    Pause(u64),
-    Resume(u64),
-    Stop(u64),
-    Profile(bool),
+    #[default]
+    None,
+    Pause,
+    Resume,
+    Stop,
+    BeginProfiling,
+    EndProfiling,
     ClearFailures,
 }
 
-/// A live coroutine, a failure or a detail of either, as text.
-#[derive(Clone, Default)]
-pub struct Row {
-    pub id: u64,
-    /// 0 if it has none.
-    pub parent: u64,
-    pub paused: bool,
-    pub trouble: Trouble,
-    /// The instance id of the coroutine's owner, or 0.
-    pub owner: u64,
-    /// Shown after the first cell.
-    pub suffix: String,
-    /// The coroutine that a click leads to, or 0.
-    pub link: u64,
-    pub cells: Vec<String>,
+message! {
+    /// A query says which coroutines to list, and in what order.
+    struct Query {
+        command: Command,
+        filter: String,
+        sort: Column,
+        descending: bool,
+        /// Coroutines that are alike share a row if more than this many match.
+        fold_above: u64,
+        /// The snapshot has the details of the coroutine with this id, unless the id is 0.
+        selected: u64,
+        /// The selected coroutine gets a row in any case, because a click in the details led to it.
+        pinned: bool,
+    }
 }
 
-#[derive(Clone, Default)]
-pub struct Snapshot {
-    /// The first of those that match, in order.
-    pub rows: Vec<Row>,
-    /// Of the selected coroutine.
-    pub details: Vec<Row>,
-    /// The latest first, each followed by its details.
-    pub failures: Vec<Row>,
-    pub total: u64,
-    pub matching: u64,
-    /// How many coroutines the rows stand for.
-    pub shown: u64,
-    pub folded: bool,
-    pub profiling: bool,
-    /// How long the game took to make it.
-    pub cost: Duration,
-    /// The editor has made it up, because no game is running.
-    pub no_game: bool,
+message! {
+    /// A row is the text of a live coroutine, of a failure, or of a detail of either.
+    struct Row {
+        id: u64,
+        /// A row at the top level has the parent 0.
+        parent: u64,
+        paused: bool,
+        trouble: Trouble,
+        /// This is the instance id of the coroutine's owner, or 0.
+        owner: u64,
+        /// The suffix is shown after the first cell.
+        suffix: String,
+        /// A click on the row selects the coroutine with this id, unless the id is 0.
+        leads_to: u64,
+        cells: Vec<String>,
+    }
 }
 
-/// The game, as a view reaches it.
+message! {
+    struct Snapshot {
+        /// These are the first rows that match the query, in its order.
+        rows: Vec<Row>,
+        /// These rows describe the selected coroutine.
+        details: Vec<Row>,
+        /// The latest failure comes first, and each is followed by its details.
+        failures: Vec<Row>,
+        total: u64,
+        matching: u64,
+        /// The rows stand for this many coroutines.
+        shown: u64,
+        folded: bool,
+        profiling: bool,
+        /// The game took this many seconds to make the snapshot.
+        cost: f64,
+        /// The editor has made the snapshot up, because no game is running.
+        no_game: bool,
+    }
+}
+
+message! {
+    /// A link says what the editor has to show after a click.
+    struct Link {
+        /// The editor opens this file and line, if they are a script's.
+        place: String,
+        /// The editor selects the game's object with this instance id, unless the id is 0.
+        object: u64,
+    }
+}
+
+/// A view reaches the game and the editor through its feed.
 pub trait Feed {
-    /// Carries out the command. The snapshot is returned, or given to the view later.
-    fn ask(&self, query: &Query, command: Option<Command>) -> Option<Snapshot>;
+    /// The snapshot is returned, or given to the view later.
+    fn ask(&self, query: &Query) -> Option<Snapshot>;
     fn has_editor(&self) -> bool;
-    /// Has the editor select an object of the game.
-    fn select_object(&self, id: u64);
-    fn open_script(&self, file: &str, line: i32);
+    fn follow(&self, link: &Link);
 }
 
-/// The file and line of a place in a script, which the editor can open.
+/// Splits a place into its file and line, if the place is in a script that the editor can open.
 pub fn script_line(place: &str) -> Option<(&str, i32)> {
     let (file, line) = place.rsplit_once(':')?;
     Some((file, line.parse().ok()?)).filter(|_| file.starts_with("res://"))

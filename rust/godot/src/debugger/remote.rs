@@ -5,9 +5,10 @@ use std::rc::Rc;
 use godot::classes::{EngineDebugger, Os};
 use godot::prelude::*;
 
+use super::STATE;
 use super::inspector::Inspector;
-use super::protocol::{Command, Query};
-use super::{STATE, wire};
+use super::protocol::{Command, Link, Query};
+use super::wire::{self, Wire};
 use crate::engine::frame::{self, Moment};
 use crate::raw;
 
@@ -24,7 +25,7 @@ pub fn connect() {
     let inspector = Rc::new(Inspector::new(None));
     STATE.get().remote.replace(Some(inspector.clone()));
     if Os::singleton().has_environment(wire::PROFILE_VARIABLE) {
-        inspector.run(Command::Profile(true));
+        inspector.profile(true);
     }
 }
 
@@ -38,35 +39,30 @@ pub fn is_connected() -> bool {
     inspector().is_some()
 }
 
-pub fn open_script(file: &str, line: i32) {
+pub fn follow(link: &Link) {
     if is_connected() {
-        EngineDebugger::singleton().send_message(wire::OPEN, &wire::write_open(file, line));
-    }
-}
-
-pub fn select_object(id: u64) {
-    if is_connected() {
-        EngineDebugger::singleton().send_message(wire::SELECT, &wire::write_select(id));
+        EngineDebugger::singleton().send_message(wire::LINK, &link.to_message());
     }
 }
 
 /// The engine calls this between frames, at a breakpoint, or between any two lines of a script.
 fn receive(args: &[&Variant]) -> Option<Variant> {
-    let fields = args.get(1).and_then(|fields| fields.try_to().ok());
-    let Some((query, command)) = fields.as_ref().and_then(wire::read_ask) else {
+    let data = args.get(1).and_then(|data| data.try_to().ok());
+    let Some(query) = data.as_ref().and_then(Query::from_message) else {
         return Some(false.to_variant());
     };
-    match command {
-        None => answer(&query, None),
+    if query.command == Command::None {
+        answer(&query);
+    } else {
         // Cleanups must not run in the middle of some other function.
-        Some(_) => frame::at(Moment::Deferred, move || answer(&query, command)),
+        frame::at(Moment::Deferred, move || answer(&query));
     }
     Some(true.to_variant())
 }
 
-fn answer(query: &Query, command: Option<Command>) {
+fn answer(query: &Query) {
     if let Some(inspector) = inspector() {
-        let snapshot = wire::write_snapshot(&inspector.answer(query, command));
+        let snapshot = inspector.answer(query).to_message();
         EngineDebugger::singleton().send_message(wire::SNAPSHOT, &snapshot);
     }
 }

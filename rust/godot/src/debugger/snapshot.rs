@@ -1,4 +1,4 @@
-//! Filters, sorts and describes coroutines. It makes no handle and runs no user code.
+//! Filters, sorts and describes coroutines. This module makes no handle and runs no user code.
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
@@ -19,9 +19,10 @@ use crate::runner::folding::{self, Fold};
 /// Fills in the rows, their counts and the details.
 pub fn of(mut coroutines: Vec<Coroutine>, query: &Query) -> Snapshot {
     let (mut describer, total) = (Describer::default(), coroutines.len());
-    let is_selected = |it: &&Coroutine| it.id() == query.selected;
-    let selected = (query.selected != 0).then(|| coroutines.iter().find(is_selected).cloned());
-    let selected = selected.flatten();
+    let selected = coroutines
+        .iter()
+        .find(|it| it.id() == query.selected)
+        .cloned();
     let filter = query.filter.to_lowercase();
     let words: Vec<_> = filter.split_whitespace().collect();
     if !words.is_empty() {
@@ -32,15 +33,12 @@ pub fn of(mut coroutines: Vec<Coroutine>, query: &Query) -> Snapshot {
     }
     let matching = coroutines.len();
     let folded = matching as u64 > query.fold_above;
-    let (mut rows, shown) = match folded {
-        true => describer.folded_rows(coroutines, query),
-        false => {
-            let first = describer.first(coroutines.chunks(1), query);
-            let rows = first
-                .iter()
-                .map(|&at| describer.single_row(&coroutines[at]));
-            (rows.collect(), first.len())
-        }
+    let (mut rows, shown) = if folded {
+        describer.folded_rows(coroutines, query)
+    } else {
+        let first = describer.first(coroutines.chunks(1), query);
+        let row = |&at: &usize| describer.single_row(&coroutines[at]);
+        (first.iter().map(row).collect(), first.len())
     };
     let is_missing = query.pinned && rows.iter().all(|row| row.id != query.selected);
     let missing = selected.iter().filter(|_| is_missing);
@@ -49,7 +47,7 @@ pub fn of(mut coroutines: Vec<Coroutine>, query: &Query) -> Snapshot {
         rows,
         details: selected
             .as_ref()
-            .map(super::details::rows)
+            .map(super::details::of)
             .unwrap_or_default(),
         total: total as u64,
         matching: matching as u64,
@@ -59,7 +57,7 @@ pub fn of(mut coroutines: Vec<Coroutine>, query: &Query) -> Snapshot {
     }
 }
 
-/// By id, the worst of a coroutine and its descendants, which are listed under it.
+/// Finds, by id, the worst trouble of each coroutine and of the descendants listed under it.
 fn troubles(coroutines: &[Coroutine]) -> FxHashMap<u64, Trouble> {
     let mut troubles = FxHashMap::default();
     let all = coroutines.iter().map(|it| (it, Trouble::of(it)));
@@ -75,18 +73,11 @@ fn troubles(coroutines: &[Coroutine]) -> FxHashMap<u64, Trouble> {
     troubles
 }
 
-/// The indices of the smallest keys, in order. Equal keys keep theirs, so that rows stay put.
+/// Gives the indices of the smallest keys, in order. Equal keys keep their order, so rows stay put.
 fn smallest<K: Ord>(keys: impl Iterator<Item = K>) -> Vec<usize> {
-    let mut kept = BinaryHeap::with_capacity(MAX_ROWS);
-    for entry in keys.zip(0..) {
-        if kept.len() < MAX_ROWS {
-            kept.push(entry);
-        } else if let Some(mut largest) = kept.peek_mut().filter(|largest| entry < **largest) {
-            *largest = entry;
-        }
-    }
-    let sorted = kept.into_sorted_vec();
-    sorted.into_iter().map(|(_, index)| index).collect()
+    let mut all: BinaryHeap<_> = keys.zip(0..).map(Reverse).collect();
+    let sorted = std::iter::from_fn(|| all.pop()).take(MAX_ROWS);
+    sorted.map(|Reverse((_, index))| index).collect()
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -99,12 +90,12 @@ enum Key {
 struct Describer {
     /// Neighbours mostly share their owner, and asking the engine for a name is slow.
     last_owner: (Option<InstanceId>, String),
-    /// Of those that come first.
+    /// The coroutines with these troubles come first.
     troubles: FxHashMap<u64, Trouble>,
 }
 
 impl Describer {
-    /// The indices of the groups that get a row, in order.
+    /// Gives the indices of the groups that get a row, in order.
     fn first<'a>(
         &mut self,
         all: impl Iterator<Item = &'a [Coroutine]>,
@@ -117,18 +108,18 @@ impl Describer {
                 self.key(members, query.sort),
             )
         });
-        match query.descending {
-            true => smallest(keys.map(|(trouble, key)| (trouble, Reverse(key)))),
-            false => smallest(keys),
+        if query.descending {
+            return smallest(keys.map(|(trouble, key)| (trouble, Reverse(key))));
         }
+        smallest(keys)
     }
 
-    /// Also tells how many coroutines they stand for.
+    /// Gives the rows, and the number of coroutines that the rows stand for.
     fn folded_rows(&mut self, coroutines: Vec<Coroutine>, query: &Query) -> (Vec<Row>, usize) {
         let (folds, mut shown) = (folding::fold(coroutines), 0);
         let first = self.first(folds.iter().map(|fold| &fold.members[..]), query);
-        // The selected one speaks for its fold, or the selection would be lost.
-        let speaker = |index: usize| {
+        // The selected coroutine stands for its fold, or the selection would be lost.
+        let shown_one = |index: usize| {
             let members = &folds[index].members;
             let selected = members.iter().find(|it| it.id() == query.selected);
             selected.unwrap_or(&members[0])
@@ -137,8 +128,8 @@ impl Describer {
             let Fold { members, parent } = &folds[index];
             shown += members.len();
             Row {
-                parent: parent.map_or(0, |parent| speaker(parent).id()),
-                ..self.row(speaker(index), members)
+                parent: parent.map_or(0, |parent| shown_one(parent).id()),
+                ..self.row(shown_one(index), members)
             }
         };
         (first.into_iter().map(row).collect(), shown)
@@ -178,15 +169,15 @@ impl Describer {
         }
     }
 
-    /// For a column that is no measurement.
+    /// Gives the text of a column that is no measurement, in lower case.
     fn words(&mut self, coroutine: &Coroutine, column: Column) -> String {
         self.text(coroutine, &Totals::default(), column)
             .to_lowercase()
     }
 
-    /// Whether each word is in a tag, the function, or some column that is no measurement.
+    /// Tells whether each word is in a tag, the function, or some column that is no measurement.
     fn matches(&mut self, coroutine: &Coroutine, words: &[&str]) -> bool {
-        /// The cheapest first: a match spares the rest.
+        /// The cheapest column comes first, because a match spares the rest.
         const SEARCHED: [Column; 7] = [
             Column::Name,
             Column::Owner,
@@ -215,31 +206,34 @@ impl Describer {
         }
     }
 
-    fn row(&mut self, speaker: &Coroutine, members: &[Coroutine]) -> Row {
+    fn row(&mut self, shown_one: &Coroutine, members: &[Coroutine]) -> Row {
         let totals = Totals::of(members);
-        let mut cells = Column::ALL.map(|column| one_line(&self.text(speaker, &totals, column)));
-        let owner = owner::id_of(speaker);
+        let columns = (0..).map_while(|index| Column::try_from_godot(index).ok());
+        let mut cells: Vec<_> = columns
+            .map(|it| one_line(&self.text(shown_one, &totals, it)))
+            .collect();
+        let owner = owner::id_of(shown_one);
         if owner.is_some() && members.iter().any(|it| owner::id_of(it) != owner) {
-            cells[Column::Owner.index()] += ", …";
+            cells[Column::Owner as usize] += ", …";
         }
         let count = (members.len() > 1).then(|| format!("×{}", members.len()));
-        let function = details::function(speaker).map(|it| format!("({})", one_line(&it)));
+        let function = details::function(shown_one).map(|it| format!("({})", one_line(&it)));
         Row {
-            id: speaker.id(),
-            paused: speaker.state() == State::Paused,
-            trouble: Trouble::of(speaker),
+            id: shown_one.id(),
+            paused: shown_one.state() == State::Paused,
+            trouble: Trouble::of(shown_one),
             owner: owner.map_or(0, |id| id.to_i64().cast_unsigned()),
             suffix: Vec::from_iter(count.into_iter().chain(function)).join(" "),
-            cells: cells.into(),
+            cells,
             ..Row::default()
         }
     }
 }
 
-/// The measurements of the coroutines that share a row.
+/// These are the measurements of the coroutines that share a row.
 #[derive(Default)]
 struct Totals {
-    /// The longest wait.
+    /// Only the longest wait counts.
     waited: f64,
     steps: u64,
     cpu: Duration,

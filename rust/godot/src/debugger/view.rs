@@ -1,4 +1,4 @@
-//! The control that the monitor and the editor's tab share, and what a user can do in it.
+//! The control that the monitor and the editor's tab share. It passes a user's clicks to its parts.
 
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -10,18 +10,34 @@ use godot::prelude::*;
 
 use super::fit::Fit;
 use super::parts::Parts;
-use super::protocol::{Column, Command, Feed, Snapshot, script_line};
+use super::protocol::{Command, Feed, Link, Snapshot};
+use crate::engine::frame::{self, Moment};
+use crate::raw::{Connection, Event, Hears};
 
-/// When to ask again if no answer has come.
+/// The view asks again if no answer has come in this time.
 const PATIENCE: Duration = Duration::from_secs(5);
+
+/// A handler gets the first argument of a control's signal.
+pub type Handler = fn(&mut Parts, &Variant) -> Next;
+
+/// A handler leaves this to be done once nothing is borrowed. A command runs cleanups, which may
+/// free the view.
+pub enum Next {
+    Nothing,
+    Ask(Command),
+    Follow(Link),
+}
+
+pub const REFRESH: Next = Next::Ask(Command::None);
 
 #[derive(GodotClass)]
 #[class(init, internal, tool, base = MarginContainer)]
 pub struct CoroutineView {
-    /// `None` in a copy, and after a reload of the extension.
+    /// A copy of a view has no parts, and neither has a view after a reload of the extension.
     parts: Option<Parts>,
-    /// In a monitor, which is its parent.
+    /// The view in a monitor fits that monitor, which is its parent, to the window.
     fit: Option<Rc<Fit>>,
+    connections: Vec<Connection>,
     base: Base<MarginContainer>,
 }
 
@@ -32,9 +48,51 @@ impl CoroutineView {
         view.set_process_mode(ProcessMode::ALWAYS);
         view.set_auto_translate_mode(AutoTranslateMode::DISABLED);
         let parts = Parts::build(view.clone().upcast(), feed);
+        let id = view.instance_id();
+        let connect = |(signal, handler)| Self::connect(id, signal, handler);
+        view.bind_mut().connections = parts.handlers().into_iter().map(connect).collect();
         view.bind_mut().parts = Some(parts);
         view.bind_mut().fit = fit;
         view
+    }
+
+    /// Handlers are deferred, because a tree emits while it is updated, and must not change in a click.
+    fn connect(view: InstanceId, signal: Signal, handler: Handler) -> Connection {
+        let hear = move |event| {
+            if let Event::Fired(emission) = event {
+                let argument = emission.as_slice().first().cloned().unwrap_or_default();
+                frame::at(Moment::Deferred, move || {
+                    Self::handle(view, handler, &argument)
+                });
+            }
+        };
+        Connection::new(signal, None, Hears::Lasting, Some(Rc::new(hear)))
+    }
+
+    fn handle(view: InstanceId, handler: Handler, argument: &Variant) {
+        let Ok(mut this) = Gd::<Self>::try_from_instance_id(view) else {
+            return;
+        };
+        let mut bound = this.bind_mut();
+        let Some(parts) = &mut bound.parts else {
+            return;
+        };
+        let feed = parts.feed.clone();
+        match handler(parts, argument) {
+            Next::Nothing => {}
+            Next::Follow(link) => {
+                drop(bound);
+                feed.follow(&link);
+            }
+            Next::Ask(command) => {
+                parts.due = Instant::now() + PATIENCE;
+                let query = parts.next_query(command);
+                drop(bound);
+                if let Some(snapshot) = feed.ask(&query).filter(|_| this.is_instance_valid()) {
+                    this.bind_mut().show(snapshot);
+                }
+            }
+        }
     }
 
     pub fn show(&mut self, snapshot: Snapshot) {
@@ -42,135 +100,17 @@ impl CoroutineView {
             parts.show(snapshot);
         }
     }
-
-    fn with<R>(this: &mut Gd<Self>, using: impl FnOnce(&mut Parts) -> R) -> Option<R> {
-        this.bind_mut().parts.as_mut().map(using)
-    }
-
-    /// A command runs cleanups, which may free this view, so nothing is borrowed meanwhile.
-    fn ask(mut this: Gd<Self>, command: Option<Command>) {
-        let asking = Self::with(&mut this, |parts| {
-            parts.due = Instant::now() + PATIENCE;
-            (parts.feed.clone(), parts.next_query())
-        });
-        let answer = asking.and_then(|(feed, query)| feed.ask(&query, command));
-        if let Some(snapshot) = answer.filter(|_| this.is_instance_valid()) {
-            this.bind_mut().show(snapshot);
-        }
-    }
-
-    fn act_on_selected(mut this: Gd<Self>, command: fn(u64) -> Command) {
-        let selected = Self::with(&mut this, |parts| parts.live.selected().map(|row| row.id));
-        if let Some(id) = selected.flatten() {
-            Self::ask(this, Some(command(id)));
-        }
-    }
-
-    fn open(mut this: Gd<Self>, place: impl FnOnce(&Parts) -> Option<String>) {
-        let found = Self::with(&mut this, |parts| (parts.feed.clone(), place(parts)));
-        if let Some((feed, Some(place))) = found
-            && let Some((file, line)) = script_line(&place)
-        {
-            feed.open_script(file, line);
-        }
-    }
-}
-
-#[godot_api]
-impl CoroutineView {
-    #[func(gd_self)]
-    fn _on_pause(this: Gd<Self>) {
-        Self::act_on_selected(this, Command::Pause);
-    }
-
-    #[func(gd_self)]
-    fn _on_resume(this: Gd<Self>) {
-        Self::act_on_selected(this, Command::Resume);
-    }
-
-    #[func(gd_self)]
-    fn _on_stop(this: Gd<Self>) {
-        Self::act_on_selected(this, Command::Stop);
-    }
-
-    #[func(gd_self)]
-    fn _on_clear(this: Gd<Self>) {
-        Self::ask(this, Some(Command::ClearFailures));
-    }
-
-    #[func(gd_self)]
-    fn _on_profile(this: Gd<Self>, on: bool) {
-        Self::ask(this, Some(Command::Profile(on)));
-    }
-
-    #[func(gd_self)]
-    fn _on_filter(mut this: Gd<Self>, text: String) {
-        Self::with(&mut this, |parts| {
-            (parts.query.filter, parts.query.pinned) = (text, false);
-            // Where snapshots are slow, one serves several keystrokes.
-            parts.due = Instant::now() + parts.cost * 4;
-        });
-    }
-
-    #[func(gd_self)]
-    fn _on_title(mut this: Gd<Self>, column: i64, _button: i64) {
-        if let Some(column) = Column::at(column) {
-            Self::with(&mut this, |parts| parts.sort_by(column));
-            Self::ask(this, None);
-        }
-    }
-
-    #[func(gd_self)]
-    fn _on_selected(mut this: Gd<Self>, failed: bool) {
-        if Self::with(&mut this, |parts| parts.follow_selection(failed)) == Some(true) {
-            Self::ask(this, None);
-        }
-    }
-
-    #[func(gd_self)]
-    fn _on_fold(mut this: Gd<Self>, on: bool) {
-        Self::with(&mut this, |parts| parts.fold = Some(on));
-        Self::ask(this, None);
-    }
-
-    #[func(gd_self)]
-    fn _on_detail_clicked(mut this: Gd<Self>, _at: Vector2, _button: i64) {
-        match Self::with(&mut this, Parts::follow_link) {
-            Some(true) => Self::ask(this, None),
-            _ => Self::open(this, |parts| parts.details.selected_place()),
-        }
-    }
-
-    #[func(gd_self)]
-    fn _on_clicked(mut this: Gd<Self>, _at: Vector2, _button: i64, failed: bool) {
-        Self::with(&mut this, |parts| {
-            let owner = parts.list(failed).clicked_owner();
-            owner
-                .into_iter()
-                .for_each(|id| parts.feed.select_object(id));
-        });
-        Self::open(this, |parts| parts.list(failed).clicked_place());
-    }
-
-    #[func(gd_self)]
-    fn _on_activated(this: Gd<Self>, failed: bool) {
-        Self::open(this, |parts| parts.list(failed).selected_place());
-    }
 }
 
 #[godot_api]
 impl IMarginContainer for CoroutineView {
     #[func(gd_self)]
-    fn process(mut this: Gd<Self>, _delta: f64) {
-        let (fit, monitor) = (this.bind().fit.clone(), this.get_parent_control());
-        if let Some((fit, monitor)) = fit.zip(monitor) {
+    fn process(this: Gd<Self>, _delta: f64) {
+        let (id, fit) = (this.instance_id(), this.bind().fit.clone());
+        if let Some((fit, monitor)) = fit.zip(this.get_parent_control()) {
             fit.follow_window(monitor);
         }
-        if this.is_instance_valid()
-            && Self::with(&mut this, |parts| parts.due <= Instant::now()) == Some(true)
-        {
-            Self::ask(this, None);
-        }
+        Self::handle(id, Parts::on_frame, &Variant::nil());
     }
 
     fn on_notification(&mut self, what: ContainerNotification) {

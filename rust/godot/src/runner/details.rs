@@ -1,12 +1,13 @@
 //! Why a coroutine does not go on, as lines for the debugger and for a dump. Nothing here runs user
 //! code.
 
+use godot::prelude::*;
 use godot_coroutines_core::embed::Awaited;
 use godot_coroutines_core::{Coroutine, StackFrame, State};
 
 use crate::handle::Record;
 
-/// In game seconds.
+/// A wait stands out after this many game seconds.
 const LONG_WAIT: f64 = 10.0;
 /// A deep recursion is cut short after this many calls.
 const FRAMES: usize = 20;
@@ -15,19 +16,20 @@ const FRAMES: usize = 20;
 pub struct Line {
     pub depth: usize,
     pub text: String,
-    /// A file and line, or empty.
+    /// The place is a file and line, or empty.
     pub place: String,
-    /// The id of the coroutine that it names.
-    pub link: Option<u64>,
+    /// This is the id of the coroutine that the line names.
+    pub leads_to: Option<u64>,
 }
 
-/// How much a coroutine needs looking at, the least first.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// This says how much a coroutine needs looking at. The least trouble comes first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, GodotConvert)]
+#[godot(via = i64)]
 pub enum Trouble {
     #[default]
     None,
     LongWait,
-    /// It is deadlocked, or has failed.
+    /// The coroutine is deadlocked, or has failed.
     Fatal,
 }
 
@@ -41,7 +43,8 @@ impl Trouble {
     }
 }
 
-/// The function that it was started with, unless its name says that already, or it has no name.
+/// Names the function that a coroutine was started with, unless that is a lambda or the coroutine's
+/// name already.
 pub fn function(coroutine: &Coroutine) -> Option<String> {
     let function = Record::of(coroutine)?.callee.get()?.method().to_string();
     let is_named = !function.is_empty() && !function.starts_with('<');
@@ -62,7 +65,7 @@ pub fn title(coroutine: &Coroutine) -> String {
     format!("{} #{}", coroutine.name(), coroutine.id())
 }
 
-/// Where it waits, or empty.
+/// Gives the file and line at which a coroutine waits, or an empty text.
 pub fn place(coroutine: &Coroutine) -> String {
     coroutine.stack().first().map(place_of).unwrap_or_default()
 }
@@ -118,7 +121,7 @@ impl Line {
     fn naming(depth: usize, role: &str, coroutine: &Coroutine) -> Self {
         Self {
             place: place(coroutine),
-            link: Some(coroutine.id()),
+            leads_to: Some(coroutine.id()),
             ..Self::new(depth, format!("{role} {}", title(coroutine)))
         }
     }
@@ -128,9 +131,14 @@ impl Line {
     }
 }
 
-/// Users' text, made fit for one line of a list.
+/// Puts a count before a noun, which gets its plural if need be.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Makes a user's text fit for one line of a list.
 pub fn one_line(text: &str) -> String {
-    /// In characters. It also bounds a message to the editor.
+    /// A line has at most this many characters, which also bounds a message to the editor.
     const LONGEST: usize = 400;
     let printable = text.chars().map(|c| if c.is_control() { ' ' } else { c });
     let cut = text.chars().nth(LONGEST).map(|_| '…');

@@ -6,28 +6,25 @@ use std::fmt::Write;
 use godot_coroutines_core::{Coroutine, StackFrame};
 
 use super::Runner;
-use super::details::{self, one_line};
+use super::details::{self, counted, one_line};
 use super::folding::{self, Fold};
 use crate::owner;
 
 /// Deeper descendants are not indented further, or the text would grow with the depth's square.
 const DEEPEST: usize = 16;
 
-/// A wait outside any coroutine.
+/// A stray is a wait outside any coroutine.
 pub struct Stray {
-    /// The coroutine that runs it.
+    /// This coroutine runs the wait.
     pub hidden: Coroutine,
     pub what: String,
     pub awaiter: Option<StackFrame>,
 }
 
-/// It picks the runner's own from the `strays`.
+/// The text has only those of the `strays` that the runner runs.
 pub fn of(runner: &Runner, mut strays: Vec<Stray>) -> String {
     let coroutines = runner.scheduler.coroutines();
-    let mut text = match coroutines.len() {
-        1 => "1 coroutine\n".to_owned(),
-        count => format!("{count} coroutines\n"),
-    };
+    let mut text = counted(coroutines.len(), "coroutine") + "\n";
     let folds = folding::fold(coroutines);
     let (mut children, mut open) = (vec![Vec::new(); folds.len()], Vec::new());
     for (index, fold) in folds.iter().enumerate().rev() {
@@ -46,10 +43,8 @@ pub fn of(runner: &Runner, mut strays: Vec<Stray>) -> String {
 }
 
 fn write_strays(text: &mut String, strays: &[Stray]) {
-    match strays.len() {
-        0 => {}
-        1 => *text += "1 wait outside coroutines\n",
-        count => _ = writeln!(text, "{count} waits outside coroutines"),
+    if !strays.is_empty() {
+        _ = writeln!(text, "{} outside coroutines", counted(strays.len(), "wait"));
     }
     let mut folds = BTreeMap::new();
     for stray in strays {
@@ -86,9 +81,10 @@ fn write(text: &mut String, fold: &Fold, depth: usize) {
     _ = writeln!(text, "{indent}- {title}: {state}");
     for line in details::of(first) {
         let (inner, words) = ("  ".repeat(line.depth), one_line(&line.text));
-        _ = match line.place.is_empty() {
-            true => writeln!(text, "{indent}  {inner}{words}"),
-            false => writeln!(text, "{indent}  {inner}{words} ({})", line.place),
-        };
+        _ = write!(text, "{indent}  {inner}{words}");
+        if !line.place.is_empty() {
+            _ = write!(text, " ({})", line.place);
+        }
+        text.push('\n');
     }
 }

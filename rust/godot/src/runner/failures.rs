@@ -35,7 +35,7 @@ pub(super) fn record(runner: InstanceId, coroutine: &Coroutine) {
     failures.push_front(failure);
 }
 
-/// The latest first.
+/// The latest failure comes first.
 pub fn recent() -> Vec<Failure> {
     STATE.get().failures.borrow().iter().cloned().collect()
 }
