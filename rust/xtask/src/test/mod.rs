@@ -15,8 +15,10 @@ mod judge;
 mod reference;
 mod reload;
 mod rust;
+mod screen;
 mod shipped;
 mod tally;
+mod window;
 
 use std::process::ExitCode;
 use std::time::Instant;
@@ -33,6 +35,7 @@ const STAGES: &[Stage] = &[
     Stage::new("game", engine::with_sample_game),
     Stage::new("checked", checked::run),
     Stage::new("export", engine::exported),
+    Stage::new("window", window::run),
     Stage::new("reload", reload::run),
     Stage::new("demo", demo::run),
     Stage::new("docs", docs::run),
