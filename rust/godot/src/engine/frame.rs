@@ -15,8 +15,7 @@
 //! `process_frame`                                    FrameSignal::Process, Moment::NextFrame
 //! `_process`, between deferred calls                 Moment::Deferred
 //! timers                                             Moment::Timers
-//! tweens                                             Moment::AfterTweens
-//! queued frees, then deferred calls                  Moment::Deferred
+//! tweens, queued frees, then deferred calls          Moment::Deferred
 //! navigation callbacks
 //! drawing, and screen notifiers                      FrameSignal::PostDraw
 //! ```
@@ -26,7 +25,6 @@ use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use godot::classes::RenderingServer;
-use godot::classes::tween::TweenPauseMode;
 use godot::prelude::*;
 
 use super::STATE;
@@ -49,8 +47,6 @@ pub enum Moment {
     AfterDeferred,
     /// When the tree next runs its timers, after those that exist by now.
     Timers,
-    /// When the tree next runs its tweens, after those that exist by now.
-    AfterTweens,
     /// As the next `_process` phase begins.
     NextFrame,
 }
@@ -66,7 +62,7 @@ pub(super) struct Frames {
     is_scheduled: Cell<bool>,
     /// Each piece of this work has a deferred call of its own.
     after_deferred: DeferredWork,
-    /// The connections to the timers and tweens that mark a moment.
+    /// Each piece of the work of [`Moment::Timers`] is connected to a timer of no length.
     markers: RefCell<Vec<Connection>>,
     next_frame: RefCell<Vec<Work>>,
 }
@@ -126,13 +122,6 @@ impl Frames {
             }
         }
     }
-
-    fn mark(&self, signal: Option<Signal>, work: Work) {
-        if let Some(signal) = signal {
-            let marker = Connection::at_next(signal, work);
-            self.markers.borrow_mut().push(marker);
-        }
-    }
 }
 
 /// Runs `work` at that moment. This call itself runs no user code.
@@ -150,23 +139,15 @@ pub fn at(moment: Moment, work: impl FnOnce() + 'static) {
             frames.after_deferred.queue.borrow_mut().push_back(work);
             frames.after_deferred.trigger.call_deferred(&[]);
         }
-        Moment::Timers => frames.mark(youngest_timer(), work),
-        Moment::AfterTweens => frames.mark(youngest_tween(), work),
+        Moment::Timers => {
+            if let Some(timer) = super::new_unscaled_timer(0.0) {
+                let timeout = Signal::from_object_signal(&timer, "timeout");
+                let marker = Connection::at_next(timeout, work);
+                frames.markers.borrow_mut().push(marker);
+            }
+        }
         Moment::NextFrame => frames.next_frame.borrow_mut().push(work),
     }
-}
-
-fn youngest_timer() -> Option<Signal> {
-    let timer = super::new_unscaled_timer(0.0)?;
-    Some(Signal::from_object_signal(&timer, "timeout"))
-}
-
-fn youngest_tween() -> Option<Signal> {
-    let mut tween = super::new_tween()?;
-    tween.set_pause_mode(TweenPauseMode::PROCESS);
-    tween.set_ignore_time_scale();
-    tween.tween_interval(0.0);
-    Some(Signal::from_object_signal(&tween, "finished"))
 }
 
 /// Runs the work of [`Moment::Deferred`] now. At shutdown, the engine makes no more deferred calls.
