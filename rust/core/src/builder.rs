@@ -2,45 +2,46 @@
 
 use std::fmt::Display;
 use std::panic::Location;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use crate::context;
 use crate::coroutine::{self, Coroutine, Factory, Flag, Identity, ProcessMode, Task};
-use crate::embed::Attachment;
+use crate::embed::Record;
+use crate::fast_path::{BoxedFuture, boxes};
 use crate::handle::Handle;
 use crate::owner::Owner;
-use crate::scheduler::{self, BoxedRoutine, Core};
+use crate::scheduler::{Core, Spawner};
 use crate::state::{Callback, State};
 
 /// Sets a coroutine's options, then starts it. Made by [`Spawner::build`](crate::Spawner::build).
 #[must_use = "a builder starts nothing until it is given a future"]
 pub struct Builder {
-    pub(crate) core: Rc<Core>,
-    pub(crate) owner: Option<Owner>,
+    core: Rc<Core>,
+    owner: Option<Owner>,
     priority: i32,
     callback: Option<Callback>,
     flags: Flag,
-    pub(crate) attachment: Option<Rc<dyn Attachment>>,
-    rare: Option<Box<Rare>>,
+    record: Option<Rc<dyn Record>>,
+    options: Option<Box<Options>>,
 }
 
 #[derive(Default)]
-pub(crate) struct Rare {
+struct Options {
     name: Option<Rc<str>>,
     tags: Vec<String>,
     speed_scale: Option<f64>,
     process_mode: ProcessMode,
-    pub option: Option<bool>,
-    pub parent: Option<Rc<Task>>,
+    drives_sources: Option<bool>,
+    parent: Option<Rc<Task>>,
     replaces_namesakes: bool,
     on_any_scheduler: bool,
     enqueued: bool,
     replaces: Option<Rc<Task>>,
-    pub factory: Option<Factory>,
-    pub started_at: Option<Box<str>>,
-    /// Fails the coroutine instead of starting it.
-    pub error: Option<String>,
-    pub is_reported: bool,
+    factory: Option<Factory>,
+    started_at: Option<Box<str>>,
+    /// This message fails the coroutine instead of starting it.
+    error: Option<String>,
+    is_reported: bool,
 }
 
 impl Builder {
@@ -52,85 +53,62 @@ impl Builder {
             owner: None,
             priority: 0,
             callback: None,
-            attachment: None,
-            rare: None,
+            record: None,
+            options: None,
         }
     }
 
-    /// With the settings of `old`, and set to replace it.
-    pub(crate) fn succeeding(old: &Coroutine) -> Self {
-        let task = &old.0;
-        let rare = Rare {
-            name: Some(old.name()),
-            tags: old.tags(),
-            speed_scale: Some(old.speed_scale()),
-            process_mode: old.process_mode(),
-            option: Some(task.has(Flag::OPTION)),
-            parent: task.parent(),
-            replaces: Some(task.clone()),
-            enqueued: task.takes_turns(),
-            ..Rare::default()
-        };
-        Self {
-            owner: old.owner(),
-            priority: old.priority(),
-            callback: Some(old.callback()),
-            flags: task.flags.get() & (Flag::IGNORES_TIME_SCALE | Flag::AT_ONCE),
-            rare: Some(Box::new(rare)),
-            ..Self::new(task.core.clone())
-        }
-    }
-
-    pub(crate) fn rare(&mut self) -> &mut Rare {
-        self.rare.get_or_insert_default()
+    fn options(&mut self) -> &mut Options {
+        self.options.get_or_insert_default()
     }
 
     #[inline]
-    pub(crate) fn flag(mut self, flag: Flag) -> Self {
+    fn flag(mut self, flag: Flag) -> Self {
         self.flags |= flag;
         self
     }
 
-    /// Names it.
+    /// Names the coroutine.
     pub fn name(mut self, name: impl Into<Rc<str>>) -> Self {
-        self.rare().name = Some(name.into());
+        self.options().name = Some(name.into());
         self
     }
 
-    /// Names it, and first stops its owner's coroutines of that name. Their cleanup comes before
-    /// its first line.
+    /// Names the coroutine, and first stops its owner's coroutines of that name. Their cleanup
+    /// comes before its first line.
     pub fn replacing(mut self, name: impl Into<Rc<str>>) -> Self {
-        self.rare().replaces_namesakes = true;
+        self.options().replaces_namesakes = true;
         self.name(name)
     }
 
-    /// Like [`Self::replacing`], whichever scheduler they are on.
+    /// Does what [`Self::replacing`] does, whichever scheduler the namesakes are on.
     pub fn replacing_anywhere(mut self, name: impl Into<Rc<str>>) -> Self {
-        self.rare().on_any_scheduler = true;
+        self.options().on_any_scheduler = true;
         self.replacing(name)
     }
 
-    /// Names it, and starts it once its owner's earlier coroutines of that name have ended and
-    /// been cleaned up. Until then it is [`State::Ready`], but is listed and counted like a running
-    /// one. Without an owner, it fails.
+    /// Names the coroutine, and starts it once its owner's earlier coroutines of that name have
+    /// ended and been cleaned up. Until then it is [`State::Ready`], but is listed and counted like
+    /// a running one. Without an owner, it fails.
     pub fn enqueued(mut self, name: impl Into<Rc<str>>) -> Self {
-        self.rare().enqueued = true;
+        self.options().enqueued = true;
         self.name(name)
     }
 
-    /// Gives its owner's live coroutine of this name, or else starts `future` under that name.
+    /// Gives the owner's live coroutine of this name, or else starts `future` under
+    /// that name.
     #[track_caller]
     pub fn spawn_if_idle(
         self,
         name: &str,
         future: impl Future<Output: 'static> + 'static,
     ) -> Coroutine {
-        // One that is ending has to be cleaned up first.
+        // A namesake that is ending has to be cleaned up first.
         let live = self.live_namesake(name);
         live.unwrap_or_else(|| self.enqueued(name).spawn(future).untyped())
     }
 
-    /// Ties it to an owner.
+    /// Ties the coroutine to an owner.
     #[inline]
     pub fn owner(mut self, owner: Owner) -> Self {
         self.owner = Some(owner);
@@ -139,7 +117,7 @@ impl Builder {
 
     /// Adds a tag.
     pub fn tag(mut self, tag: impl Into<String>) -> Self {
-        self.rare().tags.push(tag.into());
+        self.options().tags.push(tag.into());
         self
     }
 
@@ -149,39 +127,42 @@ impl Builder {
         self
     }
 
-    /// Multiplies its game time. A factor that is negative or not finite fails it.
+    /// Multiplies the coroutine's game time. A factor that is negative or not finite fails it.
     pub fn speed_scale(mut self, speed_scale: f64) -> Self {
         match coroutine::check_speed(speed_scale) {
-            Ok(()) => self.rare().speed_scale = Some(speed_scale),
-            Err(cause) => self.rare().error = Some(format!("Builder::speed_scale: {cause}")),
+            Ok(()) => self.options().speed_scale = Some(speed_scale),
+            Err(cause) => self.options().error = Some(format!("Builder::speed_scale: {cause}")),
         }
         self
     }
 
-    /// Leaves the engine's time scale out of its game time.
+    /// Leaves the engine's time scale out of the coroutine's game time.
     pub fn ignore_time_scale(self) -> Self {
         self.flag(Flag::IGNORES_TIME_SCALE)
     }
 
-    /// The kind of frame that moves it; by default its parent's, or else the scheduler's.
+    /// Sets the kind of frame that moves the coroutine. The default is its parent's, or else the
+    /// scheduler's.
     pub fn callback(mut self, callback: Callback) -> Self {
         self.callback = Some(callback);
         self
     }
 
-    /// Decides when it is held; by default its parent's mode does, or else its owner.
+    /// Decides when the coroutine is held; by default its parent's mode does, or else its owner.
     pub fn process_mode(mut self, mode: ProcessMode) -> Self {
         self.core.follow_pause();
-        self.rare().process_mode = mode;
+        self.options().process_mode = mode;
         self
     }
 
-    /// Makes it a child of the current coroutine: paused, scaled and skipped with it, and stopped
-    /// however that ends. Outside a coroutine, the child fails.
+    /// Makes the coroutine a child of the current coroutine: paused, scaled and skipped with it,
+    /// and stopped however that ends. Outside a coroutine, the child fails.
     pub fn child(mut self) -> Self {
         match context::current() {
-            Some(parent) => self.rare().parent = Some(parent.0),
-            None => self.rare().error = Some("Builder::child: no coroutine is running".to_owned()),
+            Some(parent) => self.options().parent = Some(parent.0),
+            None => {
+                self.options().error = Some("Builder::child: no coroutine is running".to_owned())
+            }
         }
         self
     }
@@ -192,14 +173,14 @@ impl Builder {
         self.flag(Flag::AT_ONCE)
     }
 
-    /// Starts it.
+    /// Starts the coroutine.
     #[track_caller]
     #[inline]
     pub fn spawn<F: Future<Output: 'static> + 'static>(self, future: F) -> Handle<F::Output> {
         Handle::new(self.with_future(future, std::any::type_name::<F>, true))
     }
 
-    /// Starts it; an `Err` fails it.
+    /// Starts the coroutine; an `Err` fails it.
     #[track_caller]
     pub fn try_spawn<T: 'static, E: Display, F>(self, future: F) -> Handle<T>
     where
@@ -232,11 +213,12 @@ impl Builder {
     ) -> Handle<F::Output> {
         let future = factory();
         let again = move |builder: Self| builder.spawn_from(factory.clone()).untyped();
-        self.rare().factory = Some(Rc::new(again));
+        self.options().factory = Some(Rc::new(again));
         self.spawn(future)
     }
 
-    /// Makes it in [`State::Ready`], for [`Coroutine::start`] to start. It replaces nothing.
+    /// Makes the coroutine in [`State::Ready`], for [`Coroutine::start`] to start. It replaces
+    /// nothing.
     #[track_caller]
     pub fn create<F: Future<Output: 'static> + 'static>(self, future: F) -> Handle<F::Output> {
         Handle::new(self.with_future(future, std::any::type_name::<F>, false))
@@ -250,28 +232,28 @@ impl Builder {
         type_name: fn() -> &'static str,
         launch: bool,
     ) -> Coroutine {
-        let routine = scheduler::pack(future, self.core.arena.take_spare());
-        self.finish(routine, type_name, launch)
+        let boxed = boxes::pack(future, self.core.arena.take_spare());
+        self.finish(boxed, type_name, launch)
     }
 
     #[track_caller]
     fn finish(
         mut self,
-        future: BoxedRoutine,
+        future: BoxedFuture,
         type_name: fn() -> &'static str,
         launch: bool,
     ) -> Coroutine {
-        let attached = self.attachment.take();
+        let record = self.record.take();
         let place = Location::caller();
-        let unattached = || Identity::Future(Some(self.core.site(place, type_name)));
-        let identity = attached.map_or_else(unattached, Identity::Attached);
+        let of_future = || Identity::Future(Some(self.core.spawn_place(place, type_name)));
+        let identity = record.map_or_else(of_future, Identity::Recorded);
         let task = Task::create(&self.core, future, identity);
         task.set(self.flags, true);
         task.priority.set(self.priority);
-        if launch && self.rare.is_none() && !self.core.profiling.get() {
-            self.callback
-                .into_iter()
-                .for_each(|callback| task.callback.set(callback));
+        if launch && self.options.is_none() && !self.core.profiling.get() {
+            if let Some(callback) = self.callback {
+                task.callback.set(callback);
+            }
             task.join(self.owner);
             task.launch();
         } else {
@@ -289,33 +271,33 @@ impl Builder {
         }
         let mut predecessors = Vec::new();
         let (mut pending, mut enqueued) = ((None, None), false);
-        if let Some(mut rare) = self.rare {
-            enqueued = rare.enqueued && !rare.replaces_namesakes;
-            if enqueued && self.owner.is_none() && rare.replaces.is_none() {
+        if let Some(mut options) = self.options {
+            enqueued = options.enqueued && !options.replaces_namesakes;
+            if enqueued && self.owner.is_none() && options.replaces.is_none() {
                 let cause = "Builder::enqueued: a queue needs an owner";
-                rare.error.get_or_insert(cause.to_owned());
+                options.error.get_or_insert(cause.to_owned());
             }
             if let (true, Some(owner), Some(name)) =
-                (rare.replaces_namesakes, &self.owner, &rare.name)
+                (options.replaces_namesakes, &self.owner, &options.name)
             {
                 predecessors = owner.named(name);
                 predecessors.retain(|old| {
-                    (rare.on_any_scheduler || Rc::ptr_eq(&old.core, &self.core))
+                    (options.on_any_scheduler || Rc::ptr_eq(&old.core, &self.core))
                         && (old.state.get() != State::Ready || old.is_queued())
                 });
             }
-            predecessors.extend(rare.replaces);
-            let inherited = || Some(rare.parent.as_ref()?.has(Flag::OPTION));
-            if let Some(on) = rare.option.or_else(inherited) {
-                task.set(Flag::OPTION, on);
+            predecessors.extend(options.replaces);
+            let inherited = || Some(options.parent.as_ref()?.has(Flag::DRIVES_SOURCES));
+            if let Some(on) = options.drives_sources.or_else(inherited) {
+                task.set(Flag::DRIVES_SOURCES, on);
             }
             let mut extra = task.extra_mut();
-            (extra.name, extra.tags) = (rare.name, rare.tags);
-            (extra.speed_scale, extra.factory) = (rare.speed_scale, rare.factory);
-            extra.holding.own_mode = rare.process_mode;
-            extra.is_reported = rare.is_reported;
-            extra.started_at = rare.started_at.or(extra.started_at.take());
-            pending = (rare.parent, rare.error);
+            (extra.name, extra.tags) = (options.name, options.tags);
+            (extra.speed_scale, extra.factory) = (options.speed_scale, options.factory);
+            extra.holding.own_mode = options.process_mode;
+            extra.is_reported = options.is_reported;
+            extra.started_at = options.started_at.or(extra.started_at.take());
+            pending = (options.parent, options.error);
         }
         let (parent, error) = pending;
         if let Some(callback) = self.callback.or(parent.as_ref().map(|p| p.callback.get())) {
@@ -329,10 +311,106 @@ impl Builder {
             task.set_parent(parent.as_ref());
         }
         if !task.is_done() && (launch || self.core.closed.get()) {
-            match enqueued {
-                true => task.enqueue(predecessors.pop()),
-                false => task.launch_after(predecessors),
+            if enqueued {
+                task.enqueue(predecessors.pop());
+            } else {
+                task.launch_after(predecessors);
             }
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Builder {
+    #[inline]
+    pub fn record(mut self, record: Rc<dyn Record>) -> Self {
+        self.record = Some(record);
+        self
+    }
+
+    /// Keeps the coroutine out of lists, counts and [`crate::current`].
+    pub fn hidden(self) -> Self {
+        self.flag(Flag::HIDDEN)
+    }
+
+    pub fn child_of(mut self, parent: &Coroutine) -> Self {
+        self.options().parent = Some(parent.0.clone());
+        self
+    }
+
+    /// Sets [`Coroutine::drives_sources`], which children inherit.
+    pub fn drives_sources(mut self, on: bool) -> Self {
+        self.options().drives_sources = Some(on);
+        self
+    }
+
+    pub fn started_at(mut self, place: String) -> Self {
+        self.options().started_at = Some(place.into());
+        self
+    }
+
+    /// Says that the coroutine's failure has been logged already.
+    pub fn logged(mut self) -> Self {
+        self.options().is_reported = true;
+        self
+    }
+
+    /// Fails the coroutine instead of starting it.
+    pub fn failing(mut self, message: String) -> Self {
+        self.options().error = Some(message);
+        self
+    }
+
+    /// Gives the owner's first coroutine of this name that is live, and not ending.
+    pub fn live_namesake(&self, name: &str) -> Option<Coroutine> {
+        let named = Spawner(self.core.clone()).named(self.owner.as_ref()?, name);
+        named.into_iter().find(|it| !it.is_ending())
+    }
+}
+
+/// The scheduler and the owner of a builder, for making further ones.
+pub struct Template(Weak<Core>, Owner);
+
+impl Template {
+    /// Gives `None` for a builder that has no owner.
+    pub fn of(builder: &Builder) -> Option<Self> {
+        Some(Self(Rc::downgrade(&builder.core), builder.owner.clone()?))
+    }
+
+    /// Gives `None` once the scheduler or the owner is gone.
+    #[inline]
+    pub fn parts(&self) -> Option<(Spawner, Owner)> {
+        let core = self
+            .0
+            .upgrade()
+            .filter(|core| !core.closed.get() && !self.1.has_been_freed())?;
+        Some((Spawner(core), self.1.clone()))
+    }
+}
+
+#[doc(hidden)]
+impl Coroutine {
+    /// Gives a builder with this coroutine's settings, which is set to replace it.
+    pub fn successor(&self) -> Builder {
+        let task = &self.0;
+        let options = Options {
+            name: Some(self.name()),
+            tags: self.tags(),
+            speed_scale: Some(self.speed_scale()),
+            process_mode: self.process_mode(),
+            drives_sources: Some(self.drives_sources()),
+            parent: task.parent(),
+            replaces: Some(task.clone()),
+            enqueued: self.takes_turns(),
+            ..Options::default()
+        };
+        Builder {
+            owner: self.owner(),
+            priority: self.priority(),
+            callback: Some(self.callback()),
+            flags: task.flags.get() & (Flag::IGNORES_TIME_SCALE | Flag::AT_ONCE),
+            options: Some(Box::new(options)),
+            ..Builder::new(task.core.clone())
         }
     }
 }

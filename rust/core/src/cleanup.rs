@@ -19,7 +19,9 @@ impl Cleanup {
     }
 
     pub fn run(&self) {
-        self.0.take().into_iter().for_each(|action| action());
+        if let Some(action) = self.0.take() {
+            action();
+        }
     }
 
     fn is_pending(&self) -> bool {
@@ -45,7 +47,7 @@ impl Cleanup {
 pub struct Guard {
     cleanup: Cleanup,
     task: RefCell<Weak<Task>>,
-    /// If it is a lock's, which has to know the holder.
+    /// A lock's guard has the permit, because the lock has to know the holder.
     permit: Option<Permit>,
 }
 
@@ -103,12 +105,12 @@ impl Guard {
 
 #[doc(hidden)]
 impl Guard {
-    /// Whether this coroutine's end is going to release it.
+    /// Tells whether this coroutine's end is going to release the guard.
     pub fn belongs_to(&self, coroutine: &Coroutine) -> bool {
         self.cleanup.is_pending() && self.task.borrow().as_ptr() == Rc::as_ptr(&coroutine.0)
     }
 
-    /// Leaves its release to the end of another coroutine, or of none.
+    /// Leaves the guard's release to the end of another coroutine, or of none.
     pub fn pass_to(&self, heir: Option<&Coroutine>) {
         if !self.cleanup.is_pending() {
             return;
@@ -121,7 +123,7 @@ impl Guard {
     }
 }
 
-/// False if no guard belongs to it.
+/// Gives `false` if no guard belongs to the coroutine.
 pub fn has_cleanups(coroutine: &Coroutine) -> bool {
     (coroutine.0.extra()).is_some_and(|extra| extra.cleanups.iter().any(Cleanup::is_pending))
 }
@@ -129,7 +131,7 @@ pub fn has_cleanups(coroutine: &Coroutine) -> bool {
 impl Drop for Guard {
     fn drop(&mut self) {
         match self.task.get_mut().upgrade() {
-            // The task's list has it, in its place among the other cleanups.
+            // The task's list has the cleanup, in its place among the others.
             Some(task) if task.is_done() => {}
             Some(task) => task.guard_cleanup(|| self.release()),
             None => self.release(),

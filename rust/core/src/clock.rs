@@ -5,14 +5,14 @@ use std::cell::Cell;
 /// Nanoseconds.
 pub(crate) type Nanos = i64;
 
-/// The length of an endless wait.
+/// This is the length of an endless wait.
 pub(crate) const NEVER: Nanos = Nanos::MAX;
 
-/// Taken off each length. Neither 0.1 nor 1/60 is exact in binary, and an error of a nanosecond
-/// must not cost a whole frame.
+/// This is taken off each length. Neither 0.1 nor 1/60 is exact in binary, and an error of a
+/// nanosecond must not cost a whole frame.
 pub(crate) const SLACK: Nanos = 1_000;
 
-/// The delta that a frame wait gives while its coroutine is being skipped.
+/// This is the delta that a frame wait gives while its coroutine is being skipped.
 pub(crate) const SKIP_DELTA: f64 = 1.0 / 60.0;
 
 /// Saturates, so infinity becomes [`NEVER`].
@@ -41,14 +41,14 @@ pub(crate) struct Clock {
 }
 
 impl Clock {
-    /// Some 11 days. A wild delta or speed must not use up the clock's range in one frame.
+    /// This is some 11 days. A wild delta or speed must not use up the clock's range in one frame.
     const LONGEST_FRAME: f64 = 1e15;
 
     pub fn now(&self) -> Nanos {
         self.now.get()
     }
 
-    /// The latest frame's length in seconds.
+    /// Gives the latest frame's length in seconds.
     pub fn delta(&self) -> f64 {
         self.delta.get()
     }

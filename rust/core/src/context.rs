@@ -9,18 +9,18 @@ use std::task::Waker;
 use crate::cleanup::Cleanup;
 use crate::coroutine::{Coroutine, Flag, Postponed, Task};
 use crate::scheduler::Core;
-use crate::wait::Streak;
+use crate::wait::AtOnceCount;
 
 /// What a frame wait needs in order to finish and to begin again without touching its task.
 pub(crate) struct Step {
-    /// The address of the task's own waker while that shortcut is allowed, else 0.
+    /// This is the address of the task's own waker while that shortcut is allowed, else 0.
     pub shortcut: Cell<usize>,
-    /// Set by a wait that wants the next frame.
+    /// A wait that wants the next frame sets this.
     pub again: Cell<bool>,
-    /// The number of the tick in progress.
+    /// This is the number of the tick in progress.
     pub serial: Cell<u64>,
     pub delta: Cell<f64>,
-    /// The running task of a [`Running::Batch`].
+    /// This is the running task of a [`Running::Batch`].
     pub slot: Cell<u32>,
 }
 
@@ -32,11 +32,11 @@ pub(crate) struct Context {
     pub start_depth: Cell<u32>,
     pub signal_depth: Cell<u32>,
     pub end_depth: Cell<u32>,
-    /// End-of-frame waits are being resumed, so new ones belong to the next frame. Indexed by
-    /// `Callback`, and shared, so that two schedulers cannot keep one frame from ending.
+    /// End-of-frame waits are being resumed, so new ones belong to the next frame. The index is a
+    /// `Callback`. All schedulers share these flags, so that two cannot keep one frame from ending.
     pub ending_frame: [Cell<bool>; 3],
-    /// That of the hidden tasks, since the latest tick.
-    pub streak: RefCell<Streak>,
+    /// The hidden tasks share this count, which begins anew with each tick.
+    pub at_once_count: RefCell<AtOnceCount>,
     // Nothing here has a destructor: that keeps each access to one instruction's worth of checks,
     // and leaves no code of ours to run after the library has been unloaded.
     stack: ManuallyDrop<RefCell<Vec<Frame>>>,
@@ -60,7 +60,7 @@ thread_local! {
             signal_depth: Cell::new(0),
             end_depth: Cell::new(0),
             ending_frame: [const { Cell::new(false) }; 3],
-            streak: RefCell::new(Streak::NONE),
+            at_once_count: RefCell::new(AtOnceCount::NONE),
             stack: ManuallyDrop::new(RefCell::new(Vec::new())),
             postponed: ManuallyDrop::new(RefCell::new(VecDeque::new())),
             schedulers: ManuallyDrop::new(RefCell::new(BTreeMap::new())),
@@ -74,7 +74,7 @@ pub(crate) enum Running {
     Batch(Rc<Core>),
 }
 
-/// The slot of a batch between two of its steps.
+/// This is the slot of a batch between two of its steps.
 pub(crate) const NO_SLOT: u32 = u32::MAX;
 
 struct Frame {
@@ -104,7 +104,7 @@ impl Context {
         }
     }
 
-    /// The innermost running task that `accept` takes.
+    /// Gives the innermost running task that `accept` takes.
     fn innermost(&self, accept: impl Fn(&Task) -> bool) -> Option<Rc<Task>> {
         let mut slot = self.step.slot.get();
         for frame in self.stack.borrow().iter().rev() {
@@ -151,17 +151,17 @@ pub(crate) fn next_id() -> u64 {
     })
 }
 
-/// The innermost task, hidden ones included.
+/// Gives the innermost task, hidden ones included.
 pub(crate) fn running() -> Option<Rc<Task>> {
     CONTEXT.with(|context| context.innermost(|_| true))
 }
 
-/// The task that polls a wait.
+/// Gives the task that polls a wait.
 pub(crate) fn polling() -> Rc<Task> {
     running().expect("a coroutine wait was awaited outside a coroutine")
 }
 
-/// The innermost coroutine on the call stack.
+/// Gives the innermost coroutine on the call stack.
 pub fn current() -> Option<Coroutine> {
     CONTEXT
         .with(|context| context.innermost(|task| !task.has(Flag::HIDDEN)))
@@ -172,7 +172,7 @@ pub fn current() -> Option<Coroutine> {
 /// and after its future has been dropped.
 ///
 /// # Panics
-/// Outside a coroutine.
+/// It panics outside a coroutine.
 pub fn on_exit(cleanup: impl FnOnce() + 'static) {
     let current = current().expect("on_exit was called outside a coroutine");
     Cleanup::new(cleanup).add_to(&current.0);

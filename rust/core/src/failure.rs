@@ -38,6 +38,6 @@ pub(crate) fn describe(payload: Box<dyn Any + Send>) -> String {
 
 /// Runs user code; a panic comes back as its message.
 #[inline]
-pub(crate) fn guard<R>(code: impl FnOnce() -> R) -> Result<R, String> {
+pub fn catch_panic<R>(code: impl FnOnce() -> R) -> Result<R, String> {
     panic::catch_unwind(AssertUnwindSafe(code)).map_err(describe)
 }

@@ -35,14 +35,14 @@ impl<T: 'static> Handle<T> {
         self.coroutine
     }
 
-    /// [`Coroutine::restart`], keeping the result's type.
+    /// Does what [`Coroutine::restart`] does, and keeps the result's type.
     pub fn restart(&self) -> Option<Self> {
         self.coroutine.restart().map(Self::new)
     }
 }
 
 impl<T: Clone + 'static> Handle<T> {
-    /// The result, if it has completed.
+    /// Gives the result, if the coroutine has completed.
     pub fn result(&self) -> Option<T> {
         self.share();
         (self.state() == State::Completed).then(|| claim(&self.coroutine.0))
@@ -126,7 +126,7 @@ impl<T: 'static> IntoFuture for Handle<T> {
 #[must_use = "a wait does nothing unless it is awaited"]
 pub struct Join<T> {
     coroutine: Coroutine,
-    /// Our place among its joiners.
+    /// This is the wait's place among the coroutine's joiners.
     key: Option<usize>,
     place: Place,
     claim: fn(&Task) -> T,
@@ -160,7 +160,7 @@ impl<T> Future for Join<T> {
         let mut racer = Weak::new();
         if let Some(joiner) = joiner {
             if Rc::ptr_eq(&joiner, &task) {
-                let handle = task.core.host.class_names().1;
+                let handle = task.core.host.names().handle;
                 task.fail(format!(
                     "{handle}.join: a coroutine cannot wait for its own end"
                 ));

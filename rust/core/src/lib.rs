@@ -31,11 +31,14 @@ mod coroutine;
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod embed;
-mod express;
 mod failure;
+mod fast_path;
 mod handle;
 mod inspect;
+#[allow(missing_docs)]
+mod old;
 mod owner;
+mod report;
 mod scheduler;
 mod state;
 mod timer;

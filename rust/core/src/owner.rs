@@ -29,20 +29,20 @@ struct Inner {
     was_released: Cell<bool>,
     freed: Cell<bool>,
     members: RefCell<Vec<Rc<Task>>>,
-    /// Built by the first search among many members, since names can be costly to make.
+    /// The first search among many members builds this index, since names can be costly to make.
     names: RefCell<Option<NameIndex>>,
     keep_alive: Option<KeepAlive>,
     kept: Cell<Option<Box<dyn Any>>>,
 }
 
 impl Owner {
-    /// An owner that holds nothing yet.
+    /// Makes an owner that has no coroutine yet.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Holds or releases its coroutines. A held coroutine takes no step but its first, and its
-    /// game time stands.
+    /// Holds or releases the owner's coroutines. A held coroutine takes no step but its first, and
+    /// its game time stands.
     pub fn set_held(&self, held: bool) {
         self.0.was_released.update(|before| before || !held);
         if self.0.held.replace(Some(held)) != Some(held) {
@@ -50,19 +50,24 @@ impl Owner {
         }
     }
 
-    /// Stops its coroutines, now and from now on, with [`StopReason::OwnerFreed`].
+    /// Stops the owner's coroutines, now and from now on, with [`StopReason::OwnerFreed`].
     pub fn free(&self) {
-        self.doom()();
+        self.free_later()();
     }
 
-    /// The first half of [`Self::free`], which runs no user code; the closure runs the cleanups.
-    pub(crate) fn doom(&self) -> impl FnOnce() + use<> {
+    /// Does the first half of [`Self::free`], which runs no user code. The closure runs the
+    /// cleanups.
+    #[doc(hidden)]
+    pub fn free_later(&self) -> impl FnOnce() + use<> {
         self.0.freed.set(true);
         let marked = coroutine::mark_all(self.members(), StopReason::OwnerFreed);
         move || coroutine::finalize_all(marked)
     }
 
-    pub(crate) fn with_key(key: u64, keep_alive: Option<KeepAlive>) -> Self {
+    /// `keep_alive` is called when the owner gains its first coroutine, and its value is dropped
+    /// with the last.
+    #[doc(hidden)]
+    pub fn keyed(key: u64, keep_alive: Option<KeepAlive>) -> Self {
         Self(Rc::new(Inner {
             key,
             keep_alive,
@@ -70,7 +75,8 @@ impl Owner {
         }))
     }
 
-    pub(crate) fn key(&self) -> u64 {
+    #[doc(hidden)]
+    pub fn object_key(&self) -> u64 {
         self.0.key
     }
 
@@ -78,17 +84,20 @@ impl Owner {
         self.0.held.get()
     }
 
-    /// Whether it has held its coroutines from the beginning.
-    pub(crate) fn has_always_held(&self) -> bool {
+    /// Tells whether the owner has held its coroutines from the beginning.
+    #[doc(hidden)]
+    pub fn never_released(&self) -> bool {
         self.held() == Some(true) && !self.0.was_released.get()
     }
 
     #[inline]
-    pub(crate) fn is_freed(&self) -> bool {
+    #[doc(hidden)]
+    pub fn has_been_freed(&self) -> bool {
         self.0.freed.get()
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
+    #[doc(hidden)]
+    pub fn owns_nothing(&self) -> bool {
         self.0.members.borrow().is_empty()
     }
 
@@ -100,7 +109,7 @@ impl Owner {
         self.named_since(name, |_| false)
     }
 
-    /// May leave out those that are older than the latest which is `enough`.
+    /// The answer may leave out the members that are older than the latest which is `enough`.
     pub(crate) fn named_since(&self, name: &str, enough: impl Fn(&Task) -> bool) -> Vec<Rc<Task>> {
         let members = self.0.members.borrow();
         let mut names = self.0.names.borrow_mut();
@@ -139,7 +148,8 @@ impl Owner {
         }
     }
 
-    /// Returns what kept the owner alive if that was its last member. Dropping it runs user code.
+    /// Returns what kept the owner alive, if the task was its last member. Dropping that runs user
+    /// code.
     #[must_use]
     #[inline]
     pub(crate) fn remove(&self, task: &Task) -> Option<Box<dyn Any>> {
@@ -172,7 +182,7 @@ impl Owner {
     }
 }
 
-/// Also pins a default name, which an embedder may be unable to give again later.
+/// Also pins a default name, which a record may be unable to give again later.
 fn index_key(task: &Task) -> (Rc<str>, u64) {
     let name = task.name();
     task.extra_mut().name = Some(name.clone());

@@ -17,22 +17,22 @@ use std::fmt;
 /// Where a coroutine is in its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum State {
-    /// Created, and not yet started.
+    /// The coroutine has been created, and not yet started.
     Ready = 0,
-    /// Started. It may be waiting, held by its owner or paused through a parent.
+    /// The coroutine has started. It may be waiting, held by its owner or paused through a parent.
     Running = 1,
-    /// Paused by its own `pause`.
+    /// The coroutine has been paused by its own `pause`.
     Paused = 2,
-    /// It returned.
+    /// The coroutine returned.
     Completed = 3,
-    /// It was ended early; see [`StopReason`].
+    /// The coroutine was ended early; see [`StopReason`].
     Stopped = 4,
-    /// It panicked, returned an error or was given a bad argument.
+    /// The coroutine panicked, returned an error or was given a bad argument.
     Failed = 5,
 }
 
 impl State {
-    /// Whether this is one of the three final states.
+    /// Tells whether this is one of the three final states.
     pub fn is_done(self) -> bool {
         matches!(self, Self::Completed | Self::Stopped | Self::Failed)
     }
@@ -42,17 +42,17 @@ impl State {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum StopReason {
-    /// Someone asked for it.
+    /// Someone asked for the stop.
     Requested = 1,
-    /// It was replaced or restarted.
+    /// The coroutine was replaced or restarted.
     Replaced = 2,
-    /// Its owner is gone.
+    /// The coroutine's owner is gone.
     OwnerFreed = 3,
-    /// Its parent ended.
+    /// The coroutine's parent ended.
     ParentEnded = 4,
-    /// What it awaited can never resume it.
+    /// What the coroutine awaited can never resume it.
     SourceFreed = 5,
-    /// Its scheduler is gone.
+    /// The coroutine's scheduler is gone.
     RunnerFreed = 6,
 }
 
@@ -60,9 +60,9 @@ pub enum StopReason {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Ended {
-    /// It was stopped.
+    /// The coroutine was stopped.
     Stopped(StopReason),
-    /// It failed with this message.
+    /// The coroutine failed with this message.
     Failed(String),
 }
 
@@ -80,11 +80,11 @@ impl std::error::Error for Ended {}
 /// Which kind of frame moves a coroutine and its clock.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Callback {
-    /// Physics ticks.
+    /// Physics ticks move the coroutine.
     Physics = 0,
-    /// Rendered frames.
+    /// Rendered frames move the coroutine.
     #[default]
     Idle = 1,
-    /// Calls of `advance`.
+    /// Calls of `advance` move the coroutine.
     Manual = 2,
 }

@@ -120,6 +120,7 @@ fn permits_may_change_while_it_is_held_but_not_to_zero() {
     lock.set_permits(0);
     rig.run(4);
     assert_eq!(t.take(), "a@0 b@1 c@4");
+    rig.expect_errors(&["permits must be at least 1"; 2]);
 }
 
 #[test]

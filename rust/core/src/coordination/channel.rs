@@ -5,17 +5,17 @@ use std::fmt;
 use std::future::poll_fn;
 use std::sync::{Arc, Weak};
 
-use super::line::{Call, Line, Place, Served, Shared};
+use super::line::{Guarded, Line, Served, ToWake, Waiter};
 
 /// What a send does when its [`Channel`] is full.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Overflow {
-    /// It waits for room.
+    /// The send waits for room.
     #[default]
     Wait = 0,
     /// The oldest value is dropped to make room.
     DropOldest = 1,
-    /// It fails, and its own value counts as dropped.
+    /// The send fails, and its own value counts as dropped.
     DropNewest = 2,
 }
 
@@ -64,14 +64,14 @@ impl<T: fmt::Debug> std::error::Error for SendError<T> {}
 /// assert_eq!(total.result(), Some(7));
 /// # Ok::<(), godot_coroutines_core::SendError<i32>>(())
 /// ```
-pub struct Channel<T>(Arc<Shared<State<T>>>);
+pub struct Channel<T>(Arc<Guarded<State<T>>>);
 
 /// A value, with its number in the order of sending.
 type Item<T> = (u64, T);
 
 struct State<T> {
     items: VecDeque<Item<T>>,
-    /// The numbers of the items that receivers pass over. See [`Concealed`].
+    /// This is the numbers of the items that receivers pass over. See [`Concealed`].
     concealed: BTreeSet<u64>,
     next_number: u64,
     capacity: usize,
@@ -80,7 +80,7 @@ struct State<T> {
     closed: bool,
     senders: Line,
     receivers: Line,
-    /// What feeds it, until it is closed.
+    /// This is what feeds the channel, until it is closed.
     source: Option<Box<dyn Send>>,
 }
 
@@ -122,7 +122,7 @@ impl<T> State<T> {
         }
     }
 
-    /// The index of the item that a receiver would get.
+    /// Gives the index of the item that a receiver would get.
     fn next(&self) -> Option<usize> {
         (self.items.iter()).position(|item| !self.concealed.contains(&item.0))
     }
@@ -138,25 +138,27 @@ impl<T> State<T> {
 }
 
 impl<T: 'static> Served for State<T> {
-    fn due(&mut self) -> [Call; 2] {
+    fn due(&mut self) -> [ToWake; 2] {
         let takes_more = self.overflow != Overflow::Wait || self.has_room();
-        let senders = match self.closed {
-            true => self.senders.call_all(),
-            false => self.senders.call_first_if(takes_more),
+        let senders = if self.closed {
+            self.senders.call_all()
+        } else {
+            self.senders.call_first_if(takes_more)
         };
-        let receivers = match self.closed && self.items.is_empty() {
-            true => self.receivers.call_all(),
-            false => self.receivers.call_first_if(self.next().is_some()),
+        let receivers = if self.closed && self.items.is_empty() {
+            self.receivers.call_all()
+        } else {
+            self.receivers.call_first_if(self.next().is_some())
         };
         [senders, receivers]
     }
 }
 
 impl<T: 'static> Channel<T> {
-    /// A channel that keeps up to `capacity` values. With 0 it has room only for the receivers
-    /// that are waiting.
+    /// Makes a channel that keeps up to `capacity` values. With 0 it has room only for the
+    /// receivers that are waiting.
     pub fn new(capacity: usize) -> Self {
-        Self(Shared::new(State {
+        Self(Guarded::new(State {
             items: VecDeque::new(),
             concealed: BTreeSet::new(),
             next_number: 0,
@@ -170,37 +172,37 @@ impl<T: 'static> Channel<T> {
         }))
     }
 
-    /// How many values it keeps.
+    /// Gives how many values the channel keeps.
     pub fn capacity(&self) -> usize {
         self.0.read(|state| state.capacity)
     }
 
-    /// Changes how many values it keeps. Those that it has stay.
+    /// Changes how many values the channel keeps. The values that it has stay.
     pub fn set_capacity(&self, capacity: usize) {
         self.0.update(|state| state.capacity = capacity);
     }
 
-    /// What a send does when it is full.
+    /// Tells what a send does when the channel is full.
     pub fn overflow(&self) -> Overflow {
         self.0.read(|state| state.overflow)
     }
 
-    /// Sets what a send does when it is full.
+    /// Sets what a send does when the channel is full.
     pub fn set_overflow(&self, overflow: Overflow) {
         self.0.update(|state| state.overflow = overflow);
     }
 
-    /// How many values have been sent and not yet received.
+    /// Gives how many values have been sent and not yet received.
     pub fn len(&self) -> usize {
         self.0.read(|state| state.items.len())
     }
 
-    /// Whether it has no value to receive.
+    /// Tells whether the channel has no value to receive.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
-    /// How many values its [`Overflow`] has dropped.
+    /// Gives how many values the channel's [`Overflow`] has dropped.
     pub fn dropped(&self) -> u64 {
         self.0.read(|state| state.dropped)
     }
@@ -221,14 +223,15 @@ impl<T: 'static> Channel<T> {
     /// Waits for the next value. Gives `None` once the channel is closed and empty.
     ///
     /// The value leaves the channel as this future ends, so none is lost to a stop, a timeout or a
-    /// race. But a group that has got it drops it, if that group is dropped.
+    /// race. But a group that is dropped also drops a value that it has got.
     #[track_caller]
     pub fn receive(&self) -> impl Future<Output = Option<T>> + use<T> {
         let receive = self.receive_revocably();
         async { receive.await.map(|(value, _)| value) }
     }
 
-    /// Refuses every send from now on, also those that wait. What it has can still be received.
+    /// Refuses every send from now on, also those that wait. What the channel has can still be
+    /// received.
     pub fn close(&self) {
         let _source = self.0.update(|state| {
             state.closed = true;
@@ -243,7 +246,7 @@ impl<T> Clone for Channel<T> {
     }
 }
 
-/// A capacity of 256.
+/// The default capacity is 256.
 impl<T: 'static> Default for Channel<T> {
     fn default() -> Self {
         Self::new(256)
@@ -257,10 +260,10 @@ impl<T: 'static> fmt::Debug for Channel<T> {
 }
 
 /// A channel that may have been dropped.
-pub struct WeakChannel<T>(Weak<Shared<State<T>>>);
+pub struct WeakChannel<T>(Weak<Guarded<State<T>>>);
 
 impl<T> WeakChannel<T> {
-    /// `None` if it has been.
+    /// Gives `None` if the channel has been dropped.
     pub fn upgrade(&self) -> Option<Channel<T>> {
         self.0.upgrade().map(Channel)
     }
@@ -270,26 +273,27 @@ impl<T> WeakChannel<T> {
 pub struct Sent<T>(WeakChannel<T>, Put<T>);
 
 impl<T: 'static> Sent<T> {
-    /// Its place in the order of its channel's sends. Revoke the latest first, since a send may
-    /// have pushed out the value of an earlier one.
+    /// Gives the send's place in the order of its channel's sends. Revoke the latest first, since a
+    /// send may have pushed out the value of an earlier one.
     pub fn number(&self) -> u64 {
         self.1.0
     }
 
-    /// Whether that receive has got its value.
+    /// Tells whether `receive` has got the value of this send.
     pub fn went_to(&self, receive: &Received<T>) -> bool {
         self.number() == receive.1 && self.0.0.ptr_eq(&receive.0.0)
     }
 
-    /// Keeps receivers from its value for a while.
+    /// Keeps receivers from the send's value for a while.
     pub fn conceal(&self) -> Option<Concealed<T>> {
         let (channel, number) = (self.0.upgrade()?, self.number());
         channel.0.update(|state| state.concealed.insert(number));
         Some(Concealed(channel, number))
     }
 
-    /// Comes before [`Self::revoke`], for each send that stands, in their order. A later one that
-    /// pushed a value out would have had this one's room, or have pushed out an older value.
+    /// This is called before [`Self::revoke`], for each send that stands, in their order. A later
+    /// send that pushed a value out would have had this send's room, or have pushed out an older
+    /// value.
     pub fn leave_room_to(&mut self, other: &mut Self) {
         if self.0.0.ptr_eq(&other.0.0) && other.number() > self.number() && other.1.1.is_some() {
             std::mem::swap(&mut self.1.1, &mut other.1.1);
@@ -304,7 +308,7 @@ impl<T: 'static> Sent<T> {
         };
         let _item = channel.0.update(|state| {
             if displaced.as_ref().is_some_and(|it| it.0 == number) {
-                // A later send has pushed it out, and needed no other room.
+                // A later send has pushed this send's value out, and needed no other room.
                 state.dropped -= 1;
                 return None;
             }
@@ -331,7 +335,7 @@ impl<T> Drop for Concealed<T> {
 pub struct Received<T>(WeakChannel<T>, u64);
 
 impl<T: 'static> Received<T> {
-    /// Puts that value back in its place, even if the channel is full or closed by now.
+    /// Puts the received value back in its place, even if the channel is full or closed by now.
     pub fn revoke(self, value: T) {
         if let Some(channel) = self.0.upgrade() {
             channel.0.update(|state| state.restore((self.1, value)));
@@ -341,7 +345,7 @@ impl<T: 'static> Received<T> {
 
 #[doc(hidden)]
 impl<T: 'static> Channel<T> {
-    /// A reference that does not keep it.
+    /// Gives a reference that does not keep the channel.
     pub fn downgrade(&self) -> WeakChannel<T> {
         WeakChannel(Arc::downgrade(&self.0))
     }
@@ -351,13 +355,13 @@ impl<T: 'static> Channel<T> {
         let _old = self.0.update(|state| state.source.replace(source));
     }
 
-    /// [`Channel::send`].
+    /// Does what [`Channel::send`] does, in a way that can be taken back.
     #[track_caller]
     pub fn send_revocably(
         &self,
         value: T,
     ) -> impl Future<Output = Result<Sent<T>, SendError<T>>> + use<T> {
-        let mut place = Place::new(&self.0, |state| &mut state.senders, "a channel to send to");
+        let mut place = Waiter::new(&self.0, |state| &mut state.senders, "a channel to send to");
         let mut unsent = Some(value);
         poll_fn(move |cx| {
             let poll = place.poll(cx, |state, first| match state.put(unsent.take()?, first) {
@@ -371,10 +375,10 @@ impl<T: 'static> Channel<T> {
         })
     }
 
-    /// [`Channel::receive`].
+    /// Does what [`Channel::receive`] does, in a way that can be taken back.
     #[track_caller]
     pub fn receive_revocably(&self) -> impl Future<Output = Option<(T, Received<T>)>> + use<T> {
-        let mut place = Place::new(
+        let mut place = Waiter::new(
             &self.0,
             |state| &mut state.receivers,
             "a channel to receive from",

@@ -7,12 +7,12 @@ use std::task::Context;
 
 use slab::Slab;
 
-use super::line::{Call, Line, Place, Served, Shared};
-use super::report::report;
+use super::line::{Guarded, Line, Served, ToWake, Waiter};
 use crate::cleanup::Guard;
 use crate::context::{self, CONTEXT};
 use crate::coroutine::{Coroutine, Flag, Task};
 use crate::inspect::{Need, Permits};
+use crate::report;
 
 /// Lets a limited number of coroutines go on at a time, first come, first served.
 ///
@@ -36,9 +36,10 @@ use crate::inspect::{Need, Permits};
 /// assert!(second.is_done());
 /// ```
 #[derive(Clone)]
-pub struct Lock(Arc<Shared<State>>);
+pub struct Lock(Arc<Guarded<State>>);
 
-/// A task, in a form that may cross threads. It has released its permits when it leaves its slot.
+/// A task, in a form that may cross threads. A task has released its permits when it leaves its
+/// slot.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Holder {
     scheduler: u32,
@@ -53,7 +54,7 @@ impl Holder {
         }
     }
 
-    /// `None` on another thread than its own.
+    /// Gives `None` on another thread than the task's.
     fn coroutine(self) -> Option<Coroutine> {
         let core = CONTEXT.with(|it| it.schedulers.borrow().get(&self.scheduler)?.upgrade());
         core?.arena.task(self.slot).map(Coroutine)
@@ -62,10 +63,11 @@ impl Holder {
 
 /// A permit that has been taken.
 #[derive(Clone)]
-pub(crate) struct Permit(Arc<Shared<State>>, usize);
+pub(crate) struct Permit(Arc<Guarded<State>>, usize);
 
 impl Permit {
-    /// Only until it is given back, since its number then goes to another.
+    /// This may be called only until the permit is given back, since its number then goes to
+    /// another.
     pub fn set_holder(&self, task: Option<&Task>) {
         self.0
             .update(|state| state.held[self.1] = task.map(Holder::of));
@@ -78,7 +80,7 @@ impl Permit {
 
 struct State {
     permits: usize,
-    /// `None` for a permit that is held outside any coroutine.
+    /// A permit that is held outside any coroutine has `None`.
     held: Slab<Option<Holder>>,
     line: Line,
 }
@@ -88,7 +90,7 @@ impl State {
         self.permits.saturating_sub(self.held.len())
     }
 
-    /// Those who are not first get only what the line has no use for.
+    /// A caller that is not first in line gets only a permit that the line has no use for.
     fn take(&mut self, is_first: bool) -> Option<usize> {
         let spoken_for = if is_first { 0 } else { self.line.len() };
         (self.free() > spoken_for).then(|| self.held.insert(None))
@@ -96,32 +98,33 @@ impl State {
 }
 
 impl Served for State {
-    fn due(&mut self) -> [Call; 2] {
-        [self.line.call_first_if(self.free() > 0), Call::Nobody]
+    fn due(&mut self) -> [ToWake; 2] {
+        [self.line.call_first_if(self.free() > 0), ToWake::Nobody]
     }
 
-    fn need(shared: &Arc<Shared<Self>>) -> Need {
-        Need::Release(Arc::<Shared<Self>>::downgrade(shared))
+    fn need(shared: &Arc<Guarded<Self>>) -> Need {
+        Need::Release(Arc::<Guarded<Self>>::downgrade(shared))
     }
 }
 
 impl Lock {
-    /// A lock that `permits` may hold at a time. Zero is logged, and counts as one.
+    /// Makes a lock that `permits` coroutines may hold at a time. Zero is logged, and counts as
+    /// one.
     pub fn new(permits: usize) -> Self {
         let lock = Self::default();
         lock.set_permits(permits);
         lock
     }
 
-    /// How many may hold it at a time.
+    /// Gives how many may hold the lock at a time.
     pub fn permits(&self) -> usize {
         self.0.read(|state| state.permits)
     }
 
-    /// Changes how many may hold it; no holder loses its permit. Zero is logged and ignored.
+    /// Changes how many may hold the lock; no holder loses its permit. Zero is logged and ignored.
     pub fn set_permits(&self, permits: usize) {
         match permits {
-            0 => report(log::Level::Error, "Lock: permits must be at least 1"),
+            0 => report::error("Lock: permits must be at least 1"),
             _ => self.0.update(|state| state.permits = permits),
         }
     }
@@ -172,16 +175,16 @@ impl Lock {
         Guard::new(move || permit.give_back(), held)
     }
 
-    /// It takes two polls by one task: an embedder may make the first on behalf of a function that
-    /// turns out not to be that task's.
+    /// A deadlock takes two polls by one task, because the Godot crate may make the first poll on
+    /// behalf of a function that turns out not to be that task's.
     fn look_for_deadlock(
         &self,
         cx: &Context<'_>,
-        suspect: &mut Option<Holder>,
+        first_poller: &mut Option<Holder>,
         (method, advice): (&str, &str),
     ) {
         let waits_alone = |task: &Task| {
-            !task.has(Flag::RACING | Flag::PAIRING) && task.foreign(cx.waker()).is_none()
+            !task.has(Flag::RACING | Flag::PAIRING) && task.foreign_waker(cx.waker()).is_none()
         };
         let Some(task) = context::running().filter(|task| waits_alone(task)) else {
             return;
@@ -191,9 +194,9 @@ impl Lock {
         if !self.0.read(holds_all) {
             return;
         }
-        if std::mem::replace(suspect, own) == own {
+        if std::mem::replace(first_poller, own) == own {
             let cause = "this coroutine holds every permit already, so it would wait for itself";
-            let class = task.core.host.lock_name();
+            let class = task.core.host.names().lock;
             task.fail(format!("{class}.{method}: {cause}{advice}"));
         } else {
             cx.waker().wake_by_ref();
@@ -201,10 +204,10 @@ impl Lock {
     }
 }
 
-/// One permit.
+/// The default is one permit.
 impl Default for Lock {
     fn default() -> Self {
-        Self(Shared::new(State {
+        Self(Guarded::new(State {
             permits: 1,
             held: Slab::new(),
             line: Line::default(),
@@ -222,13 +225,13 @@ impl fmt::Debug for Lock {
 /// Who has the permits of a lock.
 #[derive(Default)]
 pub(crate) struct Holders {
-    /// Once for each permit.
+    /// A coroutine is here once for each of its permits.
     pub coroutines: Vec<Coroutine>,
     /// Some permit is held by no coroutine of this thread.
     pub outside: bool,
 }
 
-impl Permits for Shared<State> {
+impl Permits for Guarded<State> {
     fn has_free(&self) -> bool {
         self.read(|state| state.free() > 0)
     }
@@ -245,7 +248,7 @@ impl Permits for Shared<State> {
 
 #[doc(hidden)]
 impl Lock {
-    /// [`Lock::acquire`], whose failure names `method` and ends with `advice`.
+    /// Does what [`Lock::acquire`] does, with a failure that names `method` and ends with `advice`.
     #[track_caller]
     pub fn acquire_as(
         &self,
@@ -253,14 +256,14 @@ impl Lock {
         advice: &'static str,
     ) -> impl Future<Output = Guard> + use<> {
         let lock = self.clone();
-        let place = Place::new(&lock.0, |state| &mut state.line, "a lock");
+        let place = Waiter::new(&lock.0, |state| &mut state.line, "a lock");
         async move {
             let mut place = place;
-            let mut suspect = None;
+            let mut first_poller = None;
             let permit = poll_fn(|cx| {
                 let poll = place.poll(cx, State::take);
                 if poll.is_pending() {
-                    lock.look_for_deadlock(cx, &mut suspect, (method, advice));
+                    lock.look_for_deadlock(cx, &mut first_poller, (method, advice));
                 }
                 poll
             });

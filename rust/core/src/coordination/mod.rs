@@ -8,17 +8,9 @@ mod channel;
 mod line;
 mod lock;
 mod promise;
-mod report;
 
-pub use self::channel::{Channel, Overflow, SendError};
+pub use self::channel::{Channel, Concealed, Overflow, Received, SendError, Sent, WeakChannel};
 pub(crate) use self::lock::Holders;
 pub use self::lock::Lock;
 pub(crate) use self::lock::Permit;
 pub use self::promise::Promise;
-
-/// The embedder's side of them.
-pub mod embed {
-    pub use super::channel::{Concealed, Received, Sent, WeakChannel};
-    pub use super::report::report_through;
-    pub use crate::cleanup::has_cleanups;
-}

@@ -5,8 +5,8 @@ use std::future::poll_fn;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use super::line::{Call, Line, Place, Served, Shared};
-use super::report::report;
+use super::line::{Guarded, Line, Served, ToWake, Waiter};
+use crate::report::{self, Severity};
 
 /// A value or an error that is set once, on any thread, for any number of waiters.
 ///
@@ -27,13 +27,13 @@ pub struct Promise<T>(Arc<Settler<T>>);
 
 /// What the clones of a promise share, and its waiters do not keep.
 struct Settler<T> {
-    outcome: Arc<Outcome<T>>,
-    waiters: Arc<Shared<Waiters>>,
+    outcome: Arc<Settlement<T>>,
+    waiters: Arc<Guarded<Waiters>>,
 }
 
-struct Outcome<T> {
+struct Settlement<T> {
     value: OnceLock<Result<T, String>>,
-    /// A waiter has got it, or it is a rejection that nobody made.
+    /// A waiter has got the value, or the promise has rejected itself as it was dropped.
     needs_no_warning: AtomicBool,
 }
 
@@ -46,9 +46,9 @@ struct Waiters {
 impl Served for Waiters {
     const HAS_ENOUGH_FOR_ALL: bool = true;
 
-    fn due(&mut self) -> [Call; 2] {
+    fn due(&mut self) -> [ToWake; 2] {
         let all = self.settled.then(|| self.line.call_all());
-        [all.unwrap_or(Call::Nobody), Call::Nobody]
+        [all.unwrap_or(ToWake::Nobody), ToWake::Nobody]
     }
 }
 
@@ -69,53 +69,54 @@ impl<T> Drop for Settler<T> {
     }
 }
 
-impl<T> Drop for Outcome<T> {
+impl<T> Drop for Settlement<T> {
     fn drop(&mut self) {
         if let Some(Err(error)) = self.value.get()
             && !self.needs_no_warning.load(Relaxed)
         {
             let message = format!("A promise was rejected, and nobody waited for it: {error}");
-            report(log::Level::Warn, &message);
+            report::log(Severity::DebugWarning, &message);
         }
     }
 }
 
 impl<T> Promise<T> {
-    /// A promise that is not settled.
+    /// Makes a promise that is not settled.
     pub fn new() -> Self {
         Self(Arc::new(Settler {
-            outcome: Arc::new(Outcome {
+            outcome: Arc::new(Settlement {
                 value: OnceLock::new(),
                 needs_no_warning: AtomicBool::new(false),
             }),
-            waiters: Shared::new(Waiters::default()),
+            waiters: Guarded::new(Waiters::default()),
         }))
     }
 
-    /// Settles it with a value. Gives `false`, and changes nothing, if it was settled already.
+    /// Settles the promise with a value. Gives `false`, and changes nothing, if it was settled
+    /// already.
     pub fn resolve(&self, value: T) -> bool {
         self.0.settle(Ok(value))
     }
 
-    /// Settles it with an error, like [`Self::resolve`]. If no waiter ever gets that, a warning is
-    /// logged when the promise is dropped.
+    /// Settles the promise with an error, like [`Self::resolve`]. If no waiter ever gets that, a
+    /// warning is logged when the promise is dropped.
     pub fn reject(&self, error: impl Into<String>) -> bool {
         self.0.settle(Err(error.into()))
     }
 
-    /// Whether it has been resolved or rejected.
+    /// Tells whether the promise has been resolved or rejected.
     pub fn is_settled(&self) -> bool {
         self.0.outcome.value.get().is_some()
     }
 
-    /// Waits until it is settled, and gives a clone of its value or error.
+    /// Waits until the promise is settled, and gives a clone of its value or error.
     #[track_caller]
     pub fn wait(&self) -> impl Future<Output = Result<T, String>> + use<T>
     where
         T: Clone,
     {
         let outcome = self.0.outcome.clone();
-        let mut place = Place::new(&self.0.waiters, |it| &mut it.line, "a promise");
+        let mut place = Waiter::new(&self.0.waiters, |it| &mut it.line, "a promise");
         async move {
             let value = poll_fn(|cx| place.poll(cx, |_, _| outcome.value.get())).await;
             outcome.needs_no_warning.store(true, Relaxed);

@@ -11,7 +11,8 @@ use std::task::Waker;
 
 use super::{Coroutine, Flag, Task};
 use crate::context::{CONTEXT, Running};
-use crate::scheduler::BoxedRoutine;
+use crate::fast_path::BoxedFuture;
+use crate::report;
 use crate::state::{State, StopReason};
 use crate::{failure, inspect, timer};
 
@@ -21,7 +22,7 @@ pub(crate) fn stop_all(tasks: Vec<Rc<Task>>, reason: StopReason) {
 
 /// Returns the marked tasks in the order for [`finalize_all`].
 pub(crate) fn mark_all(mut tasks: Vec<Rc<Task>>, reason: StopReason) -> Vec<Rc<Task>> {
-    // One pass does it all, since each over a crowd reads every task from memory again.
+    // One pass does all the work, since each pass over a crowd reads every task from memory again.
     let (mut last, mut in_order, mut parents) = (0, true, Vec::new());
     tasks.retain(|task| {
         let ended = task.mark_stopped(reason);
@@ -47,13 +48,14 @@ pub(crate) fn finalize_all(marked: Vec<Rc<Task>>) {
     marked.into_iter().for_each(finalize_upwards);
 }
 
-/// Cleanups and listeners that may end further coroutines within one another.
+/// This many cleanups and listeners may end further coroutines within one another.
 const MAX_END_DEPTH: u32 = 64;
 
 /// A task that ended too deep in the call stack to be finalized there.
 pub(crate) struct Postponed {
     task: Rc<Task>,
-    /// It goes on from this, so that an endless chain of starts still meets its limit.
+    /// The cleanup goes on from this depth, so that an endless chain of starts still meets its
+    /// limit.
     start_depth: u32,
 }
 
@@ -91,13 +93,13 @@ fn finalize_ready(task: Rc<Task>) {
 }
 
 impl Task {
-    pub fn stop(self: &Rc<Self>, reason: StopReason) {
+    pub fn stop_because(self: &Rc<Self>, reason: StopReason) {
         if self.mark_stopped(reason) {
             self.finalize_tree();
         }
     }
 
-    /// Fails it now, or at the end of its step if it is on the call stack.
+    /// Fails the task now, or at the end of its step if it is on the call stack.
     pub fn fail(self: &Rc<Self>, message: String) {
         if self.is_done() {
             return;
@@ -115,7 +117,8 @@ impl Task {
     pub fn end(self: &Rc<Self>, state: State) {
         self.mark_ended(state);
         if state == State::Completed && self.is_plain() {
-            // It has no children, cleanups or joiners, and has dropped its locals by returning.
+            // The task has no children, cleanups or joiners, and has dropped its locals by
+            // returning.
             self.set(Flag::FINALIZING, true);
             let kept_alive = self.leave(self.drop_future());
             if !self.is_plain() {
@@ -126,18 +129,19 @@ impl Task {
         self.finalize_tree();
     }
 
-    /// Returns its emptied box.
+    /// Returns the emptied box of the task's future.
     #[inline(always)]
-    fn drop_future(&self) -> BoxedRoutine {
+    fn drop_future(&self) -> BoxedFuture {
         let arena = &self.core.arena;
-        let mut routine = arena.with_body(self.slot, |body| body.take_future());
-        self.guard_cleanup(|| routine.as_mut().clear());
-        routine
+        let mut boxed = arena.with_body(self.slot, |body| body.take_future());
+        self.guard_cleanup(|| boxed.as_mut().clear());
+        boxed
     }
 
-    /// Leaves the arena and its owner, and returns what kept the owner alive for it.
+    /// Takes the task out of the arena and of its owner, and returns what kept the owner alive for
+    /// it.
     #[inline(always)]
-    fn leave(&self, emptied: BoxedRoutine) -> Option<Box<dyn Any>> {
+    fn leave(&self, emptied: BoxedFuture) -> Option<Box<dyn Any>> {
         if !self.is_plain() {
             self.set_listed(false);
         }
@@ -165,7 +169,7 @@ impl Task {
         finalize_upwards(self.clone());
     }
 
-    /// True if it has ended by this call. The first reason given is the one that stays.
+    /// Tells whether the task has ended by this call. The first reason given is the one that stays.
     fn mark_stopped(&self, reason: StopReason) -> bool {
         if self.is_done() || self.has(Flag::ENDING) {
             return false;
@@ -199,12 +203,12 @@ impl Task {
         }
         self.touch();
         if self.has(Flag::RACED) {
-            // Before any cleanup, which might resume a loser.
+            // This comes before any cleanup, which might resume a loser.
             self.hold_rivals();
         }
     }
 
-    /// Appends the descendants that it ends, level by level and in start order.
+    /// Appends the descendants that the task ends, level by level and in start order.
     fn mark_descendants(&self, marked: &mut Vec<Rc<Task>>) {
         let mut next = marked.len();
         self.mark_children(marked);
@@ -225,7 +229,7 @@ impl Task {
     /// Runs user code that has no coroutine left to fail, and logs its panic.
     #[inline]
     pub fn guard_cleanup(&self, code: impl FnOnce()) {
-        if let Err(message) = failure::guard(code) {
+        if let Err(message) = failure::catch_panic(code) {
             self.report_cleanup(&message);
         }
     }
@@ -233,12 +237,12 @@ impl Task {
     #[cold]
     fn report_cleanup(&self, message: &str) {
         let name = self.name();
-        self.core.host.report(&format!(
+        report::error(&format!(
             "A cleanup of coroutine \"{name}\" failed: {message}"
         ));
     }
 
-    /// Returns its parent.
+    /// Cleans the task up, and returns its parent.
     fn finalize(self: &Rc<Self>) -> Option<Rc<Task>> {
         self.set(Flag::FINALIZING, true);
         self.check_flags();
@@ -247,7 +251,7 @@ impl Task {
             let error = self.extra_mut().error.clone().unwrap_or_default();
             let message = format!("Coroutine \"{}\" failed: {error}", self.name());
             let stack = Coroutine(self.clone()).stack();
-            self.core.host.report(&inspect::with_stack(message, &stack));
+            report::error(&inspect::with_stack(message, &stack));
         }
         let kept_alive = self.leave(self.clean_up());
         let parent = self.leave_parent();
@@ -258,8 +262,8 @@ impl Task {
         parent
     }
 
-    /// Returns the emptied box of its future.
-    fn clean_up(self: &Rc<Self>) -> BoxedRoutine {
+    /// Returns the emptied box of the task's future.
+    fn clean_up(self: &Rc<Self>) -> BoxedFuture {
         CONTEXT.with(|context| {
             let _entered = context.enter(Running::Task(self.clone()));
             let emptied = self.drop_future();
@@ -270,13 +274,14 @@ impl Task {
         })
     }
 
-    /// Wakes those who wait for its end, and returns the coroutines that replace it.
+    /// Wakes those who wait for the task's end, and returns the coroutines that replace it.
     fn wake_waiters(&self) -> Vec<Rc<Task>> {
         let mut extra = self.extra_mut();
         let joiners = std::mem::take(&mut extra.joiners);
-        let successors = match self.has(Flag::GATED) {
-            true => Vec::new(),
-            false => std::mem::take(&mut extra.successors),
+        let successors = if self.has(Flag::REPLACING) {
+            Vec::new()
+        } else {
+            std::mem::take(&mut extra.successors)
         };
         let _unused = (extra.skip.take(), std::mem::take(&mut extra.step_wakers));
         drop(extra);
@@ -290,7 +295,8 @@ impl Task {
     }
 
     fn announce(self: &Rc<Self>, failed: bool) {
-        // One that is ended from outside leaves its racers in the queue, like a freed emitter.
+        // A task that is ended from outside leaves its racers in the queue, as a freed emitter
+        // does.
         let by_its_step = self.state.get() == State::Completed || self.has(Flag::ENDING);
         let racers = (by_its_step && self.has(Flag::RACED)).then(|| self.racers());
         let successors = self.has_extra().then(|| self.wake_waiters());
@@ -298,37 +304,19 @@ impl Task {
         if failed {
             self.guard_cleanup(|| self.core.host.failed(&coroutine));
         }
-        if let Some(attachment) = self.attachment() {
-            self.guard_cleanup(|| attachment.ended(&coroutine));
+        if let Some(record) = self.record() {
+            self.guard_cleanup(|| record.ended(&coroutine));
         }
-        successors.into_iter().for_each(super::start::release);
+        if let Some(successors) = successors {
+            super::start::release(successors);
+        }
         if self.has_extra() {
             self.leave_queue();
         }
         racers.iter().flatten().for_each(Task::resume_now);
     }
 
-    /// Lets go of a reference. If that is the last, the memory is kept for a later task.
-    #[inline]
-    pub fn recycle(self: Rc<Self>) {
-        if Rc::strong_count(&self) == 1 {
-            self.vacate();
-        }
-    }
-
-    #[inline(never)]
-    fn vacate(mut self: Rc<Self>) {
-        let Some(task) = Rc::get_mut(&mut self) else {
-            return;
-        };
-        let (core, slot) = (task.core.clone(), task.slot);
-        *task = Self::vacant(&core);
-        if !core.closed.get() {
-            core.arena.offer(slot, self);
-        }
-    }
-
-    /// Moves it under another parent, or under none. A parent that has ended stops it.
+    /// Moves the task under another parent, or under none. A parent that has ended stops it.
     pub fn set_parent(self: &Rc<Self>, parent: Option<&Rc<Task>>) {
         let mut ancestors = std::iter::successors(parent.cloned(), |task| task.parent());
         let has_children = self.extra().is_some_and(|extra| !extra.children.is_empty());
@@ -341,7 +329,7 @@ impl Task {
             return;
         }
         if parent.is_some_and(|parent| parent.is_done()) {
-            return self.stop(StopReason::ParentEnded);
+            return self.stop_because(StopReason::ParentEnded);
         }
         let old = self.leave_parent();
         self.set(Flag::ITEM, false);
@@ -361,11 +349,15 @@ impl Task {
         if self.state.get() != State::Ready {
             super::refresh(vec![self.clone()]);
             if let Some(parent) = parent {
-                super::option::adopt(self, parent);
+                if parent.has(Flag::DRIVES_SOURCES) {
+                    Coroutine(self.clone()).set_drives_sources(true);
+                }
                 super::skip::adopt(self, parent);
             }
         }
-        old.into_iter().for_each(finalize_upwards);
+        if let Some(old) = old {
+            finalize_upwards(old);
+        }
     }
 
     fn leave_parent(&self) -> Option<Rc<Task>> {
@@ -389,5 +381,24 @@ impl Drop for Task {
             self.guard_cleanup(|| drop(result));
             self.guard_cleanup(|| drop(factory));
         }
+    }
+}
+
+#[doc(hidden)]
+impl Coroutine {
+    pub fn set_parent(&self, parent: Option<&Self>) {
+        self.0.set_parent(parent.map(|parent| &parent.0));
+    }
+
+    pub fn stop_because(&self, reason: StopReason) {
+        self.0.stop_because(reason);
+    }
+
+    /// With `logged`, the message is not logged again.
+    pub fn fail(&self, message: String, logged: bool) {
+        if logged && !self.is_done() {
+            self.0.extra_mut().is_reported = true;
+        }
+        self.0.fail(message);
     }
 }

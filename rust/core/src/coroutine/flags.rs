@@ -1,89 +1,90 @@
 //! A task's flags, and the combinations that cannot occur.
 
-use super::Task;
+use super::{Coroutine, Task};
 use crate::state::State;
 
 bitflags::bitflags! {
-    /// [`Task::check_flags`] says which of them imply or exclude each other.
+    /// [`Task::check_flags`] says which flags imply or exclude each other.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub(crate) struct Flag: u32 {
-        // Its pace.
+        // These flags say how the task's clock runs.
 
-        /// By its own `pause`.
-        const PAUSED = 1;
-        /// It or an ancestor is paused.
-        const SUSPENDED = 1 << 1;
-        /// Its owner or its scheduler cannot process.
+        /// The task's own `pause` has been called.
+        const OWN_PAUSE = 1;
+        /// The task or an ancestor is paused.
+        const PAUSED = 1 << 1;
+        /// The task's owner or its scheduler cannot process.
         const HELD = 1 << 2;
-        /// Its clock stands: before its first step, while suspended or held, and after its end.
+        /// The task's clock stands: before its first step, while it is paused or held, and after
+        /// its end.
         const FROZEN = 1 << 3;
-        /// Its speed, with its ancestors', is not 1.
+        /// The task's speed, with its ancestors', is not 1.
         const SCALED = 1 << 4;
-        /// Its own `ignore_time_scale`.
+        /// The task's own `ignore_time_scale` is on.
         const IGNORES_TIME_SCALE = 1 << 5;
-        /// It or an ancestor ignores the time scale.
+        /// The task or an ancestor ignores the time scale.
         const UNSCALED = 1 << 6;
-        /// It goes by the clock of a skip.
+        /// The task goes by the clock of a skip.
 const SKIPPING = 1 << 7;
-/// It or an ancestor is [`Forwarded`](super::skip::Forwarded).
+/// The task or an ancestor is [`Forwarded`](super::skip::Forwarded).
 const FORWARDED = 1 << 31;
 
-        // Its life.
+        // These flags say where the task is in its life.
 
-        /// Its first step is taken on the spot rather than queued.
+        /// The task's first step is taken on the spot rather than queued.
         const AT_ONCE = 1 << 8;
-        /// Its first step waits for the coroutines that it replaces.
-        const GATED = 1 << 9;
-        /// It has taken a step.
+        /// The task's first step waits for the coroutines that it replaces.
+        const REPLACING = 1 << 9;
+        /// The task has taken a step.
         const STEPPED = 1 << 10;
-        /// It counts as live.
+        /// The task counts as live.
         const COUNTED = 1 << 11;
-        /// It works for the embedder, and appears in no list.
+        /// The task works for the Godot crate, and appears in no list.
         const HIDDEN = 1 << 12;
-        /// It was stopped or failed from inside, and ends with this step.
+        /// The task was stopped or failed from inside, and ends with this step.
         const ENDING = 1 << 13;
-        /// There was [news](Self::NEWS) as its latest step began.
+        /// There was [news](Self::NEWS) as the task's latest step began.
 const HAD_NEWS = 1 << 14;
-        /// Its cleanup has begun.
+        /// The task's cleanup has begun.
         const FINALIZING = 1 << 15;
-        /// Its cleanup is over, and its slot belongs to someone else.
+        /// The task's cleanup is over, and its slot belongs to someone else.
         const FINISHED = 1 << 16;
 
-        // What has happened since its latest step.
+        // These flags say what has happened since the task's latest step.
 
-        /// It is queued for a step in this frame.
+        /// The task is queued for a step in this frame.
         const WOKEN = 1 << 17;
-        /// A wake-up came when it could not step, and is still owed.
+        /// A wake-up came when the task could not step, and is still owed.
         const KEPT = 1 << 18;
-        /// One of its timers has fired.
+        /// One of the task's timers has fired.
         const TIMER_FIRED = 1 << 19;
-        /// It is owed a step once it thaws, though nothing has woken it: it has missed a frame, or
-        /// was polled only to judge a race.
+        /// The task is owed a step once it thaws, though nothing has woken it: it has missed a
+        /// frame, or was polled only to check a race.
         const DEFERRED = 1 << 20;
-        /// Its wait may be polled many times, and has set [`Task::waiting_since`] itself.
+        /// The task's wait may be polled many times, and has set [`Task::waiting_since`] itself.
         const SAME_WAIT = 1 << 21;
         /// `Extra::step_wakers` is not empty. A plain step thus never has to look there.
         const STEP_WAKERS = 1 << 22;
 
-        // Its part in races and groups.
+        // These flags give the task's part in races and groups.
 
-        /// It is polling the items of a race.
+        /// The task is polling the items of a race.
         const RACING = 1 << 23;
-        /// It is polling the two futures of a `both`.
+        /// The task is polling the two futures of a `both`.
         const PAIRING = 1 << 24;
-        /// It is dropping the losers of a race.
+        /// The task is dropping the losers of a race.
         const RACE_OVER = 1 << 25;
         /// `Extra::blocked` is not empty.
         const BLOCKS_ITEMS = 1 << 26;
-        /// It is an item of its parent's race.
+        /// The task is an item of its parent's race.
         const ITEM = 1 << 27;
-        /// It or an ancestor is such an item.
+        /// The task or an ancestor is such an item.
         const IN_RACE = 1 << 28;
-        /// Some race has joined it.
+        /// Some race has joined the task.
         const RACED = 1 << 29;
 
-        /// The embedder's one setting that passes from parents to children.
-        const OPTION = 1 << 30;
+        /// This is [`Coroutine::drives_sources`].
+        const DRIVES_SOURCES = 1 << 30;
     }
 }
 
@@ -93,7 +94,7 @@ impl Flag {
 }
 
 impl Task {
-    /// Whether any of these flags is set.
+    /// Tells whether any of these flags is set.
     #[inline]
     pub fn has(&self, flags: Flag) -> bool {
         self.flags.get().intersects(flags)
@@ -119,7 +120,7 @@ impl Task {
         let excludes = |flag, other, rule| check(!(has(flag) && has(other)), rule);
 
         excludes(Flag::COUNTED, Flag::HIDDEN, "no hidden task counts");
-        excludes(Flag::GATED, Flag::STEPPED, "a gated task takes no step");
+        excludes(Flag::REPLACING, Flag::STEPPED, "a gated task takes no step");
         implies(Flag::FINISHED, Flag::FINALIZING, "the cleanup comes first");
         let polling = Flag::RACING | Flag::PAIRING | Flag::RACE_OVER;
         check(!has(polling), "these last only for a part of a step");
@@ -131,11 +132,39 @@ impl Task {
         check(!has(Flag::FINALIZING), "the end comes before the cleanup");
         check(state != State::Paused, "a pause is a flag");
         if state == State::Running {
-            let stands = has(Flag::SUSPENDED | Flag::HELD) || !has(Flag::STEPPED);
+            let stands = has(Flag::PAUSED | Flag::HELD) || !has(Flag::STEPPED);
             check(has(Flag::FROZEN) == stands, "the clock stands for a cause");
-            implies(Flag::PAUSED, Flag::SUSPENDED, "a pause suspends");
+            implies(Flag::OWN_PAUSE, Flag::PAUSED, "a pause suspends");
             implies(Flag::IGNORES_TIME_SCALE, Flag::UNSCALED, "it is unscaled");
             implies(Flag::ITEM, Flag::IN_RACE, "an item is in a race");
         }
+    }
+}
+
+#[doc(hidden)]
+impl Coroutine {
+    pub fn is_hidden(&self) -> bool {
+        self.0.has(Flag::HIDDEN)
+    }
+
+    #[inline]
+    pub fn is_frozen(&self) -> bool {
+        self.0.has(Flag::FROZEN)
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.0.has(Flag::FINISHED)
+    }
+
+    /// Tells whether the coroutine has been stopped or failed from inside.
+    #[inline]
+    pub fn is_ending(&self) -> bool {
+        self.0.has(Flag::ENDING)
+    }
+
+    /// Tells whether a wait that could end at once has to suspend all the same.
+    #[inline]
+    pub fn must_yield(&self) -> bool {
+        self.0.must_yield()
     }
 }

@@ -1,16 +1,16 @@
-//! One coroutine: its record, its life, and the untyped handle to it.
+//! One coroutine: its task, its life, and the untyped handle to it.
 
 mod end;
 mod flags;
 mod hold;
-mod option;
-mod pace;
+mod inherit;
 mod queue;
 mod race;
 pub(crate) mod skip;
 mod start;
 mod task;
 
+use std::any::Any;
 use std::fmt;
 use std::rc::Rc;
 use std::time::Duration;
@@ -18,22 +18,23 @@ use std::time::Duration;
 pub(crate) use self::end::{Postponed, finalize_all, mark_all, stop_all};
 pub(crate) use self::flags::Flag;
 pub use self::hold::ProcessMode;
-pub(crate) use self::pace::refresh;
-pub use self::pace::{check_speed, speed};
+pub(crate) use self::inherit::refresh;
+pub use self::inherit::{ChangeHook, check_speed};
 pub(crate) use self::race::OpenRace;
-pub(crate) use self::task::{Copier, Factory, Identity, Joiner, Site, Task};
-use crate::builder::Builder;
+pub(crate) use self::task::{Copier, Factory, Identity, Joiner, SpawnPlace, Task};
+use crate::embed::Record;
 use crate::handle::Join;
 use crate::inspect::Labelled;
 use crate::owner::Owner;
+use crate::report;
 use crate::scheduler::Spawner;
 use crate::state::{Callback, Ended, State, StopReason};
 use crate::{clock, context};
 
 /// A handle to a coroutine, whatever its result's type.
 ///
-/// Dropping it does not stop the coroutine, and it stays valid after the end. Every method is safe
-/// at any time, repeated, and from inside the coroutine.
+/// Dropping the handle does not stop the coroutine, and it stays valid after the end. Every method
+/// is safe at any time, repeated, and from inside the coroutine.
 #[derive(Clone)]
 pub struct Coroutine(pub(crate) Rc<Task>);
 
@@ -41,54 +42,56 @@ pub struct Coroutine(pub(crate) Rc<Task>);
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Info {
-    /// A short description of its wait; empty before its start and after its end.
+    /// This is a short description of the coroutine's wait; empty before its start and after its
+    /// end.
     pub waiting_on: String,
-    /// Game seconds spent in that wait.
+    /// These are the game seconds spent in that wait.
     pub wait_time: f64,
-    /// Whether its owner, its scheduler or a paused ancestor keeps it from stepping.
+    /// This says whether the coroutine's owner, its scheduler or a paused ancestor keeps it from
+    /// stepping.
     pub held: bool,
-    /// The cause of that in words, or empty.
+    /// This is the cause of `held` in words, or empty.
     pub held_by: String,
-    /// How often it has been polled.
+    /// This says how often the coroutine has been polled.
     pub steps: u32,
-    /// Time spent in its steps while profiling was on.
+    /// This is the time spent in the coroutine's steps while profiling was on.
     pub cpu: Duration,
-    /// The file and line of its start, if profiling was on.
+    /// This is the file and line of the coroutine's start, if profiling was on.
     pub started_at: Option<String>,
-    /// The id of its parent.
+    /// This is the id of the coroutine's parent.
     pub parent_id: Option<u64>,
 }
 
 impl Coroutine {
-    /// A number that no other coroutine of this thread has or will have.
+    /// Gives a number that no other coroutine of this thread has or will have.
     pub fn id(&self) -> u64 {
         self.0.id()
     }
 
-    /// Where it is in its life.
+    /// Gives where the coroutine is in its life.
     pub fn state(&self) -> State {
         match self.0.state.get() {
-            State::Running if self.0.has(Flag::PAUSED) => State::Paused,
+            State::Running if self.0.has(Flag::OWN_PAUSE) => State::Paused,
             state => state,
         }
     }
 
-    /// Whether it has completed, been stopped or failed.
+    /// Tells whether the coroutine has completed, been stopped or failed.
     pub fn is_done(&self) -> bool {
         self.0.is_done()
     }
 
-    /// Why it was stopped, if it was.
+    /// Tells why the coroutine was stopped, if it was.
     pub fn stop_reason(&self) -> Option<StopReason> {
         self.0.reason.get().filter(|_| self.is_done())
     }
 
-    /// Why it failed, if it did.
+    /// Tells why the coroutine failed, if it did.
     pub fn error(&self) -> Option<String> {
         self.0.extra()?.error.clone().filter(|_| self.is_done())
     }
 
-    /// How it ended, if it has.
+    /// Tells how the coroutine ended, if it has.
     pub fn outcome(&self) -> Option<Result<(), Ended>> {
         self.is_done()
             .then(|| match (self.stop_reason(), self.error()) {
@@ -98,17 +101,17 @@ impl Coroutine {
             })
     }
 
-    /// Game seconds since its start.
+    /// Gives the game seconds since the coroutine's start.
     pub fn elapsed(&self) -> f64 {
         clock::to_seconds(self.0.now())
     }
 
-    /// The scheduler that runs it.
+    /// Gives the scheduler that runs the coroutine.
     pub fn spawner(&self) -> Spawner {
         Spawner(self.0.core.clone())
     }
 
-    /// Starts a coroutine made by [`Builder::create`]; does nothing to any other.
+    /// Starts a coroutine made by [`Builder::create`](crate::Builder::create); does nothing to any other.
     pub fn start(&self) {
         if self.state() == State::Ready && !self.0.is_queued() {
             let id = self.id();
@@ -118,14 +121,14 @@ impl Coroutine {
         }
     }
 
-    /// Freezes it and its descendants: no steps, and no game time.
+    /// Freezes the coroutine and its descendants: no steps, and no game time.
     pub fn pause(&self) {
-        self.set_flag(Flag::PAUSED, true);
+        self.set_flag(Flag::OWN_PAUSE, true);
     }
 
-    /// Undoes [`Self::pause`]. What it missed is delivered in the next frame.
+    /// Undoes [`Self::pause`]. What the coroutine has missed is delivered in the next frame.
     pub fn resume(&self) {
-        self.set_flag(Flag::PAUSED, false);
+        self.set_flag(Flag::OWN_PAUSE, false);
     }
 
     fn set_flag(&self, flag: Flag, on: bool) {
@@ -139,13 +142,14 @@ impl Coroutine {
         }
     }
 
-    /// Ends it and its descendants, and cleans up. From inside, it runs on to its next wait.
+    /// Ends the coroutine and its descendants, and cleans up. From inside, it runs on to its next
+    /// wait.
     pub fn stop(&self) {
-        self.0.stop(StopReason::Requested);
+        self.0.stop_because(StopReason::Requested);
     }
 
-    /// Stops several, so that no cleanup of one can resume another. Returns how many were not
-    /// already ending.
+    /// Stops several coroutines, so that no cleanup of one can resume another. Returns how many
+    /// were not already ending.
     pub fn stop_together(coroutines: Vec<Self>) -> usize {
         let mut tasks: Vec<_> = coroutines
             .into_iter()
@@ -157,43 +161,45 @@ impl Coroutine {
         count
     }
 
-    /// Stops it and starts it anew with the same settings. Gives `None`, and does nothing, unless
-    /// it was made by [`Builder::spawn_restartable`].
+    /// Stops the coroutine and starts it anew with the same settings. Gives `None`, and does
+    /// nothing, unless it was made by
+    /// [`Builder::spawn_restartable`](crate::Builder::spawn_restartable).
     pub fn restart(&self) -> Option<Self> {
         let factory = self.0.extra()?.factory.clone()?;
-        Some(factory(Builder::succeeding(self)))
+        Some(factory(self.successor()))
     }
 
-    /// Skips it and its descendants to its end: frame and time waits end at once, and
+    /// Skips the coroutine and its descendants to its end: frame and time waits end at once, and
     /// the code between them runs. After 100,000 steps it runs on normally, with an error.
     pub fn skip(&self) {
         skip::skip(&self.0);
     }
 
-    /// Ends the skip that it is part of, from inside or outside. The rest plays at its normal pace,
-    /// and each wait keeps the time that it has left.
+    /// Ends the skip that the coroutine is part of, from inside or outside. The rest plays at its
+    /// normal pace, and each wait keeps the time that it has left.
     pub fn end_skip(&self) {
         skip::end(&self.0);
     }
 
-    /// Whether it is being skipped, or the game is being fast-forwarded to its end. It can then
-    /// leave out a sound, or a wait for the player.
+    /// Tells whether the coroutine is being skipped, or the game is being fast-forwarded to its
+    /// end. It can then leave out a sound, or a wait for the player.
     pub fn is_skipping(&self) -> bool {
         self.0.has(Flag::SKIPPING | Flag::FORWARDED) && !self.is_done()
     }
 
-    /// Waits until it has ended and been cleaned up. A coroutine that waits for itself fails.
+    /// Waits until the coroutine has ended and been cleaned up. A coroutine that waits for itself
+    /// fails.
     #[track_caller]
     pub fn ended(&self) -> Join<()> {
         Join::untyped(self.clone())
     }
 
-    /// Its name; by default, that of the function that made its future.
+    /// Gives the coroutine's name; by default, that of the function that made its future.
     pub fn name(&self) -> Rc<str> {
         self.0.name()
     }
 
-    /// Renames it.
+    /// Renames the coroutine.
     pub fn set_name(&self, name: impl Into<Rc<str>>) {
         let name = name.into();
         let change = || self.0.extra_mut().name = Some(name);
@@ -203,12 +209,12 @@ impl Coroutine {
         }
     }
 
-    /// Its owner.
+    /// Gives the coroutine's owner.
     pub fn owner(&self) -> Option<Owner> {
         self.0.owner()
     }
 
-    /// Gives it another owner, or none.
+    /// Gives the coroutine another owner, or none.
     pub fn set_owner(&self, owner: Option<Owner>) {
         let task = &self.0;
         let old = task.owner.replace(owner.clone());
@@ -220,12 +226,12 @@ impl Coroutine {
             owner.add(task);
         }
         self.refresh();
-        if owner.is_some_and(|owner| owner.is_freed()) {
-            task.stop(StopReason::OwnerFreed);
+        if owner.is_some_and(|owner| owner.has_been_freed()) {
+            task.stop_because(StopReason::OwnerFreed);
         }
     }
 
-    /// Its tags.
+    /// Gives the coroutine's tags.
     pub fn tags(&self) -> Vec<String> {
         self.0
             .extra()
@@ -233,21 +239,21 @@ impl Coroutine {
             .unwrap_or_default()
     }
 
-    /// Replaces its tags.
+    /// Replaces the coroutine's tags.
     pub fn set_tags(&self, tags: Vec<String>) {
         self.0.set_listed(false);
         self.0.extra_mut().tags = tags;
         self.0.set_listed(true);
     }
 
-    /// Its priority; higher ones step earlier in a frame.
+    /// Gives the coroutine's priority; higher ones step earlier in a frame.
     pub fn priority(&self) -> i32 {
         self.0.priority.get()
     }
 
-    /// Sets its priority, from the next frame on.
+    /// Sets the coroutine's priority, from the next frame on.
     pub fn set_priority(&self, priority: i32) {
-        // During a tick, it may have its place in the order ahead of its first step.
+        // During a tick, the coroutine may have its place in the order ahead of its first step.
         let placed = self.0.has(Flag::STEPPED) || self.0.lane().ticking.get();
         if self.0.priority.replace(priority) != priority {
             self.0.core.doubt_order();
@@ -255,7 +261,7 @@ impl Coroutine {
         }
     }
 
-    /// Its own factor on game time.
+    /// Gives the coroutine's own factor on game time.
     pub fn speed_scale(&self) -> f64 {
         self.0
             .extra()
@@ -263,53 +269,54 @@ impl Coroutine {
             .unwrap_or(1.0)
     }
 
-    /// Sets its factor on game time. One that is negative or not finite is logged and ignored.
+    /// Sets the coroutine's factor on game time. One that is negative or not finite is logged and
+    /// ignored.
     pub fn set_speed_scale(&self, speed_scale: f64) {
         let host = &self.0.core.host;
         if let Err(cause) = check_speed(speed_scale) {
-            return host.report(&format!("{}.speed_scale: {cause}", host.class_names().1));
+            return report::error(&format!("{}.speed_scale: {cause}", host.names().handle));
         }
         self.0.extra_mut().speed_scale = Some(speed_scale);
         self.refresh();
     }
 
-    /// Whether its game time leaves out the engine's time scale.
+    /// Tells whether the coroutine's game time leaves out the engine's time scale.
     pub fn ignores_time_scale(&self) -> bool {
         self.0.has(Flag::IGNORES_TIME_SCALE)
     }
 
-    /// Makes its game time, and its descendants', leave out the engine's time scale.
+    /// Makes the coroutine's game time, and its descendants', leave out the engine's time scale.
     pub fn set_ignore_time_scale(&self, ignore: bool) {
         self.set_flag(Flag::IGNORES_TIME_SCALE, ignore);
     }
 
-    /// The kind of frame that moves it.
+    /// Gives the kind of frame that moves the coroutine.
     pub fn callback(&self) -> Callback {
         self.0.callback.get()
     }
 
-    /// Moves it, with its current wait, to another kind of frame.
+    /// Moves the coroutine, with its current wait, to another kind of frame.
     pub fn set_callback(&self, callback: Callback) {
         self.0.set_callback(callback);
     }
 
-    /// A snapshot for debugging.
+    /// Gives a snapshot for debugging.
     pub fn info(&self) -> Info {
         self.0.core.follow_pause();
-        let mut info = self.undescribed_info();
+        let mut info = self.brief_info();
         if self.0.state.get() == State::Running || self.0.is_queued() {
             info.waiting_on = self.describe_wait();
-            info.held_by = self.0.held_by();
+            info.held_by = self.held_by();
         }
         info
     }
 
-    pub(crate) fn undescribed_info(&self) -> Info {
+    /// Gives [`Self::info`] without `waiting_on` and `held_by`, which are the slow parts.
+    #[doc(hidden)]
+    pub fn brief_info(&self) -> Info {
         let task = &self.0;
         let running = task.state.get() == State::Running;
-        let known = task
-            .attachment()
-            .and_then(|attachment| attachment.wait_began());
+        let known = task.record().and_then(|record| record.wait_began());
         let lasts = task.has(Flag::SAME_WAIT) || task.labelled.get() != Labelled::NextFrame;
         let timed = running && (known.is_some() || lasts);
         let since = known.unwrap_or(task.waiting_since.get().into());
@@ -321,14 +328,14 @@ impl Coroutine {
             } else {
                 0.0
             },
-            held: running && task.has(Flag::HELD | Flag::SUSPENDED) && !task.has(Flag::PAUSED),
+            held: running && task.has(Flag::HELD | Flag::PAUSED) && !task.has(Flag::OWN_PAUSE),
             held_by: String::new(),
-            steps: match task.has(Flag::FINISHED) {
-                true => task.index_or_steps.get(),
-                false => task
-                    .core
+            steps: if task.has(Flag::FINISHED) {
+                task.index_or_steps.get()
+            } else {
+                task.core
                     .arena
-                    .with_body(task.slot, |body| body.steps.get()),
+                    .with_body(task.slot, |body| body.steps.get())
             },
             cpu: extra.as_ref().map(|extra| extra.cpu).unwrap_or_default(),
             started_at: extra
@@ -340,7 +347,7 @@ impl Coroutine {
 
     fn describe_wait(&self) -> String {
         let task = &self.0;
-        let known = task.attachment().filter(|_| !task.is_on_stack());
+        let known = task.record().filter(|_| !task.is_on_stack());
         let known = known.and_then(|it| it.describe_wait());
         known.unwrap_or_else(|| self.label().to_string())
     }
@@ -363,5 +370,47 @@ impl fmt::Debug for Coroutine {
             self.name(),
             self.state()
         )
+    }
+}
+
+#[doc(hidden)]
+impl Coroutine {
+    pub fn record(&self) -> Option<Rc<dyn Record>> {
+        self.0.record()
+    }
+
+    /// This is for a coroutine that has no record yet.
+    pub fn set_record(&self, record: Rc<dyn Record>) {
+        self.0.extra_mut().record = Some(record);
+    }
+
+    /// Says that the coroutine's record has gained a key since the start.
+    pub fn list_key(&self) {
+        self.0.set_listed(true);
+    }
+
+    /// Lends out the result. `read` must not touch this coroutine.
+    pub fn with_result<R>(&self, read: impl FnOnce(&dyn Any) -> R) -> Option<R> {
+        self.0.extra()?.result.as_deref().map(read)
+    }
+
+    pub fn parent(&self) -> Option<Self> {
+        self.0.parent().map(Self)
+    }
+
+    /// Tells whether the coroutine's scheduler has been closed.
+    pub fn is_orphaned(&self) -> bool {
+        self.0.core.closed.get()
+    }
+
+    /// After the start, this number is as unique as the id, and cheaper to read.
+    #[inline]
+    pub fn start_order(&self) -> u64 {
+        self.0.order.get()
+    }
+
+    /// Gives the [key](crate::embed::Host::key) of the scheduler's host.
+    pub fn host_key(&self) -> u64 {
+        self.0.core.host.key()
     }
 }

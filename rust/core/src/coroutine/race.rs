@@ -2,20 +2,20 @@
 //!
 //! Only a poll of the racer tells whether an item has won, and only news can have made one win: a
 //! wake-up, a timer or the end of a coroutine. So a child that is an item, and every descendant of
-//! one, stands back from such news until the racer's poll, which either stops it or lets it go on.
-//! A poll does not see an item's end before its cleanup is over, so until then the poll stays owed.
+//! one, waits after such news for the racer's poll, which either stops it or lets it go on. A poll
+//! does not see an item's end before its cleanup is over, so until then the poll stays owed.
 //!
 //! A held racer takes no step, yet an item with a process mode of its own may run on, and may be
-//! what ends the hold. Such a racer is polled *only to judge*: its frames and locks stand still,
-//! and the race keeps its winner until the hold is over.
+//! what ends the hold. Such a racer is polled *only to check its race*: its frames and locks stand
+//! still, and the race keeps its winner until the hold is over.
 
 use std::rc::{Rc, Weak};
 use std::task::Waker;
 
-use super::{Flag, Joiner, Task, skip};
-use crate::state::{State, StopReason};
+use super::{Coroutine, Flag, Joiner, Task, skip};
+use crate::state::State;
 
-/// Alive while a task that has children is suspended in a race.
+/// This lives while a task that has children is suspended in a race.
 pub(crate) struct OpenRace(Rc<Task>);
 
 impl OpenRace {
@@ -32,13 +32,15 @@ impl Drop for OpenRace {
     }
 }
 
-/// Alive while an item of this racer has ended and is still cleaning up.
+/// This lives while an item of the racer has ended and is still cleaning up.
 pub(crate) struct PendingWin(Weak<Task>);
 
 impl Drop for PendingWin {
     fn drop(&mut self) {
         // The item's own waker may belong to a race that is long over.
-        self.0.upgrade().iter().for_each(Task::wake);
+        if let Some(racer) = self.0.upgrade() {
+            racer.wake();
+        }
     }
 }
 
@@ -67,17 +69,21 @@ impl Joiner {
     }
 }
 
-impl Task {
-    /// If one in its tree is on the call stack, that ends with its step. Until then its descendants
-    /// take none.
-    pub fn stop_as_loser(self: &Rc<Self>) {
-        self.stop(StopReason::Requested);
-        if !self.has(Flag::FINISHED) {
-            let rest = skip::tree(self);
+#[doc(hidden)]
+impl Coroutine {
+    /// Stops the coroutine. A member of its tree that is on the call stack ends with its step, and
+    /// until then no descendant takes one.
+    pub fn stop_as_loser(&self) {
+        self.stop();
+        if !self.is_finished() {
+            let rest = skip::tree(&self.0);
             rest.iter().for_each(|task| task.set(Flag::ITEM, true));
             super::refresh(rest);
         }
     }
+}
+
+impl Task {
     /// Makes a child an item of its parent's race, or takes it out again.
     pub fn set_racing_for_parent(self: &Rc<Self>, racing: bool) {
         if self.has(Flag::ITEM) != racing && !self.is_done() {
@@ -86,20 +92,21 @@ impl Task {
         }
     }
 
-    /// Whether a race that it could lose may be over. It is then woken after the racer's step.
+    /// Tells whether a race that the task could lose may be over. The task is then woken after the
+    /// racer's step.
     #[cold]
-    pub fn stands_back(self: &Rc<Self>) -> bool {
+    pub fn waits_for_racer(self: &Rc<Self>) -> bool {
         let mut task = self.clone();
         while let Some(parent) = task.parent().filter(|_| task.has(Flag::IN_RACE)) {
             if parent.flags.get().contains(Flag::ITEM | Flag::ENDING) {
-                // It goes with that one, and needs no wake-up.
+                // The task ends with this ancestor, which has lost, and so needs no wake-up.
                 return true;
             }
-            if task.has(Flag::ITEM) && parent.owes_verdict() {
+            if task.has(Flag::ITEM) && parent.may_have_winner() {
                 parent.set(Flag::BLOCKS_ITEMS, true);
                 parent.touch();
                 parent.extra_mut().blocked.push(Rc::downgrade(self));
-                // Its news may have come when no item was running.
+                // The racer's news may have come when no item was running.
                 if parent.has(Flag::FROZEN) && parent.has(Flag::KEPT) {
                     parent.wake();
                 }
@@ -110,16 +117,16 @@ impl Task {
         false
     }
 
-    /// It runs again, so the held racers above it have to judge the news that they have kept.
+    /// The task runs again, so the held racers above it have to check the news that they have kept.
     #[cold]
-    pub fn wake_judges(&self) {
+    pub fn wake_held_racers(&self) {
         std::iter::successors(self.parent(), |task| task.parent())
             .filter(|task| task.flags.get().contains(Flag::FROZEN | Flag::KEPT))
             .for_each(|racer| racer.wake());
     }
 
-    fn owes_verdict(&self) -> bool {
-        let can_be_polled = || !self.has(Flag::FROZEN) || self.has_to_judge();
+    fn may_have_winner(&self) -> bool {
+        let can_be_polled = || !self.has(Flag::FROZEN) || self.must_check_race();
         // A condition may be asked before the item that has the news is reached.
         let is_finding_out = self.flags.get().contains(Flag::RACING | Flag::HAD_NEWS)
             && (self.extra()).is_some_and(|extra| extra.open_races > 0);
@@ -133,31 +140,32 @@ impl Task {
         (self.extra()).is_some_and(|extra| extra.pending_win.strong_count() > 0)
     }
 
-    /// For a frozen task: whether it is suspended in a race in which something runs on.
+    /// Tells whether a frozen task is suspended in a race in which something runs on.
     #[cold]
-    pub fn has_to_judge(&self) -> bool {
+    pub fn must_check_race(&self) -> bool {
         let Some(extra) = self.extra().filter(|extra| extra.open_races > 0) else {
             return false;
         };
         let items = extra.children.iter().filter(|child| child.has(Flag::ITEM));
         let mut in_race = items.flat_map(skip::tree);
-        in_race.any(|task| task.state.get() == State::Running && !task.is_stalled())
+        in_race.any(|task| task.state.get() == State::Running && !task.is_paused_or_held())
     }
 
-    /// Within its poll: whether that is for [`Self::has_to_judge`], and no step of its own.
+    /// Tells, within the task's poll, whether the poll is for [`Self::must_check_race`] and no
+    /// step.
     #[inline]
-    pub fn only_judges(&self) -> bool {
+    pub fn only_checks_race(&self) -> bool {
         self.flags.get().contains(Flag::DEFERRED | Flag::FROZEN)
     }
 
-    /// It has ended, so the other items of its races stand back.
+    /// The task has ended, so the other items of its races have to wait for their racers.
     #[cold]
     pub fn hold_rivals(&self) {
         let joiners = &mut self.extra_mut().joiners;
         joiners.iter_mut().for_each(|(_, it)| it.hold_rivals());
     }
 
-    /// Comes after a racer's step.
+    /// This is called after a racer's step.
     #[cold]
     pub fn release_items(&self) {
         self.set(Flag::BLOCKS_ITEMS, false);
@@ -167,7 +175,7 @@ impl Task {
         }
     }
 
-    /// The coroutines whose races this one is an item of.
+    /// Gives the coroutines whose races this task is an item of.
     #[cold]
     pub fn racers(&self) -> Vec<Rc<Self>> {
         let extra = self.extra_mut();

@@ -5,15 +5,16 @@ use std::rc::Rc;
 
 use super::{Flag, Identity, Task, end, skip};
 use crate::context::{self, CONTEXT};
+use crate::fast_path::BoxedFuture;
 use crate::inspect::Labelled;
 use crate::owner::Owner;
-use crate::scheduler::{self, BoxedRoutine, Core, Early};
+use crate::scheduler::{self, BeforeTick, Core};
 use crate::state::{State, StopReason};
 
-/// Starts that may be nested in one another.
+/// This many starts may be nested in one another.
 const MAX_START_DEPTH: u32 = 256;
 
-/// Tells each that one of the coroutines that it replaces has been cleaned up.
+/// Tells each successor that one of the coroutines that it replaces has been cleaned up.
 pub(super) fn release(mut successors: Vec<Rc<Task>>) {
     let mut next = 0;
     while let Some(task) = successors.get(next).cloned() {
@@ -22,9 +23,9 @@ pub(super) fn release(mut successors: Vec<Rc<Task>>) {
         if task.extra_mut().predecessors > 0 {
             continue;
         }
-        task.set(Flag::GATED, false);
+        task.set(Flag::REPLACING, false);
         if task.has(Flag::FINISHED) {
-            // It was replaced while it waited, and its own successors waited on in its place.
+            // The task was replaced while it waited, and its own successors waited on in its place.
             successors.append(&mut task.extra_mut().successors);
         } else {
             task.first_step();
@@ -34,13 +35,13 @@ pub(super) fn release(mut successors: Vec<Rc<Task>>) {
 
 impl Task {
     #[inline(always)]
-    pub fn create(core: &Rc<Core>, future: BoxedRoutine, identity: Identity) -> Rc<Self> {
+    pub fn create(core: &Rc<Core>, future: BoxedFuture, identity: Identity) -> Rc<Self> {
         core.arena.insert(core, future, |slot| {
             Self::new(core, slot, context::next_id(), identity)
         })
     }
 
-    /// Only memory for a later task.
+    /// Makes a task that is only memory for a later one.
     pub fn vacant(core: &Rc<Core>) -> Self {
         let task = Self::new(core, 0, 0, Identity::Future(None));
         task.set(Flag::FINISHED, true);
@@ -72,7 +73,9 @@ impl Task {
     /// Gives a new task its owner, and its place in the index.
     #[inline(always)]
     pub fn join(self: &Rc<Self>, owner: Option<Owner>) {
-        owner.iter().for_each(|owner| owner.add(self));
+        if let Some(owner) = &owner {
+            owner.add(self);
+        }
         self.owner.set(owner);
         if !self.is_plain() {
             self.set_listed(true);
@@ -87,13 +90,13 @@ impl Task {
         }
     }
 
-    /// False if it has been stopped instead.
+    /// Gives `false` if the task has been stopped instead.
     #[inline(always)]
     pub(super) fn come_alive(self: &Rc<Self>) -> bool {
         let parent = self.parent();
         let lost = if self.core.closed.get() {
             Some(StopReason::RunnerFreed)
-        } else if self.with_owner(Owner::is_freed) == Some(true) {
+        } else if self.with_owner(Owner::has_been_freed) == Some(true) {
             Some(StopReason::OwnerFreed)
         } else {
             parent
@@ -102,7 +105,7 @@ impl Task {
                 .map(|_| StopReason::ParentEnded)
         };
         if let Some(reason) = lost {
-            self.stop(reason);
+            self.stop_because(reason);
             return false;
         }
         self.state.set(State::Running);
@@ -127,18 +130,20 @@ impl Task {
         if !self.come_alive() {
             return;
         }
-        predecessors.retain(|old| !old.has(Flag::FINISHED) || old.has(Flag::GATED));
+        predecessors.retain(|old| !old.has(Flag::FINISHED) || old.has(Flag::REPLACING));
         if predecessors.is_empty() {
             return self.first_step();
         }
         // The newcomer is in place before any cleanup runs, so a `replace` from a cleanup finds it.
-        self.set(Flag::GATED, true);
-        // One more, so that its first step is not nested in this start twice.
+        self.set(Flag::REPLACING, true);
+        // This call counts as one more predecessor, so that the task's first step comes after
+        // `stop_all` has returned, and is not nested in this start twice.
         self.extra_mut().predecessors = predecessors.len() as u32 + 1;
         for old in &predecessors {
             old.extra_mut().successors.push(self.clone());
         }
-        // Those cleanups may start more, and count as nested in this start.
+        // The predecessors' cleanups may start further coroutines, which count as nested in this
+        // start.
         self.nested(|| end::stop_all(predecessors, StopReason::Replaced));
         release(vec![self.clone()]);
     }
@@ -148,7 +153,7 @@ impl Task {
         if self.is_done() {
             return;
         }
-        if !self.has(Flag::AT_ONCE) || self.has(Flag::PAUSED) {
+        if !self.has(Flag::AT_ONCE) || self.has(Flag::OWN_PAUSE) {
             return self.wake();
         }
         self.first_step_now();
@@ -156,7 +161,7 @@ impl Task {
 
     fn first_step_now(self: &Rc<Self>) {
         if CONTEXT.with(|context| context.start_depth.get()) >= MAX_START_DEPTH {
-            let runner = self.core.host.class_names().0;
+            let runner = self.core.host.names().scheduler;
             return self.fail(format!(
                 "{runner}.start: more than {MAX_START_DEPTH} starts are nested in one another. \
                  Does a coroutine start itself before its first wait?"
@@ -177,11 +182,14 @@ impl Task {
     #[inline(always)]
     pub fn start_clock(self: &Rc<Self>) {
         self.set(Flag::STEPPED, true);
-        self.set(Flag::FROZEN, self.has(Flag::SUSPENDED | Flag::HELD));
+        self.set(Flag::FROZEN, self.has(Flag::PAUSED | Flag::HELD));
         self.set_now(0);
-        if let Some(stamp) = self.core.early_stamp(self.callback.get()) {
-            self.lane()
-                .push_early(&self.core.arena, stamp, Early::Clock(Rc::downgrade(self)));
+        if let Some(stamp) = self.core.stamp_before_tick(self.callback.get()) {
+            self.lane().push_before_tick(
+                &self.core.arena,
+                stamp,
+                BeforeTick::Clock(Rc::downgrade(self)),
+            );
         }
     }
 }

@@ -1,4 +1,5 @@
-//! The record of one coroutine. It outlives the coroutine for as long as a handle points to it.
+//! What the core keeps of one coroutine. A task outlives its coroutine for as long as a handle
+//! points to it.
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell, Ref, RefCell, RefMut};
@@ -14,13 +15,13 @@ use super::{Coroutine, Flag};
 use crate::builder::Builder;
 use crate::cleanup::Cleanup;
 use crate::clock::{self, Nanos};
-use crate::embed::Attachment;
+use crate::embed::Record;
 use crate::inspect::{Labelled, Note, Place};
 use crate::owner::Owner;
 use crate::scheduler::{Core, Lane};
 use crate::state::{Callback, State, StopReason};
 use crate::timer::{ExtraTimer, Timer};
-use crate::wait::Streak;
+use crate::wait::AtOnceCount;
 
 /// Makes the next run of a coroutine from a builder that holds its settings.
 pub(crate) type Factory = Rc<dyn Fn(Builder) -> Coroutine>;
@@ -29,38 +30,39 @@ pub(crate) type Factory = Rc<dyn Fn(Builder) -> Coroutine>;
 pub(crate) type Copier = fn(&dyn Any) -> Box<dyn Any>;
 
 /// Where a future was spawned, and the name of its type. Tasks that are spawned in a row share one.
-pub(crate) struct Site {
+pub(crate) struct SpawnPlace {
     pub place: Place,
     pub type_name: fn() -> &'static str,
 }
 
 /// What a task is from its start. Either kind gives its default name.
 pub(crate) enum Identity {
-    /// `None` in a vacant task.
-    Future(Option<Rc<Site>>),
-    /// The embedder's data. Lying here, it spares the task an [`Extra`].
-    Attached(Rc<dyn Attachment>),
+    /// A vacant task has `None`.
+    Future(Option<Rc<SpawnPlace>>),
+    /// A record that lies here spares the task an [`Extra`].
+    Recorded(Rc<dyn Record>),
 }
 
 pub(crate) struct Task {
     pub core: Rc<Core>,
-    /// Its place in start order; also its id, unless [`Extra::id`] says otherwise.
+    /// This is the task's place in start order. It is also its id, unless [`Extra::id`] says
+    /// otherwise.
     pub order: Cell<u64>,
     pub owner: Cell<Option<Owner>>,
-    /// While frozen, its game time. Otherwise the reading of its lane's clock at game time 0, or
-    /// at [`Extra::scaled_since`] if it is scaled.
+    /// While the task is frozen, this is its game time. Otherwise it is the reading of the lane's
+    /// clock at game time 0, or at [`Extra::scaled_since`] if the task is scaled.
     pub origin: Cell<Nanos>,
-    /// The first timer. Most coroutines never need a second one at the same time.
+    /// This is the first timer. Most coroutines never need a second one at the same time.
     pub timer: Cell<Timer>,
     pub identity: Identity,
     pub extra: OnceCell<Box<RefCell<Extra>>>,
     pub slot: u32,
     pub flags: Cell<Flag>,
     pub priority: Cell<i32>,
-    /// Its index among its owner's members. Once it has finished, the steps that the arena had
-    /// counted for it.
+    /// This is the task's index among its owner's members. Once the task has finished, it is the
+    /// number of steps that the arena had counted.
     pub index_or_steps: Cell<u32>,
-    /// Its game time in seconds when its current wait began.
+    /// This is the task's game time in seconds when its current wait began.
     pub waiting_since: Cell<f32>,
     pub state: Cell<State>,
     pub reason: Cell<Option<StopReason>>,
@@ -71,30 +73,31 @@ pub(crate) struct Task {
 /// Someone who waits for a task's end.
 pub(crate) struct Joiner {
     pub waker: Waker,
-    /// The waiting task, if this is an item of its race.
+    /// This is the waiting task, if the awaited task is an item of its race.
     pub racer: Weak<Task>,
-    /// Set once the task has ended.
+    /// This is set once the awaited task has ended.
     pub _pending_win: Option<Rc<super::race::PendingWin>>,
 }
 
-/// What a plain coroutine does without. Never borrowed while user code runs.
+/// What a plain coroutine does without. An `Extra` is never borrowed while user code runs.
 #[derive(Default)]
 pub(crate) struct Extra {
     pub id: Option<u64>,
     pub name: Option<Rc<str>>,
     pub tags: Vec<String>,
     pub speed_scale: Option<f64>,
-    /// The product of its own and its ancestors' speeds; only valid with [`Flag::SCALED`].
+    /// This is the product of the task's and its ancestors' speeds. It is valid only with
+    /// [`Flag::SCALED`].
     pub scale: f64,
     pub scaled_since: Nanos,
-    /// The game time of the previous interval's deadline.
+    /// This is the game time of the previous interval's deadline.
     pub interval: Option<Nanos>,
-    pub streak: Streak,
+    pub at_once_count: AtOnceCount,
     pub holding: Holding,
     pub timers: Slab<ExtraTimer>,
-    /// Wakers other than its own that wait for its next step.
+    /// These wakers are not the task's own, and wait for its next step.
     pub step_wakers: Vec<Waker>,
-    pub freeze_hooks: Slab<Rc<dyn Fn(bool)>>,
+    pub change_hooks: Slab<Rc<dyn Fn(bool)>>,
 
     pub parent: Option<Rc<Task>>,
     pub parent_id: u64,
@@ -102,38 +105,39 @@ pub(crate) struct Extra {
     pub children: Vec<Rc<Task>>,
     pub successors: Vec<Rc<Task>>,
     pub predecessors: u32,
-    pub queue: Option<Box<super::queue::Links>>,
+    pub queue: Option<Box<super::queue::Neighbors>>,
     pub joiners: Slab<Joiner>,
-    /// The descendants that stand back until it has taken its next step.
+    /// These descendants wait until the task has taken its next step.
     pub blocked: Vec<Weak<Task>>,
     pub pending_win: Weak<super::race::PendingWin>,
-    /// How many [`OpenRace`](super::OpenRace)s it has.
+    /// This says how many [`OpenRace`](super::OpenRace)s the task has.
     pub open_races: u32,
     pub cleanups: Vec<Cleanup>,
     pub skip: Option<Rc<SkipRun>>,
-    /// The frame of that skip up to which its game time has been counted.
+    /// The task's game time has been counted up to this frame of its skip.
     pub skipped_until: u64,
     /// What ends each fast-forward that waits for it.
     pub forwards: Slab<Rc<dyn Fn()>>,
 
     pub result: Option<Box<dyn Any>>,
-    /// Present once several parties may want the result.
+    /// The copier is present once several parties may want the result.
     pub copier: Option<Copier>,
     pub error: Option<String>,
-    /// Its failure has been logged.
+    /// The task's failure has been logged.
     pub is_reported: bool,
     pub factory: Option<Factory>,
-    /// One that was attached after the start.
-    pub attachment: Option<Rc<dyn Attachment>>,
+    /// This record was given after the start.
+    pub record: Option<Rc<dyn Record>>,
     pub cpu: Duration,
     pub started_at: Option<Box<str>>,
     pub notes: Vec<Note>,
-    /// As of the latest search.
+    /// The latest search has found the task in a cycle.
     pub deadlocked: bool,
 }
 
 impl Task {
-    /// Whether it holds nothing of the user's or the embedder's, and nobody waits for its end.
+    /// Tells whether the task holds nothing of the user's or the Godot crate's, and nobody waits
+    /// for its end.
     #[inline]
     pub fn is_plain(&self) -> bool {
         !self.has_extra() && matches!(self.identity, Identity::Future(..))
@@ -190,21 +194,21 @@ impl Task {
         self.extra()?.parent.clone()
     }
 
-    pub fn attachment(&self) -> Option<Rc<dyn Attachment>> {
+    pub fn record(&self) -> Option<Rc<dyn Record>> {
         match &self.identity {
-            Identity::Attached(attachment) => Some(attachment.clone()),
-            Identity::Future(..) => self.extra()?.attachment.clone(),
+            Identity::Recorded(record) => Some(record.clone()),
+            Identity::Future(..) => self.extra()?.record.clone(),
         }
     }
 
     pub fn name(&self) -> Rc<str> {
         let given = self.extra().and_then(|extra| extra.name.clone());
         given
-            .or_else(|| self.attachment()?.default_name().map(Rc::from))
+            .or_else(|| self.record()?.default_name().map(Rc::from))
             .unwrap_or_else(|| {
                 // `game::Enemy::blink::{{closure}}` is called `blink`.
                 let path = match &self.identity {
-                    Identity::Future(Some(site)) => (site.type_name)(),
+                    Identity::Future(Some(spawn_place)) => (spawn_place.type_name)(),
                     _ => "",
                 };
                 let path = path
@@ -233,18 +237,18 @@ impl Task {
         }
     }
 
-    /// With its scheduler's.
+    /// Gives the task's speed, with its scheduler's.
     pub fn speed(&self) -> f64 {
         self.scale() * self.core.speed_scale.get()
     }
 
-    /// The length of its latest frame, in its game seconds.
+    /// Gives the length of the task's latest frame, in its game seconds.
     #[inline]
     pub fn delta(&self) -> f64 {
         self.lane().clock(self.has(Flag::UNSCALED)).delta() * self.scale()
     }
 
-    /// Its game time.
+    /// Gives the task's game time.
     #[inline]
     pub fn now(&self) -> Nanos {
         if self.has(Flag::FROZEN) {
@@ -260,7 +264,7 @@ impl Task {
         }
     }
 
-    /// Its game time, as [`Self::waiting_since`] keeps it.
+    /// Gives the task's game time, as [`Self::waiting_since`] keeps it.
     #[inline]
     pub fn seconds(&self) -> f32 {
         self.now() as f32 * 1e-9
@@ -287,8 +291,8 @@ impl Task {
                 .with_body(self.slot, |body| body.future.try_borrow_mut().is_err())
     }
 
-    /// Whether a wait that could end at once has to suspend all the same.
+    /// Tells whether a wait that could end at once has to suspend all the same.
     pub fn must_yield(&self) -> bool {
-        self.has(Flag::ENDING | Flag::SUSPENDED)
+        self.has(Flag::ENDING | Flag::PAUSED)
     }
 }

@@ -8,13 +8,13 @@ const SHOWN: usize = 20;
 
 /// One wait of a coroutine, or one item of it.
 pub struct Awaited {
-    /// What it waits for, in words.
+    /// This is what the wait waits for, in words.
     pub text: String,
-    /// Whom it waits for, after the words for what they are to it.
+    /// These are the coroutines that the wait is for, after the words for their role in it.
     pub coroutines: (&'static str, Vec<Coroutine>),
-    /// The first that have not finished, with their indices.
+    /// These are the first items that have not finished, with their indices.
     pub items: Vec<(usize, Awaited)>,
-    /// How many further items or coroutines there are.
+    /// This says how many further items or coroutines there are.
     pub more: usize,
 }
 
@@ -59,5 +59,13 @@ impl Awaited {
             }
         }
         awaited
+    }
+}
+
+#[doc(hidden)]
+impl Coroutine {
+    /// Gives the present wait in detail. Only a scheduler that is tracing knows any.
+    pub fn awaited(&self) -> Awaited {
+        Awaited::of(&self.0.root_note())
     }
 }

@@ -14,30 +14,30 @@ use crate::scheduler::Spawner;
 
 /// The result of [`find_deadlocks`].
 pub struct Search {
-    /// The cycles that no earlier search has found. Each member waits for the next.
+    /// These are the cycles that no earlier search has found. Each member waits for the next.
     pub new: Vec<Vec<Coroutine>>,
-    /// How many coroutines and waits were looked at.
+    /// This says how many coroutines and waits were looked at.
     pub cost: usize,
 }
 
 #[derive(Default)]
 struct Node {
     task: Option<Rc<Task>>,
-    /// How many more have to be free for it to be.
+    /// The node is free once this many more of the awaited nodes are.
     missing: usize,
     awaits: Vec<usize>,
     frees: Vec<usize>,
 }
 
-/// The node of everything that needs no coroutine.
+/// This is the node of everything that needs no coroutine.
 const FREE: usize = 0;
 
 #[derive(Default)]
 struct Graph {
     nodes: Vec<Node>,
-    /// The nodes of tasks and locks, by their addresses.
+    /// These are the nodes of tasks and locks, by their addresses.
     known: HashMap<usize, usize>,
-    /// Tasks whose waits have yet to be added.
+    /// These are tasks whose waits have yet to be added.
     open: Vec<(usize, Rc<Task>)>,
 }
 
@@ -56,7 +56,7 @@ impl Graph {
         self.nodes.len() - 1
     }
 
-    fn link(&mut self, node: usize, awaited: usize) {
+    fn add_edge(&mut self, node: usize, awaited: usize) {
         self.nodes[node].awaits.push(awaited);
         self.nodes[awaited].frees.push(node);
     }
@@ -71,7 +71,7 @@ impl Graph {
         })
     }
 
-    /// `races` are the groups around it which end with any one item.
+    /// `races` are the groups around the need that end with any one item.
     fn need(&mut self, waiter: &Rc<Task>, need: &Need, races: &mut Vec<usize>) -> Option<usize> {
         match need {
             Need::Event => None,
@@ -94,7 +94,7 @@ impl Graph {
                 self.known.insert(lock.as_ptr().addr(), node);
                 for holder in holders {
                     let holder = self.task(&holder.0);
-                    self.link(node, holder);
+                    self.add_edge(node, holder);
                 }
                 Some(node)
             }
@@ -106,7 +106,7 @@ impl Graph {
                 races.extend(is_race.then_some(node));
                 for item in left {
                     let item = self.need(waiter, &item.need, races).unwrap_or(FREE);
-                    self.link(node, item);
+                    self.add_edge(node, item);
                 }
                 races.pop_if(|_| is_race);
                 Some(node)
@@ -118,7 +118,7 @@ impl Graph {
         while let Some((node, task)) = self.open.pop() {
             let need = blocking_need(&task);
             let awaited = need.and_then(|need| self.need(&task, &need, &mut Vec::new()));
-            self.link(node, awaited.unwrap_or(FREE));
+            self.add_edge(node, awaited.unwrap_or(FREE));
             // The descendants of an item are stopped with it.
             let is_below_item = task.has(Flag::IN_RACE) && !task.has(Flag::ITEM);
             if let Some(parent) = task.parent().filter(|_| is_below_item) {
@@ -187,4 +187,12 @@ pub fn find_deadlocks(schedulers: &[Spawner]) -> Search {
     }
     let cost = looked_at + graph.nodes.len();
     Search { new, cost }
+}
+
+#[doc(hidden)]
+impl Coroutine {
+    /// Tells whether the latest [search](find_deadlocks) found the coroutine in a cycle.
+    pub fn is_deadlocked(&self) -> bool {
+        self.0.extra().is_some_and(|extra| extra.deadlocked)
+    }
 }

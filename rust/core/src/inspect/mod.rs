@@ -18,11 +18,11 @@ use crate::coroutine::{Coroutine, Identity};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct StackFrame {
-    /// The path of the file.
+    /// This is the path of the file.
     pub source: String,
-    /// In Rust, the coroutine's name.
+    /// In Rust, this is the coroutine's name.
     pub function: String,
-    /// Counted from 1.
+    /// Lines are counted from 1.
     pub line: u32,
 }
 
@@ -32,7 +32,7 @@ impl fmt::Display for StackFrame {
     }
 }
 
-/// Makes a frame of an embedder's function.
+/// Makes a frame of a script's function.
 pub fn stack_frame(source: String, function: String, line: u32) -> StackFrame {
     StackFrame {
         source,
@@ -41,7 +41,7 @@ pub fn stack_frame(source: String, function: String, line: u32) -> StackFrame {
     }
 }
 
-/// Lines to put below a message, one for each frame. A deep recursion is cut short.
+/// Gives lines to put below a message, one for each frame. A deep recursion is cut short.
 pub fn stack_lines(stack: &[StackFrame]) -> Vec<String> {
     const SHOWN: usize = 20;
     let lines = stack.iter().take(SHOWN).map(|frame| format!("at {frame}"));
@@ -49,14 +49,14 @@ pub fn stack_lines(stack: &[StackFrame]) -> Vec<String> {
     lines.chain(more).collect()
 }
 
-/// A message with [`stack_lines`] below it.
+/// Gives a message with [`stack_lines`] below it.
 pub fn with_stack(message: String, stack: &[StackFrame]) -> String {
     let lines = stack_lines(stack).into_iter();
     lines.fold(message, |text, line| format!("{text}\n    waiting {line}"))
 }
 
 impl Coroutine {
-    /// Where it is suspended, innermost first. It is empty after its end.
+    /// Tells where the coroutine is suspended, innermost first. The stack is empty after the end.
     ///
     /// A Rust coroutine has one frame: the place of its wait, or else of its spawn. Waits note their
     /// places while profiling is on, and in a debug build of Godot.
@@ -65,8 +65,8 @@ impl Coroutine {
     /// those if it fails.
     pub fn stack(&self) -> Vec<StackFrame> {
         let spawned_at = match &self.0.identity {
-            Identity::Attached(attachment) => return attachment.stack(),
-            Identity::Future(Some(site)) if !self.is_done() => site.place,
+            Identity::Recorded(record) => return record.stack(),
+            Identity::Future(Some(spawn_place)) if !self.is_done() => spawn_place.place,
             Identity::Future(_) => return Vec::new(),
         };
         let place = self.0.notes().iter().rev().find_map(|note| note.place);

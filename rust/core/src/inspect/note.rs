@@ -176,7 +176,7 @@ impl Task {
 
     /// Gives the one note that sums up the task's present wait.
     pub fn root_note(&self) -> Note {
-        match self.ahead().filter(|_| self.is_queued()) {
+        match self.queued_behind().filter(|_| self.is_queued()) {
             Some(ahead) => Note {
                 need: Need::Turn(Rc::downgrade(&ahead)),
                 ..Note::event("its turn in a queue".into(), None)
@@ -203,7 +203,7 @@ impl Coroutine {
             _ if task.is_queued() => "its turn in a queue".into(),
             _ if task.state.get() != State::Running => Label::default(),
             _ if task.is_on_stack() => "nothing: it is running".into(),
-            _ if task.has(Flag::GATED) => "the coroutine that it replaces".into(),
+            _ if task.has(Flag::REPLACING) => "the coroutine that it replaces".into(),
             _ if !task.has(Flag::STEPPED) => "its first step".into(),
             Labelled::NextFrame => "next frame".into(),
             Labelled::ByTimer => timer::label(task).unwrap_or("its turn".into()),

@@ -1,23 +1,20 @@
 //! The generational slab of futures.
 //!
-//! It is built of chunks that never move, so a future is polled in place while other coroutines
-//! start and end around it. What a frame-by-frame step needs lies packed in [`Body`]; such a step
-//! never touches the [`Task`].
+//! The arena is built of chunks that never move, so a future is polled in place while other
+//! coroutines start and end around it. What a frame-by-frame step needs lies packed in [`Body`];
+//! such a step never touches the [`Task`].
 
-use std::array;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::ptr;
 use std::rc::Rc;
 use std::task::Waker;
 
 use super::Core;
-use super::routine::{self, BoxedRoutine};
 use crate::coroutine::{Flag, Task};
+use crate::fast_path::{BoxedFuture, boxes};
 use crate::inspect::Label;
 
 pub(crate) const CHUNK: u32 = 32;
-/// How many chunks a crowd grows by. Fewer make steps slower, and more leave more memory unused.
-const CROWD_CHUNKS: u32 = 8;
 
 /// A place in a queue. It is valid until its slot's generation moves on, which every step outside
 /// the shortcut and every end does. So nothing is ever searched for or removed from a queue.
@@ -28,10 +25,10 @@ pub(crate) struct Entry {
 }
 
 pub(crate) struct Body {
-    /// Borrowed for exactly as long as the coroutine is on the call stack. A free slot has an
-    /// empty box here.
-    pub future: RefCell<BoxedRoutine>,
-    /// The generation, shifted left, and [`Body::SPECIAL`].
+    /// The future is borrowed for exactly as long as the coroutine is on the call stack. A free
+    /// slot has an empty box here.
+    pub future: RefCell<BoxedFuture>,
+    /// This is the generation, shifted left, and [`Body::SPECIAL`].
     pub tag: Cell<u32>,
     pub steps: Cell<u32>,
 }
@@ -40,7 +37,7 @@ impl Body {
     /// The task has something to say about its next step, which rules the shortcut out.
     const SPECIAL: u32 = 1;
 
-    fn new(empty: BoxedRoutine) -> Self {
+    pub fn new(empty: BoxedFuture) -> Self {
         Self {
             future: RefCell::new(empty),
             tag: Cell::new(0),
@@ -49,13 +46,13 @@ impl Body {
     }
 
     #[inline]
-    pub fn take_future(&self) -> BoxedRoutine {
-        self.future.replace(routine::nothing())
+    pub fn take_future(&self) -> BoxedFuture {
+        self.future.replace(boxes::nothing())
     }
 
-    /// For after [`Self::take_future`], whose stand-in needs no drop.
+    /// This follows [`Self::take_future`], whose stand-in needs no drop.
     #[inline]
-    fn put_future(&self, future: BoxedRoutine) {
+    pub fn put_future(&self, future: BoxedFuture) {
         std::mem::forget(self.future.replace(future));
     }
 
@@ -85,7 +82,7 @@ pub(crate) struct Chunk {
     pub wakers: [Waker; CHUNK as usize],
     /// Labels lie here, so that a task stays small and allocates nothing for one. A crowd that waits
     /// only for frames and timers does without them.
-    labels: OnceCell<Box<[RefCell<Label>; CHUNK as usize]>>,
+    pub labels: OnceCell<Box<[RefCell<Label>; CHUNK as usize]>>,
 }
 
 #[inline]
@@ -128,11 +125,11 @@ impl Chunk {
 #[derive(Default)]
 pub(crate) struct Arena {
     pub chunks: RefCell<Vec<Rc<Chunk>>>,
-    /// Slots below `used` that are free again.
+    /// These are slots below `used` that are free again.
     free: RefCell<Vec<u32>>,
     used: Cell<u32>,
-    /// The end of the last chunk that has ever been used.
-    opened: Cell<u32>,
+    /// This is the end of the last chunk that has ever been used.
+    pub opened: Cell<u32>,
 }
 
 impl Arena {
@@ -202,22 +199,22 @@ impl Arena {
 
     /// Takes the empty box out of the slot that [`Self::insert`] will use next.
     #[inline]
-    pub fn take_spare(&self) -> BoxedRoutine {
+    pub fn take_spare(&self) -> BoxedFuture {
         let slot = self.free.borrow().last().copied();
         let slot = slot.unwrap_or(self.used.get());
         let chunks = self.chunks.borrow();
         let chunk = chunks.get((slot / CHUNK) as usize);
-        chunk.map_or_else(routine::nothing, |chunk| {
+        chunk.map_or_else(boxes::nothing, |chunk| {
             chunk.bodies[offset(slot)].take_future()
         })
     }
 
-    /// Comes after [`Self::take_spare`].
+    /// This follows [`Self::take_spare`].
     #[inline(always)]
     pub fn insert(
         &self,
         core: &Rc<Core>,
-        future: BoxedRoutine,
+        future: BoxedFuture,
         make: impl FnOnce(u32) -> Task,
     ) -> Rc<Task> {
         let slot = self
@@ -225,7 +222,7 @@ impl Arena {
             .borrow_mut()
             .pop()
             .unwrap_or_else(|| self.grow(core, &future));
-        // A record that cannot be reused is dropped after the borrow.
+        // A task that cannot be reused is dropped after the borrow.
         let mut old;
         let chunk = &self.chunks.borrow()[(slot / CHUNK) as usize];
         let place = &chunk.tasks[offset(slot)];
@@ -249,7 +246,7 @@ impl Arena {
     }
 
     #[inline]
-    fn grow(&self, core: &Rc<Core>, future: &BoxedRoutine) -> u32 {
+    fn grow(&self, core: &Rc<Core>, future: &BoxedFuture) -> u32 {
         let slot = self.used.get();
         self.used.set(slot + 1);
         if slot == self.opened.get() {
@@ -258,66 +255,9 @@ impl Arena {
         slot
     }
 
-    /// In a crowd, tasks are allocated ahead and together, and so are boxes for more futures like
-    /// this one. A frame then reads half as much memory.
-    #[cold]
-    fn open_chunk(&self, core: &Rc<Core>, first: u32, future: &BoxedRoutine) {
-        self.opened.set(first + CHUNK);
-        let crowd = first >= 32 * CHUNK && !core.closed.get();
-        if (first / CHUNK) as usize == self.chunks.borrow().len() {
-            let count = if crowd { CROWD_CHUNKS } else { 1 };
-            let model = (crowd && routine::is_worth_keeping(future)).then_some(future);
-            self.add_chunks(core, first, count, model);
-        }
-        if crowd {
-            for place in &self.chunk(first).tasks {
-                place.set(Some(Rc::new(Task::vacant(core))));
-            }
-        }
-    }
-
-    /// Allocates one kind of thing after the other, so that what a step reads has nothing between.
-    fn add_chunks(&self, core: &Core, first: u32, count: u32, model: Option<&BoxedRoutine>) {
-        let wakers: Vec<_> = (0..count)
-            .map(|number| first + number * CHUNK)
-            .map(|first| array::from_fn(|index| core.inbox.waker(first + index as u32)))
-            .collect();
-        let mut chunks = self.chunks.borrow_mut();
-        chunks.extend(wakers.into_iter().map(|wakers| {
-            Rc::new(Chunk {
-                bodies: array::from_fn(|_| Body::new(routine::nothing())),
-                tasks: array::from_fn(|_| Cell::new(None)),
-                wakers,
-                labels: OnceCell::new(),
-            })
-        }));
-        if let Some(model) = model {
-            let added = &chunks[(first / CHUNK) as usize..];
-            // The model itself moves into the first.
-            for body in added.iter().flat_map(|chunk| &chunk.bodies).skip(1) {
-                body.put_future(model.twin());
-            }
-        }
-    }
-
-    /// Leaves a vacant task in a slot, if that has none.
-    pub fn offer(&self, slot: u32, vacant: Rc<Task>) {
-        let place = &self.chunk(slot).tasks[offset(slot)];
-        place.set(place.take().or(Some(vacant)));
-    }
-
-    /// Drops the records that were kept for reuse, which point back to the scheduler.
-    pub fn drop_vacant(&self) {
-        let chunks = self.chunks.borrow().clone();
-        for place in chunks.iter().flat_map(|chunk| &chunk.tasks) {
-            let mut task = place.take();
-            place.set(task.take_if(|task| !task.has(Flag::FINISHED)));
-        }
-    }
-
     /// Frees a slot whose future has been dropped from `emptied`, and returns its count of steps.
     #[inline(always)]
-    pub fn remove(&self, task: &Task, emptied: BoxedRoutine) -> u32 {
+    pub fn remove(&self, task: &Task, emptied: BoxedFuture) -> u32 {
         let slot = task.slot;
         let chunk = &self.chunks.borrow()[(slot / CHUNK) as usize];
         if !task.is_plain() || task.core.closed.get() {
@@ -327,13 +267,13 @@ impl Arena {
             labels[offset(slot)].take();
         }
         let body = &chunk.bodies[offset(slot)];
-        if routine::is_worth_keeping(&emptied) {
+        if boxes::is_worth_keeping(&emptied) {
             body.put_future(emptied);
         }
         body.renew(true);
         let mut free = self.free.borrow_mut();
         crate::push_lean(&mut free, slot);
-        // Once empty, fill from the front again: start order is then memory order.
+        // An empty arena fills from the front again, so that start order is memory order.
         if free.len() == self.used.get() as usize {
             free.clear();
             self.used.set(0);

@@ -1,24 +1,21 @@
 //! Stepping many coroutines in a row, with as little as possible done for each.
 
-use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::task;
 
 use super::Core;
-use super::arena::{self, CHUNK, Chunk, Entry};
-use super::step::{self, Outcome};
-use crate::context::{self, CONTEXT, Context, NO_SLOT, Running, Step};
+use super::arena::{CHUNK, Chunk, Entry};
+use super::step;
+use crate::context::{CONTEXT, Context, NO_SLOT, Running};
 use crate::coroutine::Task;
-use crate::express::{EXPRESS, Ticket};
-use crate::failure;
+use crate::fast_path::Claim;
 use crate::state::Callback;
 
 /// One entry on the context's stack that serves a whole run of steps.
-pub(super) struct Batch<'a> {
-    context: &'a Context,
-    core: &'a Core,
-    /// The latest chunk and its number. Neighbours in order are mostly neighbours in the arena.
+pub(crate) struct Batch<'a> {
+    pub context: &'a Context,
+    pub core: &'a Core,
+    /// This is the latest chunk, with its number. Neighbors in order are mostly neighbors in the
+    /// arena.
     chunk: Option<(u32, Rc<Chunk>)>,
 }
 
@@ -35,7 +32,7 @@ impl Batch<'_> {
     }
 
     #[inline(always)]
-    fn chunk(&mut self, slot: u32) -> &Chunk {
+    pub fn chunk(&mut self, slot: u32) -> &Chunk {
         self.chunk.take_if(|(number, _)| *number != slot / CHUNK);
         &self
             .chunk
@@ -69,13 +66,13 @@ impl Batch<'_> {
     pub fn step_all(&mut self, callback: Callback, entries: &mut Vec<Entry>) {
         let (core, context) = (self.core, self.context);
         let lane = core.lane(callback);
-        let ticket = Ticket::take(context, lane.serial.get(), lane.clock(false).delta());
+        let claim = Claim::take(context, lane.serial.get(), lane.clock(false).delta());
         let (mut next, mut kept) = (0, 0);
         while next < entries.len() {
             let first = next;
-            let outcome = ticket
+            let outcome = claim
                 .as_ref()
-                .and_then(|ticket| self.step_plain(ticket, entries, &mut next));
+                .and_then(|claim| self.step_plain(claim, entries, &mut next));
             if next > first {
                 core.steps.update(|steps| steps + (next - first) as u64);
                 if kept < first {
@@ -114,93 +111,4 @@ impl Batch<'_> {
         }
         entries.truncate(kept);
     }
-
-    /// Steps coroutines for as long as each just waits for the next frame again, which needs no
-    /// look at its task. It stops at the first that does, with its outcome if it was stepped.
-    #[inline(always)]
-    fn step_plain(
-        &mut self,
-        ticket: &Ticket,
-        entries: &[Entry],
-        next: &mut usize,
-    ) -> Option<Outcome> {
-        let (core, context) = (self.core, self.context);
-        while let Some(&first) = entries.get(*next).filter(|_| !core.tracing.get()) {
-            let chunk = self.chunk(first.slot);
-            if chunk.bodies[arena::offset(first.slot)].tag.get() != first.tag {
-                break;
-            }
-            context.step.again.set(false);
-            let rest = &entries[*next..];
-            let run = AssertUnwindSafe(|| step_chunk(&context.step, chunk, rest));
-            let stepped = panic::catch_unwind(run)
-                .unwrap_or_else(|payload| Err(Outcome::Panicked(failure::describe(payload))));
-            let slot = context.step.slot.replace(NO_SLOT);
-            context.step.shortcut.set(0);
-            let again = ticket.leave_steps();
-            match stepped {
-                Ok(0) => break,
-                Ok(count) => *next += count,
-                Err(outcome) => {
-                    *next += rest.iter().take_while(|entry| entry.slot != slot).count();
-                    if again == context::address(&chunk.wakers[arena::offset(slot)]) {
-                        context.step.again.set(true);
-                    }
-                    return Some(outcome);
-                }
-            }
-        }
-        None
-    }
-}
-
-/// Counts its steps. It ends at an entry of another chunk, or as [`Batch::step_plain`] does. An
-/// outcome or a panic is that of the context's slot.
-#[inline(always)]
-fn step_chunk(step: &Step, chunk: &Chunk, entries: &[Entry]) -> Result<usize, Outcome> {
-    let here = |entry: &&Entry| entry.slot / CHUNK == entries[0].slot / CHUNK;
-    let mut done = 0;
-    while let Some(first) = entries.get(done).filter(here) {
-        match step_neighbours(step, chunk, first.slot, &entries[done..])? {
-            0 => break,
-            count => done += count,
-        }
-    }
-    Ok(done)
-}
-
-/// The hot loop, for the slots from `first` up to a gap. It counts along instead of following the
-/// entries, so that no address has to wait for a load.
-#[inline(never)]
-fn step_neighbours(
-    step: &Step,
-    chunk: &Chunk,
-    first: u32,
-    entries: &[Entry],
-) -> Result<usize, Outcome> {
-    let at = arena::offset(first);
-    let count = entries.len().min(CHUNK as usize - at);
-    let (bodies, wakers) = (&chunk.bodies[at..][..count], &chunk.wakers[at..][..count]);
-    let mut result = None;
-    for (index, entry) in entries[..count].iter().enumerate() {
-        let (body, waker, tag) = (&bodies[index], &wakers[index], entry.tag);
-        if entry.slot != first + index as u32 || body.tag.get() != tag {
-            return Ok(index);
-        }
-        let Ok(mut routine) = body.future.try_borrow_mut() else {
-            return Ok(index);
-        };
-        step.slot.set(entry.slot);
-        EXPRESS.waker.store(context::address(waker), Relaxed);
-        body.steps.update(|steps| steps.wrapping_add(1));
-        let mut cx = task::Context::from_waker(waker);
-        if routine.as_mut().advance(&mut cx, &mut result) {
-            return Err(Outcome::Returned(result));
-        }
-        drop(routine);
-        if EXPRESS.again.load(Relaxed) != context::address(waker) || body.tag.get() != tag {
-            return Err(Outcome::Pending);
-        }
-    }
-    Ok(count)
 }

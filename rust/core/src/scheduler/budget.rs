@@ -20,12 +20,12 @@ impl Limits {
 pub(crate) struct Budget {
     stamp: Cell<u64>,
     pub steps: Cell<u32>,
-    /// Queued wake-ups, which have a fixed limit of their own.
+    /// These are queued wake-ups, which have a fixed limit of their own.
     pub wakeups: Cell<u32>,
-    /// Passes over the woken.
+    /// This counts passes over the woken.
     pub rounds: Cell<u32>,
     spent: Cell<Duration>,
-    /// The latest reading of the clock in the stretch of work now going on.
+    /// This is the latest reading of the clock in the stretch of work now going on.
     read_at: Cell<Option<Instant>>,
 }
 

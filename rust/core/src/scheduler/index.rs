@@ -1,4 +1,4 @@
-//! Finds coroutines by tag or by the embedder's key, whatever the number of others.
+//! Finds coroutines by tag or by the record's key, whatever the number of others.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -18,10 +18,11 @@ fn slots<K: Ord + Clone>(set: &RefCell<BTreeSet<(K, u32)>>, key: K) -> Vec<u32> 
 }
 
 fn update<K: Ord>(set: &RefCell<BTreeSet<(K, u32)>>, entry: (K, u32), listed: bool) {
-    match listed {
-        true => set.borrow_mut().insert(entry),
-        false => set.borrow_mut().remove(&entry),
-    };
+    if listed {
+        set.borrow_mut().insert(entry);
+    } else {
+        set.borrow_mut().remove(&entry);
+    }
 }
 
 impl Index {
@@ -44,7 +45,7 @@ impl Task {
         for tag in self.extra().iter().flat_map(|extra| &extra.tags) {
             update(&index.tags, (tag.clone(), self.slot), listed);
         }
-        if let Some(key) = self.attachment().and_then(|attachment| attachment.key()) {
+        if let Some(key) = self.record().and_then(|record| record.key()) {
             update(&index.keys, (key, self.slot), listed);
         }
     }

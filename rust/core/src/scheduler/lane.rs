@@ -15,7 +15,7 @@ use crate::timer::TimerQueue;
 /// that began it, so it has to sit that tick out.
 ///
 /// The references are weak: a task points back to its lane, and dropping one runs user code.
-pub(crate) enum Early {
+pub(crate) enum BeforeTick {
     Clock(Weak<Task>),
     Timer(Weak<Task>, u32),
     NextFrame(Entry),
@@ -27,31 +27,32 @@ pub(crate) struct Lane {
     unscaled: Clock,
     pub ticks: Cell<i64>,
     pub frame_ends: Cell<i64>,
-    /// The frame of the latest tick; see `Core::stamp`.
+    /// This is the frame of the latest tick; see `Core::stamp`.
     pub stamp: Cell<u64>,
-    /// The latest tick's place among all ticks of the thread.
+    /// This is the latest tick's place among all ticks of the thread.
     pub serial: Cell<u64>,
     pub ticking: Cell<bool>,
     /// The latest tick is known to be this frame's, so there is no need to ask the host.
     pub up_to_date: Cell<bool>,
     pub budget: Budget,
-    /// Indexed by `Measure`.
+    /// The index is a `Measure`.
     pub timers: [TimerQueue; 5],
 
-    /// Due in the next tick, in order. A coroutine that steps every frame stays in this list.
+    /// These steps are due in the next tick, in order. A coroutine that steps every frame stays in
+    /// this list.
     pub ready: RefCell<Vec<Entry>>,
     /// A priority has changed, so `ready` may be out of order.
     pub reorder: Cell<bool>,
-    /// Due in the next tick.
+    /// These steps are due in the next tick.
     pub incoming: Queue,
-    /// Due in this frame.
+    /// These steps are due in this frame.
     pub woken: Queue,
-    /// Wake-ups that were past the limit, and so count in the next frame.
+    /// This counts wake-ups that were past the limit, and so count in the next frame.
     pub overflow: Cell<u32>,
-    /// Left over by the budget; these go first.
+    /// The budget has left these steps over, and they go first.
     pub carried: RefCell<VecDeque<Entry>>,
-    /// With the stamp of the frame that began each.
-    pub early: RefCell<Vec<(u64, Early)>>,
+    /// Each item has the stamp of the frame that began it.
+    pub before_tick: RefCell<Vec<(u64, BeforeTick)>>,
 }
 
 impl Lane {
@@ -64,17 +65,17 @@ impl Lane {
         }
     }
 
-    pub fn push_early(&self, arena: &Arena, stamp: u64, item: Early) {
-        let mut early = self.early.borrow_mut();
+    pub fn push_before_tick(&self, arena: &Arena, stamp: u64, item: BeforeTick) {
+        let mut before_tick = self.before_tick.borrow_mut();
         // A runner outside the tree has no ticks to empty the list.
-        if early.len() == early.capacity() && early.len() > 4 * arena.len() + 64 {
-            early.retain(|(_, item)| match item {
-                Early::Clock(task) | Early::Timer(task, _) => {
+        if before_tick.len() == before_tick.capacity() && before_tick.len() > 4 * arena.len() + 64 {
+            before_tick.retain(|(_, item)| match item {
+                BeforeTick::Clock(task) | BeforeTick::Timer(task, _) => {
                     task.upgrade().is_some_and(|task| !task.is_done())
                 }
-                Early::NextFrame(entry) => arena.is_valid(*entry),
+                BeforeTick::NextFrame(entry) => arena.is_valid(*entry),
             });
         }
-        early.push((stamp, item));
+        before_tick.push((stamp, item));
     }
 }

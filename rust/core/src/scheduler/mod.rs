@@ -1,12 +1,11 @@
 //! The scheduler: its settings, its queries and its frames.
 
-mod arena;
+pub(crate) mod arena;
 mod batch;
 mod budget;
 mod index;
 mod lane;
 mod queue;
-mod routine;
 mod step;
 mod tick;
 mod waker;
@@ -20,16 +19,17 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub(crate) use self::arena::Entry;
-pub(crate) use self::lane::{Early, Lane};
+pub(crate) use self::batch::Batch;
+pub(crate) use self::lane::{BeforeTick, Lane};
 pub(crate) use self::queue::Rank;
-pub(crate) use self::routine::{BoxedRoutine, pack};
-pub(crate) use self::step::step;
+pub(crate) use self::step::{Polled, step};
 use crate::builder::Builder;
-use crate::coroutine::{self, Coroutine, Flag, Site, Task};
+use crate::coroutine::{self, Coroutine, Flag, SpawnPlace, Task};
 use crate::embed::{Host, Standalone};
 use crate::handle::Handle;
 use crate::inspect::Place;
 use crate::owner::Owner;
+use crate::report;
 use crate::state::{Callback, StopReason};
 
 pub(crate) struct Core {
@@ -39,28 +39,28 @@ pub(crate) struct Core {
     pub inbox: Arc<waker::Inbox>,
     lanes: [Lane; 3],
     sorter: RefCell<queue::Sorter>,
-    /// An empty buffer, kept so that a frame allocates nothing.
+    /// This is an empty buffer, kept so that a frame allocates nothing.
     spare: Cell<Vec<Entry>>,
-    latest_site: Cell<Option<Rc<Site>>>,
-    /// Where real time counts from.
+    latest_spawn: Cell<Option<Rc<SpawnPlace>>>,
+    /// This is where real time counts from.
     pub epoch: Instant,
 
     pub callback: Cell<Callback>,
-    /// The flags of new coroutines.
+    /// These are the flags of new coroutines.
     pub flags: Cell<Flag>,
     pub speed_scale: Cell<f64>,
     pub limits: Cell<budget::Limits>,
     pub profiling: Cell<bool>,
-    /// Whether waits leave notes. Profiling implies it.
+    /// This says whether waits leave notes. Profiling implies it.
     pub tracing: Cell<bool>,
-    /// Holds every coroutine, without exception.
-    pub stands: Cell<bool>,
-    /// Holds every coroutine but the manual ones.
+    /// This holds every coroutine, without exception.
+    pub paused: Cell<bool>,
+    /// This holds every coroutine but the manual ones.
     pub holds_all: Cell<bool>,
-    /// Holds the coroutines whose owner has no say.
+    /// This holds the coroutines whose owner has no say.
     pub holds_unowned: Cell<bool>,
-    /// Whether the game is paused, from the first time that a process mode asks.
-    pub paused: Cell<Option<bool>>,
+    /// This says whether the game is paused, from the first time that a process mode asks.
+    pub game_paused: Cell<Option<bool>>,
     pub closed: Cell<bool>,
 
     pub live: Cell<usize>,
@@ -86,23 +86,23 @@ impl Core {
         hosted.map_or(lane.stamp.get(), |frame| frame + 1)
     }
 
-    /// The present frame's stamp, if the lane has not had its tick in it yet.
+    /// Gives the present frame's stamp, if the lane has not had its tick in it yet.
     #[inline]
-    pub fn early_stamp(&self, callback: Callback) -> Option<u64> {
+    pub fn stamp_before_tick(&self, callback: Callback) -> Option<u64> {
         Some(self.stamp(callback)).filter(|&stamp| stamp != self.lane(callback).stamp.get())
     }
 
     #[inline]
-    pub fn site(&self, place: Place, type_name: fn() -> &'static str) -> Rc<Site> {
-        // Inlining makes copies of both.
-        let is_same = |it: &Rc<Site>| {
+    pub fn spawn_place(&self, place: Place, type_name: fn() -> &'static str) -> Rc<SpawnPlace> {
+        // Inlining makes copies of a place and of a function, so their addresses may differ.
+        let is_same = |it: &Rc<SpawnPlace>| {
             (ptr::eq(it.place, place) || it.place == place)
                 && (ptr::fn_addr_eq(it.type_name, type_name) || (it.type_name)() == type_name())
         };
-        let latest = self.latest_site.take().filter(is_same);
-        let site = latest.unwrap_or_else(|| Rc::new(Site { place, type_name }));
-        self.latest_site.set(Some(site.clone()));
-        site
+        let latest = self.latest_spawn.take().filter(is_same);
+        let spawn_place = latest.unwrap_or_else(|| Rc::new(SpawnPlace { place, type_name }));
+        self.latest_spawn.set(Some(spawn_place.clone()));
+        spawn_place
     }
 
     /// A coroutine that may be queued has changed its priority.
@@ -120,8 +120,7 @@ impl Core {
     }
 
     pub fn misuse(&self, call: &str, cause: &str) {
-        self.host
-            .report(&format!("{}.{call}: {cause}", self.host.class_names().0));
+        report::error(&format!("{}.{call}: {cause}", self.host.names().scheduler));
     }
 
     /// Stops everything, now and from now on.
@@ -141,17 +140,18 @@ impl Drop for Core {
 
 /// Runs coroutines, one frame at a time.
 ///
-/// Dropping it stops them all, with [`StopReason::RunnerFreed`]. Everything but the frames
-/// themselves is in [`Spawner`], which it dereferences to.
+/// Dropping the scheduler stops them all, with [`StopReason::RunnerFreed`]. Everything but the
+/// frames themselves is in [`Spawner`], which it dereferences to.
 pub struct Scheduler(pub(crate) Spawner);
 
 impl Scheduler {
-    /// A scheduler that reports errors through the `log` crate.
+    /// Makes a scheduler that reports errors through the `log` crate.
     pub fn new() -> Self {
-        Self::hosted(Box::new(Standalone))
+        Self::with_host(Box::new(Standalone))
     }
 
-    pub(crate) fn hosted(host: Box<dyn Host>) -> Self {
+    #[doc(hidden)]
+    pub fn with_host(host: Box<dyn Host>) -> Self {
         Self(Spawner(Rc::new_cyclic(|weak| Core {
             tracing: Cell::new(host.always_traces()),
             host,
@@ -161,17 +161,17 @@ impl Scheduler {
             lanes: Default::default(),
             sorter: RefCell::default(),
             spare: Cell::default(),
-            latest_site: Cell::default(),
+            latest_spawn: Cell::default(),
             epoch: Instant::now(),
             callback: Cell::default(),
             flags: Cell::new(Flag::empty()),
             speed_scale: Cell::new(1.0),
             limits: Cell::default(),
             profiling: Cell::new(false),
-            stands: Cell::new(false),
+            paused: Cell::new(false),
             holds_all: Cell::new(false),
             holds_unowned: Cell::new(false),
-            paused: Cell::new(None),
+            game_paused: Cell::new(None),
             closed: Cell::new(false),
             live: Cell::new(0),
             steps: Cell::new(0),
@@ -179,24 +179,24 @@ impl Scheduler {
         })))
     }
 
-    /// One frame of `delta` seconds for [`Callback::Idle`] coroutines, its end included.
+    /// Runs one frame of `delta` seconds for [`Callback::Idle`] coroutines, its end included.
     pub fn tick(&self, delta: f64) {
         if self.0.0.tick(Callback::Idle, delta, delta) {
             self.0.0.flush();
         }
     }
 
-    /// One tick of `delta` seconds for [`Callback::Physics`] coroutines.
+    /// Runs one tick of `delta` seconds for [`Callback::Physics`] coroutines.
     pub fn physics_tick(&self, delta: f64) {
         self.0.0.tick(Callback::Physics, delta, delta);
     }
 
-    /// One frame of `delta` seconds for [`Callback::Manual`] coroutines.
+    /// Runs one frame of `delta` seconds for [`Callback::Manual`] coroutines.
     pub fn advance(&self, delta: f64) {
         self.0.0.tick(Callback::Manual, delta, delta);
     }
 
-    /// A reference for coroutines to keep. It does not keep the scheduler running.
+    /// Gives a reference for coroutines to keep. It does not keep the scheduler running.
     pub fn spawner(&self) -> Spawner {
         self.0.clone()
     }
@@ -233,7 +233,7 @@ impl Spawner {
         self.build().spawn(future)
     }
 
-    /// Like [`Self::spawn`], but an `Err` fails the coroutine.
+    /// Does what [`Self::spawn`] does, but an `Err` fails the coroutine.
     #[track_caller]
     pub fn try_spawn<T: 'static, E: Display>(
         &self,
@@ -248,27 +248,27 @@ impl Spawner {
         Builder::new(self.0.clone())
     }
 
-    /// How many coroutines have started and not ended.
+    /// Gives how many coroutines have started and not ended.
     pub fn count(&self) -> usize {
         self.0.live.get()
     }
 
-    /// The live coroutines, in start order.
+    /// Gives the live coroutines, in start order.
     pub fn coroutines(&self) -> Vec<Coroutine> {
         self.live_among(self.0.arena.tasks())
     }
 
-    /// The live coroutines of one owner, in start order.
+    /// Gives the live coroutines of one owner, in start order.
     pub fn owned_by(&self, owner: &Owner) -> Vec<Coroutine> {
         self.live_among(owner.members())
     }
 
-    /// The live coroutines of one owner that have this name, in start order.
+    /// Gives the live coroutines of one owner that have this name, in start order.
     pub fn named(&self, owner: &Owner, name: &str) -> Vec<Coroutine> {
         self.live_among(owner.named(name))
     }
 
-    /// The live coroutines that have this tag, in start order.
+    /// Gives the live coroutines that have this tag, in start order.
     pub fn tagged(&self, tag: &str) -> Vec<Coroutine> {
         self.live_in(self.0.index.tagged(tag))
     }
@@ -289,7 +289,7 @@ impl Spawner {
         Coroutine::stop_together(self.coroutines())
     }
 
-    /// The callback of new coroutines.
+    /// Gives the callback of new coroutines.
     pub fn callback(&self) -> Callback {
         self.0.callback.get()
     }
@@ -299,7 +299,7 @@ impl Spawner {
         self.0.callback.set(callback);
     }
 
-    /// The factor on game time for all its coroutines.
+    /// Gives the factor on game time for all the scheduler's coroutines.
     pub fn speed_scale(&self) -> f64 {
         self.0.speed_scale.get()
     }
@@ -327,12 +327,66 @@ impl Spawner {
             .update(|limits| budget::Limits { steps, ..limits });
     }
 
-    /// Whether to record [`Info::cpu`](crate::Info::cpu) and where coroutines start and wait.
+    /// Sets whether to record [`Info::cpu`](crate::Info::cpu) and where coroutines start and wait.
     pub fn set_profiling(&self, profiling: bool) {
         let tracing = profiling || self.0.host.always_traces();
         self.0.profiling.set(profiling);
         if self.0.tracing.replace(tracing) && !tracing {
             self.0.arena.tasks().iter().for_each(|it| it.clear_notes());
         }
+    }
+}
+
+#[doc(hidden)]
+impl Scheduler {
+    /// Runs one tick, whose length is given with and without the engine's time scale.
+    pub fn run_tick(&self, callback: Callback, delta: f64, unscaled: f64) {
+        self.0.0.tick(callback, delta, unscaled);
+    }
+
+    pub fn needs_flush(&self) -> bool {
+        self.0.0.needs_flush()
+    }
+
+    /// Serves late wake-ups and ends the frame. It may be called several times in one frame.
+    pub fn flush(&self) {
+        self.0.0.flush();
+    }
+
+    /// Holds all but manual coroutines, or just those whose owner has no say.
+    pub fn set_holds(&self, all: bool, unowned: bool) {
+        let core = &self.0.0;
+        core.follow_pause();
+        if (
+            core.holds_all.replace(all),
+            core.holds_unowned.replace(unowned),
+        ) != (all, unowned)
+        {
+            coroutine::refresh(core.arena.tasks());
+        }
+    }
+
+    /// Sets [`Coroutine::drives_sources`] for new coroutines.
+    pub fn set_drives_sources(&self, on: bool) {
+        let flags = if on {
+            Flag::DRIVES_SOURCES
+        } else {
+            Flag::empty()
+        };
+        self.0.0.flags.set(flags);
+    }
+
+    /// Stops everything, now and from now on.
+    pub fn close(&self) {
+        self.0.0.close();
+    }
+
+    pub fn total_steps(&self) -> u64 {
+        self.0.0.steps.get()
+    }
+
+    /// Gives the live coroutines that have this [`Record::key`], in start order.
+    pub fn keyed(&self, key: u64) -> Vec<Coroutine> {
+        self.live_in(self.0.0.index.keyed(key))
     }
 }

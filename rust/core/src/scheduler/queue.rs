@@ -25,7 +25,7 @@ fn rank(arena: &Arena, entry: Entry) -> Rank {
 #[derive(Default)]
 pub(crate) struct Queue {
     entries: RefCell<Vec<Entry>>,
-    /// The rank of the last entry; `Rank::MAX` once the order is in doubt.
+    /// This is the rank of the last entry; `Rank::MAX` once the order is in doubt.
     last: Cell<Rank>,
 }
 
@@ -43,7 +43,7 @@ impl Queue {
         crate::push_lean(&mut entries, entry);
     }
 
-    /// The rank of one of its entries may have changed.
+    /// Says that the rank of one of the entries may have changed.
     pub fn doubt_order(&self) {
         if !self.is_empty() {
             self.last.set(Rank::MAX);
@@ -55,7 +55,7 @@ impl Queue {
         self.entries.borrow().is_empty()
     }
 
-    /// Moves all entries to the end of `batch`. True if that is in order afterwards.
+    /// Moves all entries to the end of `batch`, and tells whether `batch` is in order afterwards.
     pub fn move_to(&self, batch: &mut Vec<Entry>) -> bool {
         let mut entries = self.entries.borrow_mut();
         let in_order = self.last.take() != Rank::MAX && batch.is_empty();
@@ -83,7 +83,8 @@ impl Sorter {
     pub fn sort(&mut self, arena: &Arena, entries: &mut Vec<Entry>) {
         if entries.len() > Self::BUFFER {
             entries.retain(|&entry| arena.is_valid(entry));
-            // In place: slower than with the ranks at hand, but a frame must not allocate.
+            // Sorting in place is slower than with the ranks at hand, but a frame must not
+            // allocate.
             return entries.sort_unstable_by_key(|&entry| rank(arena, entry));
         }
         let valid = entries.drain(..).filter_map(|entry| arena.resolve(entry));
@@ -93,7 +94,7 @@ impl Sorter {
     }
 }
 
-/// Merges the sorted `new` into the sorted `ready`, and empties it.
+/// Merges the sorted `new` into the sorted `ready`, and empties `new`.
 pub(crate) fn merge(arena: &Arena, ready: &mut Vec<Entry>, new: &mut Vec<Entry>) {
     // A stale entry's slot may have a new occupant, whose rank would mislead.
     let valid = |entry: &&Entry| arena.is_valid(**entry);
@@ -117,7 +118,7 @@ pub(crate) fn merge(arena: &Arena, ready: &mut Vec<Entry>, new: &mut Vec<Entry>)
     new.retain(|&entry| arena.is_valid(entry));
     let mut end = ready.len();
     ready.extend_from_slice(new);
-    // From the back, so that each old entry moves once.
+    // The merge goes from the back, so that each old entry moves once.
     while let Some(entry) = new.pop() {
         let own = rank(arena, entry);
         let at = match ready[..end].last() {

@@ -2,20 +2,20 @@
 
 use std::any::Any;
 use std::rc::Rc;
-use std::task::{self, Waker};
+use std::task::{self, Poll, Waker};
 use std::time::Instant;
 
 use super::arena::{self, Chunk, Entry};
-use super::lane::Early;
+use super::lane::BeforeTick;
 use crate::context::{self, CONTEXT, Context, Running};
-use crate::coroutine::{Flag, Task, skip};
+use crate::coroutine::{Coroutine, Flag, Task, skip};
 use crate::failure;
 use crate::state::{Callback, State};
 
-/// Emissions that may resume coroutines within one another.
+/// This many emissions may resume coroutines within one another.
 const MAX_SIGNAL_DEPTH: u32 = 64;
 
-pub(super) enum Outcome {
+pub(crate) enum Polled {
     Pending,
     Returned(Option<Box<dyn Any>>),
     Panicked(String),
@@ -28,7 +28,7 @@ pub(crate) fn step(task: &Rc<Task>) {
     }
 }
 
-/// True if the task wants the next frame.
+/// Tells whether the task wants the next frame.
 fn poll_alone(context: &Context, task: &Rc<Task>) -> bool {
     let entered = context.enter(Running::Task(task.clone()));
     let polled = poll(context, &task.core.arena.chunk(task.slot), task);
@@ -36,10 +36,10 @@ fn poll_alone(context: &Context, task: &Rc<Task>) -> bool {
     polled.is_some_and(|(outcome, again)| conclude(task, outcome, again))
 }
 
-/// Polls a task that is the context's innermost. Also tells whether it asked for the next frame.
-/// `None` if it is on the call stack already, and has to be stepped when it has left that.
+/// Polls a task that is the context's innermost, and also tells whether it asked for the next
+/// frame. Gives `None` if the task is on the call stack already, and so has to be stepped later.
 #[inline(always)]
-pub(super) fn poll(context: &Context, chunk: &Chunk, task: &Rc<Task>) -> Option<(Outcome, bool)> {
+pub(super) fn poll(context: &Context, chunk: &Chunk, task: &Rc<Task>) -> Option<(Polled, bool)> {
     let (core, index) = (&task.core, arena::offset(task.slot));
     let (body, waker) = (&chunk.bodies[index], &chunk.wakers[index]);
     let Ok(mut future) = body.future.try_borrow_mut() else {
@@ -48,8 +48,8 @@ pub(super) fn poll(context: &Context, chunk: &Chunk, task: &Rc<Task>) -> Option<
         return None;
     };
     task.check_flags();
-    let only_judges = task.flags.get().contains(Flag::STEPPED | Flag::FROZEN);
-    task.set(Flag::DEFERRED, only_judges);
+    let only_checks_race = task.flags.get().contains(Flag::STEPPED | Flag::FROZEN);
+    task.set(Flag::DEFERRED, only_checks_race);
     task.set(Flag::HAD_NEWS, task.has(Flag::NEWS));
     if task.has(Flag::STEP_WAKERS) {
         task.wake_step_wakers();
@@ -78,10 +78,10 @@ pub(super) fn poll(context: &Context, chunk: &Chunk, task: &Rc<Task>) -> Option<
     let began = core.profiling.get().then(Instant::now);
     let mut result = None;
     let mut cx = task::Context::from_waker(waker);
-    let outcome = match failure::guard(|| future.as_mut().advance(&mut cx, &mut result)) {
-        Ok(false) => Outcome::Pending,
-        Ok(true) => Outcome::Returned(result),
-        Err(message) => Outcome::Panicked(message),
+    let outcome = match failure::catch_panic(|| future.as_mut().advance(&mut cx, &mut result)) {
+        Ok(false) => Polled::Pending,
+        Ok(true) => Polled::Returned(result),
+        Err(message) => Polled::Panicked(message),
     };
     if let Some(began) = began {
         task.extra_mut().cpu += began.elapsed();
@@ -90,30 +90,30 @@ pub(super) fn poll(context: &Context, chunk: &Chunk, task: &Rc<Task>) -> Option<
     Some((outcome, context.step.again.get()))
 }
 
-/// True if the task lives on and wants the next frame.
+/// Tells whether the task lives on and wants the next frame.
 #[inline(always)]
-pub(super) fn conclude(task: &Rc<Task>, outcome: Outcome, again: bool) -> bool {
+pub(super) fn conclude(task: &Rc<Task>, outcome: Polled, again: bool) -> bool {
     match outcome {
         _ if task.has(Flag::ENDING | Flag::SKIPPING | Flag::KEPT | Flag::BLOCKS_ITEMS) => {
             return conclude_eventful(task, outcome, again);
         }
-        Outcome::Pending => {
+        Polled::Pending => {
             task.settle_wait(again);
             return again;
         }
-        Outcome::Returned(None) => task.end(State::Completed),
+        Polled::Returned(None) => task.end(State::Completed),
         outcome => end_with(task, outcome),
     }
     false
 }
 
-fn end_with(task: &Rc<Task>, outcome: Outcome) {
+fn end_with(task: &Rc<Task>, outcome: Polled) {
     match outcome {
-        Outcome::Panicked(message) => {
+        Polled::Panicked(message) => {
             task.extra_mut().error.get_or_insert(message);
             task.end(State::Failed);
         }
-        Outcome::Returned(result) if !task.has(Flag::ENDING) => {
+        Polled::Returned(result) if !task.has(Flag::ENDING) => {
             if result.is_some() {
                 task.extra_mut().result = result;
             }
@@ -132,10 +132,10 @@ fn end_with(task: &Rc<Task>, outcome: Outcome) {
 }
 
 #[cold]
-fn conclude_eventful(task: &Rc<Task>, outcome: Outcome, again: bool) -> bool {
+fn conclude_eventful(task: &Rc<Task>, outcome: Polled, again: bool) -> bool {
     let skipping = skip::run_of(task);
     let generation = task.entry().tag;
-    if task.has(Flag::ENDING) || !matches!(outcome, Outcome::Pending) {
+    if task.has(Flag::ENDING) || !matches!(outcome, Polled::Pending) {
         end_with(task, outcome);
     } else {
         task.settle_wait(again);
@@ -147,7 +147,9 @@ fn conclude_eventful(task: &Rc<Task>, outcome: Outcome, again: bool) -> bool {
     if task.has(Flag::BLOCKS_ITEMS) {
         task.release_items();
     }
-    skipping.iter().for_each(skip::SkipRun::play);
+    if let Some(run) = &skipping {
+        run.play();
+    }
     // If the skip stepped the task again, the later step has asked for what it needs.
     again && !task.is_done() && (skipping.is_none() || task.entry().tag == generation)
 }
@@ -175,20 +177,21 @@ impl Task {
         })
     }
 
-    /// Whether its place in a queue may step it now. If it has to wait, the step stays owed.
+    /// Tells whether the task's place in a queue may step it now. If it has to wait, the step stays
+    /// owed.
     #[inline]
     pub fn may_step(self: &Rc<Self>) -> bool {
         self.may_step_for(self.has(Flag::NEWS))
     }
 
-    /// Without `news`, it is due only because a frame has come.
+    /// Without `news`, the task is due only because a frame has come.
     #[inline]
     fn may_step_for(self: &Rc<Self>, news: bool) -> bool {
-        if self.state.get() != State::Running || self.has(Flag::GATED) {
+        if self.state.get() != State::Running || self.has(Flag::REPLACING) {
             return false;
         }
-        let frozen = self.is_stalled() && !(news && self.has_to_judge());
-        let waits = frozen || (self.has(Flag::IN_RACE) && self.stands_back());
+        let frozen = self.is_paused_or_held() && !(news && self.must_check_race());
+        let waits = frozen || (self.has(Flag::IN_RACE) && self.waits_for_racer());
         if waits {
             if frozen && !self.has(Flag::KEPT | Flag::DEFERRED) {
                 self.note_stall(0.0);
@@ -199,12 +202,13 @@ impl Task {
         !waits
     }
 
-    /// Paused or held. No hold delays a first step.
+    /// No hold delays a first step.
     #[inline]
-    pub fn is_stalled(&self) -> bool {
-        self.has(match self.has(Flag::STEPPED) {
-            true => Flag::FROZEN,
-            false => Flag::SUSPENDED,
+    pub fn is_paused_or_held(&self) -> bool {
+        self.has(if self.has(Flag::STEPPED) {
+            Flag::FROZEN
+        } else {
+            Flag::PAUSED
         })
     }
 
@@ -218,15 +222,15 @@ impl Task {
         let (core, lane) = (&self.core, self.lane());
         let was_empty = lane.woken.is_empty();
         lane.woken.push(self, self.touch());
-        if self.has(Flag::SKIPPING) {
-            skip::run_of(self).iter().for_each(|run| run.enqueue(self));
+        if let Some(run) = skip::run_of(self) {
+            run.enqueue(self);
         }
         if was_empty && !lane.ticking.get() && self.callback.get() != Callback::Manual {
             core.host.request_flush();
         }
     }
 
-    /// Steps it on the spot if that is possible, and queues the step if not.
+    /// Steps the task on the spot if that is possible, and queues the step if not.
     pub fn resume_now(self: &Rc<Self>) {
         self.core.follow_pause();
         if !self.may_step_for(true) {
@@ -254,16 +258,17 @@ impl Task {
     #[inline(always)]
     pub(super) fn queue_next_frame(&self, entry: Entry) {
         let (core, lane) = (&self.core, self.lane());
-        match core.early_stamp(self.callback.get()) {
-            Some(stamp) => lane.push_early(&core.arena, stamp, Early::NextFrame(entry)),
+        match core.stamp_before_tick(self.callback.get()) {
+            Some(stamp) => lane.push_before_tick(&core.arena, stamp, BeforeTick::NextFrame(entry)),
             None => lane.incoming.push(self, entry),
         }
     }
 
-    /// Combinators with wakers of their own poll only what was woken. So a wait inside one that has
-    /// to look at each step, as for its frame, is woken before the next.
+    /// Combinators with wakers of their own poll only what was woken. A wait inside such a
+    /// combinator may have to look at each step, as a frame wait does. This wakes the wait before
+    /// the next step.
     pub fn wake_at_next_step(&self, waker: &Waker) {
-        if let Some(waker) = self.foreign(waker).cloned() {
+        if let Some(waker) = self.foreign_waker(waker).cloned() {
             self.extra_mut().step_wakers.push(waker);
             self.set(Flag::STEP_WAKERS, true);
         }
@@ -277,14 +282,36 @@ impl Task {
         self.extra_mut().step_wakers = wakers;
     }
 
-    /// The waker, if it is some combinator's rather than the task's own.
+    /// Gives the waker, if it is some combinator's rather than the task's own.
     #[inline]
-    pub fn foreign<'a>(&self, waker: &'a Waker) -> Option<&'a Waker> {
+    pub fn foreign_waker<'a>(&self, waker: &'a Waker) -> Option<&'a Waker> {
         (!self.core.arena.is_own_waker(self.slot, waker)).then_some(waker)
     }
+}
 
-    /// Lends out the task's own waker.
-    pub fn with_waker<R>(&self, using: impl FnOnce(&Waker) -> R) -> R {
-        using(&self.core.arena.chunk(self.slot).wakers[arena::offset(self.slot)])
+#[doc(hidden)]
+impl Coroutine {
+    /// Steps the coroutine on the spot, as a signal does, or queues the step if that cannot be.
+    #[inline]
+    pub fn resume_now(&self) {
+        self.0.resume_now();
+    }
+
+    /// Queues a step in this frame.
+    pub fn wake(&self) {
+        self.0.wake();
+    }
+
+    /// Gives a clone of `waker`, unless it is the coroutine's own.
+    pub fn foreign_waker(&self, waker: &Waker) -> Option<Waker> {
+        self.0.foreign_waker(waker).cloned()
+    }
+
+    /// Polls something on the coroutine's behalf, from within its step.
+    pub fn poll_inside<T>(&self, poll: impl FnOnce(&mut task::Context<'_>) -> Poll<T>) -> Poll<T> {
+        let chunk = self.0.core.arena.chunk(self.0.slot);
+        poll(&mut task::Context::from_waker(
+            &chunk.wakers[arena::offset(self.0.slot)],
+        ))
     }
 }

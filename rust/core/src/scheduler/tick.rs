@@ -4,14 +4,15 @@ use std::rc::Rc;
 
 use super::arena::Entry;
 use super::batch::Batch;
-use super::lane::{Early, Lane};
+use super::lane::{BeforeTick, Lane};
 use super::{Core, queue, step};
 use crate::context::CONTEXT;
 use crate::coroutine::{Flag, Task};
+use crate::report;
 use crate::state::Callback;
 use crate::timer::{self, Measure};
 
-/// Queued wake-ups that one frame serves.
+/// One frame serves this many queued wake-ups.
 const MAX_WAKEUPS: u32 = 100_000;
 
 /// First steps are no wake-ups, so a crowd may be spawned at once. But an endless chain of spawns
@@ -20,7 +21,7 @@ const FREE_ROUNDS: u32 = 8;
 
 impl Core {
     /// `delta` and `unscaled` are the frame's length with and without the engine's time scale.
-    /// False if the call was refused.
+    /// Gives `false` if the call was refused.
     pub(crate) fn tick(self: &Rc<Self>, callback: Callback, delta: f64, unscaled: f64) -> bool {
         let lane = self.lane(callback);
         let call = ["physics_tick", "tick", "advance"][callback as usize];
@@ -52,10 +53,11 @@ impl Core {
             context.last_serial.get()
         }));
 
-        // What was begun early in an earlier frame, which had no tick, counts this one.
-        let mut early = lane.early.take();
-        let overdue = early.partition_point(|&(begun, _)| begun != stamp);
-        early
+        // What was begun before the tick of an earlier frame, which then had no tick, counts this
+        // tick.
+        let mut before_tick = lane.before_tick.take();
+        let overdue = before_tick.partition_point(|&(begun, _)| begun != stamp);
+        before_tick
             .drain(..overdue)
             .for_each(|(begun, item)| self.begin(callback, begun, item));
         lane.ticks.update(|ticks| ticks + 1);
@@ -72,11 +74,11 @@ impl Core {
             timer::fire_due(self, callback, measure);
         }
         let mut batch = self.gather(callback);
-        early
+        before_tick
             .drain(..)
             .for_each(|(begun, item)| self.begin(callback, begun, item));
-        early.append(&mut lane.early.borrow_mut());
-        *lane.early.borrow_mut() = early;
+        before_tick.append(&mut lane.before_tick.borrow_mut());
+        *lane.before_tick.borrow_mut() = before_tick;
 
         lane.budget.rest();
         if self.limits.get().any() || !lane.carried.borrow().is_empty() {
@@ -96,20 +98,20 @@ impl Core {
         true
     }
 
-    fn begin(&self, callback: Callback, stamp: u64, item: Early) {
+    fn begin(&self, callback: Callback, stamp: u64, item: BeforeTick) {
         match item {
-            Early::Clock(task) => {
+            BeforeTick::Clock(task) => {
                 let here = |task: &Rc<Task>| !task.is_done() && task.callback.get() == callback;
                 if let Some(task) = task.upgrade().filter(here) {
                     task.retime(|_| 0);
                 }
             }
-            Early::Timer(task, index) => {
+            BeforeTick::Timer(task, index) => {
                 if let Some(task) = task.upgrade() {
                     timer::begin(&task, index, callback, stamp);
                 }
             }
-            Early::NextFrame(entry) => {
+            BeforeTick::NextFrame(entry) => {
                 if let Some(task) = self.arena.resolve(entry) {
                     self.lane(callback).incoming.push(&task, entry);
                 }
@@ -117,7 +119,7 @@ impl Core {
         }
     }
 
-    /// Everything that is due in this tick, in order.
+    /// Gives everything that is due in this tick, in order.
     fn gather(&self, callback: Callback) -> Vec<Entry> {
         let lane = self.lane(callback);
         let mut ready = lane.ready.take();
@@ -159,7 +161,7 @@ impl Core {
         true
     }
 
-    /// Steps the woken, in rounds, so that one who keeps waking itself starves nobody.
+    /// Steps the woken tasks in rounds, so that a task that keeps waking itself starves nobody.
     pub(super) fn drain(self: &Rc<Self>, callback: Callback) {
         let lane = self.lane(callback);
         if lane.woken.is_empty() {
@@ -205,10 +207,10 @@ impl Core {
     #[cold]
     fn report_flood(&self) {
         if !self.flood_reported.replace(true) {
-            self.host.report(&format!(
+            report::error(&format!(
                 "{}: more than {MAX_WAKEUPS} queued wake-ups in one frame; the rest move to the \
                  next. Do coroutines wake each other without end?",
-                self.host.class_names().0
+                self.host.names().scheduler
             ));
         }
     }

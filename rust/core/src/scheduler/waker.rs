@@ -9,8 +9,8 @@ use std::task::{Wake, Waker};
 use super::Core;
 use crate::context::CONTEXT;
 
-/// The inboxes of all threads' schedulers. There is a waker for each coroutine, so it holds only a
-/// key to this.
+/// These are the inboxes of all threads' schedulers. There is a waker for each coroutine, so a
+/// waker holds only a key to this map.
 static INBOXES: Mutex<BTreeMap<u32, Arc<Inbox>>> = Mutex::new(BTreeMap::new());
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

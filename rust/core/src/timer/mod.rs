@@ -3,8 +3,8 @@
 //! A heap entry is never removed. It counts only if the timer that it points to is still armed, in
 //! that heap, for that deadline; a heap that is mostly dead entries is rebuilt.
 
-mod running;
 pub(crate) mod skipping;
+mod started;
 
 use std::cell::{Cell, RefCell};
 use std::cmp::Reverse;
@@ -12,11 +12,11 @@ use std::collections::BinaryHeap;
 use std::rc::Rc;
 use std::task::Waker;
 
-pub(crate) use self::running::Running;
+pub(crate) use self::started::StartedTimer;
 use crate::clock::{self, NEVER, Nanos};
 use crate::coroutine::{Flag, Task, skip};
 use crate::inspect::Label;
-use crate::scheduler::{Core, Early, Entry};
+use crate::scheduler::{BeforeTick, Core, Entry};
 use crate::state::Callback;
 
 /// What a wait counts.
@@ -24,14 +24,14 @@ use crate::state::Callback;
 pub(crate) enum Delay {
     #[default]
     Seconds,
-    /// Seconds up to a fixed moment of game time, so it never sits out a tick.
+    /// These seconds end at a fixed moment of game time, so their timer never sits out a tick.
     Deadline,
-    /// Seconds that no skip shortens.
+    /// These are seconds that no skip shortens.
     Timeout,
     RealSeconds,
-    /// Real seconds that no skip shortens.
+    /// These are real seconds that no skip shortens.
     RealTimeout,
-    /// Frames of the task's own callback.
+    /// These are frames of the task's own callback.
     OwnFrames,
     Frames,
     PhysicsFrames,
@@ -76,13 +76,13 @@ pub(crate) enum Measure {
 enum Status {
     #[default]
     Free,
-    /// It waits for this frame's tick to pass; `at` is its length.
-    Early,
-    /// It is in no heap; `at` is what remains, or the deadline of a real-time wait.
+    /// The timer waits for this frame's tick to pass; `at` is its length.
+    BeforeTick,
+    /// The timer is in no heap; `at` is what remains, or the deadline of a real-time wait.
     Parked,
-    /// `at` is its deadline on the heap's clock.
+    /// `at` is the timer's deadline on the heap's clock.
     Armed,
-    /// Like `Parked`, but a skip will fire it in the frame that `sits_out` names.
+    /// Like `Parked`, but a skip will fire the timer in the frame that `sits_out` names.
     Skipped,
     /// `at` is the task's game time at the deadline.
     Fired,
@@ -93,9 +93,9 @@ pub(crate) struct Timer {
     at: i64,
     kind: Delay,
     status: Status,
-    /// The heap that it is armed in.
+    /// This is the heap that the timer is armed in.
     heap: (Callback, Measure),
-    /// While early, the low bits of the stamp of the frame that it sits out.
+    /// Before the tick, these are the low bits of the stamp of the frame that the timer sits out.
     sits_out: u32,
 }
 
@@ -104,7 +104,7 @@ pub(crate) struct ExtraTimer {
     waker: Option<Waker>,
 }
 
-/// The index of the timer that lies in the task itself.
+/// This is the index of the timer that lies in the task itself.
 const INLINE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -200,11 +200,12 @@ fn target(core: &Core, heap: (Callback, Measure), deadline: Deadline) -> Option<
 fn arm(task: &Task, index: u32) {
     let timer = read(task, index);
     if task.has(Flag::SKIPPING) && !task.has(Flag::FROZEN) && !timer.kind.is_timeout() {
-        let run =
-            skip::run_of(task).filter(|_| matches!(timer.status, Status::Parked | Status::Early));
-        return run
-            .iter()
-            .for_each(|run| skipping::hand_over(task, index, run));
+        if let Some(run) = skip::run_of(task)
+            && matches!(timer.status, Status::Parked | Status::BeforeTick)
+        {
+            skipping::hand_over(task, index, &run);
+        }
+        return;
     }
     if timer.status != Status::Parked || timer.at == NEVER || task.is_done() {
         return;
@@ -262,7 +263,7 @@ fn arm(task: &Task, index: u32) {
     }
 }
 
-/// What an armed timer has left, in the task's own units.
+/// Gives what an armed timer has left, in the task's own units.
 fn remaining(task: &Task, timer: Timer) -> i64 {
     match timer.heap.1 {
         Measure::Real => timer.at,
@@ -305,16 +306,16 @@ pub(crate) fn arm_all(task: &Task) {
 }
 
 /// Arms a timer that is in no heap, or has it sit out the tick of the frame with this stamp.
-fn schedule(task: &Rc<Task>, index: u32, early: Option<u64>) {
+fn schedule(task: &Rc<Task>, index: u32, before_tick: Option<u64>) {
     let mut timer = read(task, index);
-    timer.status = early.map_or(Status::Parked, |_| Status::Early);
-    timer.sits_out = early.unwrap_or_default() as u32;
+    timer.status = before_tick.map_or(Status::Parked, |_| Status::BeforeTick);
+    timer.sits_out = before_tick.unwrap_or_default() as u32;
     write(task, index, timer);
-    match early {
+    match before_tick {
         Some(stamp) => {
             let lane = task.core.lane(heap_for(task, timer.kind).0);
-            let item = Early::Timer(Rc::downgrade(task), index);
-            lane.push_early(&task.core.arena, stamp, item);
+            let item = BeforeTick::Timer(Rc::downgrade(task), index);
+            lane.push_before_tick(&task.core.arena, stamp, item);
         }
         None => arm(task, index),
     }
@@ -323,7 +324,7 @@ fn schedule(task: &Rc<Task>, index: u32, early: Option<u64>) {
 /// Starts a timer that has sat out this tick. The index may have passed to another timer since.
 pub(crate) fn begin(task: &Rc<Task>, index: u32, callback: Callback, stamp: u64) {
     let timer = read(task, index);
-    if timer.status == Status::Early
+    if timer.status == Status::BeforeTick
         && timer.sits_out == stamp as u32
         && heap_for(task, timer.kind).0 == callback
     {
@@ -331,18 +332,18 @@ pub(crate) fn begin(task: &Rc<Task>, index: u32, callback: Callback, stamp: u64)
     }
 }
 
-/// After a change of callback from `old`, whose tick may never come.
-pub(crate) fn move_early(task: &Rc<Task>, old: Callback) {
+/// This follows a change of callback from `old`, whose tick may never come.
+pub(crate) fn move_before_tick(task: &Rc<Task>, old: Callback) {
     for_each(task, |index| {
         let timer = read(task, index);
         let lane = heap_for(task, timer.kind).0;
-        if timer.status == Status::Early && lane != lane_for(old, timer.kind) {
-            schedule(task, index, task.core.early_stamp(lane));
+        if timer.status == Status::BeforeTick && lane != lane_for(old, timer.kind) {
+            schedule(task, index, task.core.stamp_before_tick(lane));
         }
     });
 }
 
-/// The wakers of the waits that have outlived their task, which another task may be sharing.
+/// Gives the wakers of the waits that have outlived their task, which another task may be sharing.
 pub(crate) fn take_wakers(task: &Task) -> Vec<Waker> {
     let mut extra = task.extra_mut();
     let timers = extra.timers.iter_mut();
@@ -365,7 +366,9 @@ fn fire(task: &Task, index: u32, deadline: Nanos) {
         // Whoever fires a timer queues the step, in the right lane.
         let woken = task.has(Flag::WOKEN);
         task.set(Flag::WOKEN, true);
-        task.guard_cleanup(|| waker.into_iter().for_each(Waker::wake));
+        if let Some(waker) = waker {
+            task.guard_cleanup(|| waker.wake());
+        }
         task.set(Flag::WOKEN, woken);
     }
 }
@@ -441,7 +444,7 @@ pub(crate) fn shortest_parked(task: &Task) -> Option<f64> {
         let Timer {
             at, kind, status, ..
         } = read(task, index);
-        if matches!(status, Status::Parked | Status::Early) && !kind.is_real() && at != NEVER {
+        if matches!(status, Status::Parked | Status::BeforeTick) && !kind.is_real() && at != NEVER {
             let left = match kind {
                 Delay::Seconds | Delay::Deadline | Delay::Timeout => clock::to_seconds(at),
                 _ => at as f64 * clock::SKIP_DELTA,

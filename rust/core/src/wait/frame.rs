@@ -4,13 +4,11 @@ use std::ops::ControlFlow;
 use std::panic::Location;
 use std::pin::Pin;
 use std::rc::Rc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll};
 
 use crate::context::{self, CONTEXT};
 use crate::coroutine::Task;
 use crate::coroutine::skip::{self, Due, SkipRun};
-use crate::express::EXPRESS;
 use crate::inspect::{Note, Place, described};
 
 /// Waits for the next frame of the coroutine's callback, and gives its scaled delta.
@@ -27,60 +25,26 @@ pub fn next_frame() -> NextFrame {
 #[must_use = "a wait does nothing unless it is awaited"]
 #[derive(Debug)]
 pub struct NextFrame {
-    /// The serial of the latest tick when it began, or one of the constants, all of which are
-    /// greater than any serial.
-    begun: u64,
+    /// This is the serial of the latest tick when the wait began, or one of the constants, all of
+    /// which are greater than any serial.
+    pub(crate) begun: u64,
     place: Place,
 }
 
 impl NextFrame {
-    const NEW: u64 = u64::MAX;
+    pub(crate) const NEW: u64 = u64::MAX;
     /// Begun in a skip. The bits in between hold the skip's frame in which it is due.
-    const SKIPPED: u64 = Self::EARLY | 3;
-    /// Begun before its frame's tick. The low bits hold the lane and that frame's stamp.
-    const EARLY: u64 = 1 << 63;
-
-    #[inline(always)]
-    fn poll_skippable(&mut self, cx: &mut Context<'_>, skippable: bool) -> Poll<f64> {
-        let waker = context::address(cx.waker());
-        // With this test first, the compiler gives a wait's first poll a straight path of its own.
-        if self.begun == Self::NEW {
-            if EXPRESS.waker.load(Relaxed) == waker {
-                self.begun = EXPRESS.serial.load(Relaxed);
-                EXPRESS.again.store(waker, Relaxed);
-                return Poll::Pending;
-            }
-        } else if EXPRESS.waker.load(Relaxed) == waker && self.begun < EXPRESS.serial.load(Relaxed)
-        {
-            return Poll::Ready(f64::from_bits(EXPRESS.delta.load(Relaxed)));
-        }
-        self.poll_through_context(cx, skippable)
-    }
+    const SKIPPED: u64 = Self::BEFORE_TICK | 3;
+    /// The wait has begun before its frame's tick. The low bits hold the lane and that frame's
+    /// stamp.
+    const BEFORE_TICK: u64 = 1 << 63;
 
     #[cold]
     #[inline(never)]
-    fn poll_through_context(&mut self, cx: &mut Context<'_>, skippable: bool) -> Poll<f64> {
-        let shortcut = CONTEXT.with(|context| {
-            let step = &context.step;
-            if step.shortcut.get() != context::address(cx.waker()) {
-                None
-            } else if self.begun == Self::NEW {
-                self.begun = step.serial.get();
-                step.again.set(true);
-                Some(Poll::Pending)
-            } else {
-                (self.begun < step.serial.get()).then(|| Poll::Ready(step.delta.get()))
-            }
-        });
-        shortcut.unwrap_or_else(|| self.poll_through_task(cx, skippable))
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn poll_through_task(&mut self, cx: &mut Context<'_>, skippable: bool) -> Poll<f64> {
+    pub(crate) fn poll_through_task(&mut self, cx: &mut Context<'_>, skippable: bool) -> Poll<f64> {
         let task = context::polling();
         let (callback, lane) = (task.callback.get(), task.lane());
-        if task.only_judges() && self.begun != Self::NEW {
+        if task.only_checks_race() && self.begun != Self::NEW {
             return self.pending(&task, cx);
         }
         if let Some(run) = skip::run_of(&task).filter(|_| skippable) {
@@ -90,30 +54,31 @@ impl NextFrame {
             // The skip is over.
             return Poll::Ready(task.skip_delta());
         }
-        let early = |stamp: u64| Self::EARLY | stamp << 2 | callback as u64;
+        let before_tick = |stamp: u64| Self::BEFORE_TICK | stamp << 2 | callback as u64;
         let due = if self.begun == Self::NEW {
-            let stamp = task.core.early_stamp(callback);
-            self.begun = stamp.map_or_else(|| CONTEXT.with(|c| c.last_serial.get()), early);
+            let stamp = task.core.stamp_before_tick(callback);
+            self.begun = stamp.map_or_else(|| CONTEXT.with(|c| c.last_serial.get()), before_tick);
             false
-        } else if self.begun < Self::EARLY {
+        } else if self.begun < Self::BEFORE_TICK {
             self.begun < lane.serial.get()
         } else if self.begun & 3 == callback as u64 {
-            self.begun < early(lane.stamp.get())
+            self.begun < before_tick(lane.stamp.get())
         } else {
-            // It has moved to another lane, where its stamp means nothing.
+            // The wait has moved to another lane, where its stamp means nothing.
             lane.ticking.get()
         };
         if due {
             return Poll::Ready(task.delta());
         }
         CONTEXT.with(|context| context.step.again.set(true));
-        // That takes it out of the hot loop, which would not see this request.
+        // This takes the task out of the hot loop, which would not see the request.
         let entry = task.touch();
-        // A request made before the frame's tick sits it out, but an older wait is due in it.
+        // A request made before the frame's tick sits the tick out, but an older wait is due in
+        // that tick.
         if task
             .core
-            .early_stamp(callback)
-            .is_some_and(|stamp| self.begun != early(stamp))
+            .stamp_before_tick(callback)
+            .is_some_and(|stamp| self.begun != before_tick(stamp))
         {
             lane.incoming.push(&task, entry);
         }
@@ -145,8 +110,8 @@ impl Future for NextFrame {
     }
 }
 
-/// The next real frame, for waits that poll something which a skip cannot hurry.
-pub(crate) async fn poll_frame() {
+/// Waits for the next real frame, for waits that poll something which a skip cannot hurry.
+pub async fn poll_frame() {
     let mut frame = next_frame();
     std::future::poll_fn(|cx| frame.poll_skippable(cx, false)).await;
 }
@@ -157,7 +122,8 @@ pub(crate) async fn poll_frame() {
 #[track_caller]
 pub fn until(mut predicate: impl FnMut() -> bool) -> impl Future<Output = ()> {
     described("a predicate", async move {
-        if predicate() && super::streak::goes_on(&context::polling(), "a condition that stays true")
+        if predicate()
+            && super::at_once::goes_on(&context::polling(), "a condition that stays true")
         {
             return super::yield_point().await;
         }
@@ -177,7 +143,7 @@ pub fn while_(mut predicate: impl FnMut() -> bool) -> impl Future<Output = ()> {
     until(move || !predicate())
 }
 
-/// A custom wait: `step` is given each frame's delta until it breaks with a value.
+/// Makes a custom wait: `step` is given each frame's delta until it breaks with a value.
 ///
 /// ```
 /// use std::ops::ControlFlow;

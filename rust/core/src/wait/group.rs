@@ -10,7 +10,7 @@ use std::task::{Context, Poll, Wake, Waker};
 use super::Either;
 use crate::context;
 use crate::coroutine::{Coroutine, Flag, Task};
-use crate::embed::FreezeHook;
+use crate::embed::ChangeHook;
 use crate::inspect::{Description, Label, Need, described};
 
 /// Sets a flag on the running task, if there is one, until it is dropped.
@@ -19,14 +19,18 @@ pub(super) struct Flagged(Option<Rc<Task>>, Flag);
 impl Flagged {
     pub fn new(flag: Flag) -> Self {
         let task = context::running().filter(|task| !task.has(flag));
-        task.iter().for_each(|task| task.set(flag, true));
+        if let Some(task) = &task {
+            task.set(flag, true);
+        }
         Self(task, flag)
     }
 }
 
 impl Drop for Flagged {
     fn drop(&mut self) {
-        self.0.iter().for_each(|task| task.set(self.1, false));
+        if let Some(task) = &self.0 {
+            task.set(self.1, false);
+        }
     }
 }
 
@@ -97,9 +101,10 @@ pub fn all<F: IntoFuture>(
 
 /// The items that were woken.
 struct Woken {
-    /// Each after the moment of its wake-up.
+    /// Each item's index follows the moment of its wake-up.
     queue: Vec<(u64, usize)>,
-    /// It stands while the coroutine can step, so that all that ends before its step is a tie.
+    /// The moment stands while the coroutine can step, so that all that ends before its step is a
+    /// tie.
     moment: u64,
     is_frozen: bool,
     queued: Vec<bool>,
@@ -134,7 +139,9 @@ impl Wake for ItemWaker {
         woken.push(self.index);
         let group = woken.group.take();
         drop(woken);
-        group.into_iter().for_each(Waker::wake);
+        if let Some(group) = group {
+            group.wake();
+        }
     }
 }
 
@@ -142,10 +149,12 @@ impl Wake for ItemWaker {
 pub(super) struct Group<F> {
     pub items: Vec<Option<(Pin<Box<F>>, Waker)>>,
     woken: Arc<Mutex<Woken>>,
-    /// Changes places with the queue of the woken, so that a poll allocates nothing.
+    /// This list changes places with the queue of the woken items, so that a poll allocates
+    /// nothing.
     due: Vec<(u64, usize)>,
-    /// On the coroutine that polled last. If another takes over, every item has to follow.
-    hook: Option<FreezeHook>,
+    /// The hook is on the coroutine that polled last. If another coroutine polls, every item has to
+    /// follow.
+    hook: Option<ChangeHook>,
     pub description: Description,
 }
 
@@ -185,14 +194,14 @@ impl<F: Future> Group<F> {
 
     fn follow(&mut self, coroutine: Coroutine) {
         let woken = self.woken.clone();
-        let note_freeze = move |is_frozen| {
+        let note_change = move |is_frozen| {
             let mut woken = lock(&woken);
             let has_changed = std::mem::replace(&mut woken.is_frozen, is_frozen) != is_frozen;
             woken.moment += u64::from(has_changed);
         };
         (0..self.items.len()).for_each(|index| lock(&self.woken).push(index));
-        note_freeze(coroutine.is_frozen());
-        self.hook = Some(coroutine.on_freeze(Rc::new(note_freeze)));
+        note_change(coroutine.is_frozen());
+        self.hook = Some(coroutine.on_change(Rc::new(note_change)));
     }
 
     /// Polls the woken items in their order. Only those that were woken in a pause or a hold keep

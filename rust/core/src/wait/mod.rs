@@ -7,21 +7,21 @@
 //! # Panics
 //! These futures panic when they are polled outside a coroutine.
 
-mod frame;
+mod at_once;
+pub(crate) mod frame;
 mod group;
 mod race;
 mod skip;
-mod streak;
 mod time;
 
 use std::task::{Context, Poll};
 
-pub(crate) use self::frame::poll_frame;
+pub(crate) use self::at_once::AtOnceCount;
+use self::frame::poll_frame;
 pub use self::frame::{NextFrame, checkpoint, each_frame, next_frame, until, while_};
 pub use self::group::{all, both};
 pub use self::race::{Either, any, race, timeout};
 pub use self::skip::skip;
-pub(crate) use self::streak::Streak;
 pub use self::time::{
     Sleep, end_of_frame, frames, interval, interval_catching_up, physics_frames, real_seconds,
     real_timeout, seconds,
@@ -35,8 +35,8 @@ pub async fn fail<T>(message: impl Into<String>) -> T {
     std::future::pending().await
 }
 
-/// For a wait that could end at once: true if the task was stopped or paused from inside and has
-/// to suspend here. It is polled again once it may go on.
+/// Tells a wait that could end at once whether the task was stopped or paused from inside, and has
+/// to suspend here. The wait is polled again once the task may go on.
 pub(crate) fn must_yield(task: &Task, cx: &Context<'_>) -> bool {
     let must = task.must_yield();
     if must {
@@ -45,11 +45,15 @@ pub(crate) fn must_yield(task: &Task, cx: &Context<'_>) -> bool {
     must
 }
 
-/// Suspends only where [`must_yield`] says so.
-pub(crate) async fn yield_point() {
-    std::future::poll_fn(|cx| match must_yield(&context::polling(), cx) {
-        true => Poll::Pending,
-        false => Poll::Ready(()),
+/// Suspends only if the coroutine was stopped or paused from inside.
+#[doc(hidden)]
+pub async fn yield_point() {
+    std::future::poll_fn(|cx| {
+        if must_yield(&context::polling(), cx) {
+            Poll::Pending
+        } else {
+            Poll::Ready(())
+        }
     })
     .await;
 }

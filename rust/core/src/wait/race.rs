@@ -21,7 +21,8 @@ pub enum Either<A, B> {
     Second(B),
 }
 
-/// The rules of every race. It has to outlive its items, so that no loser steps as they are dropped.
+/// The rules of every race. A `Race` has to outlive its items, so that no loser steps as they are
+/// dropped.
 #[derive(Default)]
 struct Race {
     has_begun: bool,
@@ -30,7 +31,7 @@ struct Race {
 }
 
 impl Race {
-    /// `poll_items` goes through them in their order, so that a tie goes to the earlier one.
+    /// `poll_items` goes through the items in their order, so that a tie goes to the earlier one.
     fn poll<T>(
         &mut self,
         cx: &mut Context<'_>,
@@ -51,12 +52,13 @@ impl Race {
         polled
     }
 
-    /// Comes after the items have been dropped. A held racer keeps its winner until it may go on.
+    /// This follows the drop of the items. A held racer keeps its winner until it may go on.
     async fn finish(self) {
         drop(self);
         poll_fn(|cx| {
-            // A race around this one has to hear of the winner, and keeps it in its turn.
-            let held = context::running().filter(|it| it.only_judges() && !it.has(Flag::RACING));
+            // A race around this race has to hear of the winner, and then keeps the winner itself.
+            let held =
+                context::running().filter(|it| it.only_checks_race() && !it.has(Flag::RACING));
             held.map_or(Poll::Ready(()), |task| {
                 task.wake_at_next_step(cx.waker());
                 Poll::Pending

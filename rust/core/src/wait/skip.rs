@@ -4,7 +4,7 @@ use std::future::poll_fn;
 use std::rc::Rc;
 use std::task::Poll;
 
-use super::{poll_frame, streak, yield_point};
+use super::{at_once, poll_frame, yield_point};
 use crate::embed::{self};
 use crate::inspect::described;
 
@@ -24,7 +24,7 @@ use crate::inspect::described;
 pub fn skip() -> impl Future<Output = ()> {
     described("a skip", async {
         let this = embed::polling();
-        if this.is_skipping() && !streak::goes_on(&this.0, "a skip that has begun") {
+        if this.is_skipping() && !at_once::goes_on(&this.0, "a skip that has begun") {
             poll_frame().await;
         }
         drop(this);
@@ -35,7 +35,7 @@ pub fn skip() -> impl Future<Output = ()> {
                 return Poll::Ready(());
             }
             let task = Rc::downgrade(&this.0);
-            _hook = Some(this.on_freeze(Rc::new(move |_| {
+            _hook = Some(this.on_change(Rc::new(move |_| {
                 if task
                     .upgrade()
                     .is_some_and(|it| crate::Coroutine(it).is_skipping())

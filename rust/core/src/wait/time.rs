@@ -4,12 +4,12 @@ use std::panic::Location;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
-use super::{Either, streak};
+use super::{Either, at_once};
 use crate::clock::{self, NEVER, Nanos, SLACK};
 use crate::context;
 use crate::coroutine::Task;
 use crate::inspect::{Label, Labelled, Note, Place};
-use crate::timer::{Delay, Running};
+use crate::timer::{Delay, StartedTimer};
 
 /// Waits for game time. Zero or less waits one frame.
 #[inline]
@@ -32,8 +32,8 @@ pub fn interval(period: f64) -> Sleep {
     Sleep::new(Delay::Deadline, period)
 }
 
-/// Like [`interval`], but a deadline that has passed ends at once, so that a loop can outrun the
-/// frame rate. After 100,000 such waits in one step, the next takes a frame, with a warning.
+/// Works like [`interval`], but a deadline that has passed ends at once, so that a loop can outrun
+/// the frame rate. After 100,000 such waits in one step, the next takes a frame, with a warning.
 ///
 /// ```
 /// use godot_coroutines_core::{Scheduler, wait};
@@ -66,15 +66,15 @@ fn catch_up(task: &Task, period: f64) -> bool {
         .filter(|_| period > 0.0)
         .map(|previous| previous.saturating_add(clock::to_nanos(period).max(1)))
         .filter(|deadline| deadline.saturating_sub(SLACK) <= task.now());
-    let at_once = passed.is_some() && streak::goes_on(task, "an interval that is catching up");
+    let at_once = passed.is_some() && at_once::goes_on(task, "an interval that is catching up");
     if at_once {
         task.extra_mut().interval = passed;
     }
     at_once
 }
 
-/// Like [`timeout`](super::timeout), in wall-clock time, which counts on while the coroutine is
-/// paused or held. A future that has finished by the coroutine's next step still wins.
+/// Works like [`timeout`](super::timeout), in wall-clock time, which counts on while the coroutine
+/// is paused or held. A future that has finished by the coroutine's next step still wins.
 #[track_caller]
 pub fn real_timeout<F: IntoFuture>(
     seconds: f64,
@@ -112,7 +112,7 @@ pub fn end_of_frame() -> Sleep {
 pub struct Sleep {
     kind: Delay,
     length: f64,
-    timer: Option<Running>,
+    timer: Option<StartedTimer>,
     place: Place,
 }
 
@@ -128,7 +128,7 @@ impl Sleep {
         }
     }
 
-    /// The timer to start: its kind, and its length in nanoseconds or frames.
+    /// Gives the timer to start: its kind, and its length in nanoseconds or frames.
     fn plan(&self, task: &Task) -> (Delay, i64) {
         let less_slack = |nanos: Nanos| {
             if nanos == NEVER {
@@ -170,7 +170,7 @@ impl Future for Sleep {
     type Output = ();
 
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
-        if let Some(deadline) = self.timer.as_ref().and_then(Running::fired) {
+        if let Some(deadline) = self.timer.as_ref().and_then(StartedTimer::fired) {
             self.finish(deadline);
             return Poll::Ready(());
         }
@@ -192,7 +192,7 @@ impl Future for Sleep {
             task.fail(format!("wait::{call}: the length is NaN"));
         } else {
             let (kind, length) = self.plan(&task);
-            self.timer = Some(Running::start(task, kind, length, cx.waker()));
+            self.timer = Some(StartedTimer::start(task, kind, length, cx.waker()));
         }
         Poll::Pending
     }

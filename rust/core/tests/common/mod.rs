@@ -9,7 +9,7 @@ use std::ops::Deref;
 use std::rc::Rc;
 use std::task::{Poll, Waker};
 
-use godot_coroutines_core::embed::Host;
+use godot_coroutines_core::embed::{Host, Severity, log_through};
 use godot_coroutines_core::{Callback, Coroutine, Scheduler, current, on_exit, wait};
 
 pub const DELTA: f64 = 1.0 / 60.0;
@@ -164,8 +164,11 @@ struct Engine {
     /// The number of the present frame, for an engine that tells it.
     frame: Option<Rc<Cell<u64>>>,
     physics_frame: Cell<u64>,
-    errors: RefCell<Vec<String>>,
     flushes: Cell<u32>,
+}
+
+thread_local! {
+    static ERRORS: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
 }
 
 struct FakeHost(Rc<Engine>);
@@ -182,10 +185,6 @@ impl Host for FakeHost {
 
     fn request_flush(&self) {
         self.0.flushes.update(|count| count + 1);
-    }
-
-    fn report(&self, message: &str) {
-        self.0.errors.borrow_mut().push(message.to_owned());
     }
 }
 
@@ -221,6 +220,11 @@ pub fn hosted_rig() -> (Rig, Trace) {
 
 impl Rig {
     fn with(engine: Engine, trace: Trace) -> (Self, Trace) {
+        log_through(|severity, message| {
+            if severity == Severity::Error {
+                ERRORS.with_borrow_mut(|errors| errors.push(message.to_owned()));
+            }
+        });
         let engine = Rc::new(engine);
         let rig = Self {
             scheduler: Rc::new(Scheduler::with_host(Box::new(FakeHost(engine.clone())))),
@@ -281,7 +285,7 @@ impl Rig {
     /// Takes the logged errors, which must contain these texts, one each.
     #[track_caller]
     pub fn expect_errors(&self, texts: &[&str]) {
-        let errors = self.engine.errors.take();
+        let errors = ERRORS.take();
         let matching = errors.iter().zip(texts).all(|(e, text)| e.contains(text));
         assert!(
             matching && errors.len() == texts.len(),

@@ -11,6 +11,7 @@ use std::rc::{Rc, Weak};
 use super::follower::Followers;
 use super::{Motion, change_run, run_of, tree};
 use crate::coroutine::{Coroutine, Flag, Task};
+use crate::report;
 use crate::scheduler::{self, Entry, Rank};
 use crate::timer::skipping;
 
@@ -93,7 +94,9 @@ impl SkipRun {
             } else if self.pauses.get() > 0 {
                 break;
             } else if !self.followers.begin_next_phase(self) && !self.begin_frame() {
-                root.iter().for_each(|root| self.note_strangers(root));
+                if let Some(root) = &root {
+                    self.note_strangers(root);
+                }
                 break;
             }
         }
@@ -184,10 +187,10 @@ impl SkipRun {
             self.dismiss();
             if let Some(root) = self.root.upgrade().or(stepping.cloned()) {
                 let (host, name) = (&root.core.host, root.name());
-                host.report(&format!(
+                report::error(&format!(
                     "{}.skip: coroutine \"{name}\" has not ended after {MAX_STEPS} steps, and runs \
                      on normally",
-                    host.class_names().1,
+                    host.names().handle,
                 ));
             }
         }
@@ -209,7 +212,7 @@ impl SkipRun {
         self.followers.clear();
         for task in tasks.into_iter().chain(others).filter(|it| self.has(it)) {
             change_run(&task, None);
-            task.call_freeze_hooks();
+            task.call_change_hooks();
             // Its frame waits have to begin anew.
             if !task.is_on_stack() {
                 task.wake();

@@ -59,8 +59,9 @@ pub struct SkipFrame {
 impl SkipFrame {
     /// Makes the skip stand from the end of this phase on.
     pub fn pause(&self) -> SkipPause {
-        let run = self.run.upgrade();
-        run.iter().for_each(|run| run.pauses.update(|it| it + 1));
+        if let Some(run) = self.run.upgrade() {
+            run.pauses.update(|it| it + 1);
+        }
         SkipPause(self.run.clone())
     }
 }

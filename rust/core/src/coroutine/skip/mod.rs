@@ -8,12 +8,12 @@ mod clock;
 mod follower;
 mod forward;
 
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 pub(crate) use self::clock::{Due, SkipRun};
 pub use self::follower::{Follower, Motion, Phase, SkipFrame, SkipPause};
 pub use self::forward::Forwarded;
-use super::{Flag, Task};
+use super::{Coroutine, Flag, Task};
 use crate::clock::{SKIP_DELTA, to_nanos};
 use crate::context::CONTEXT;
 
@@ -52,7 +52,7 @@ fn enlist(root: &Rc<Task>, run: &Rc<SkipRun>) {
         change_run(&task, Some(run));
         task.set(Flag::WOKEN, false);
         task.wake();
-        task.call_freeze_hooks();
+        task.call_change_hooks();
     }
 }
 
@@ -118,5 +118,20 @@ impl Task {
         run_of(self).map_or(0, |run| {
             run.frame() - std::mem::replace(&mut self.extra_mut().skipped_until, run.frame())
         })
+    }
+}
+
+#[doc(hidden)]
+impl Coroutine {
+    /// Tells whether the coroutine goes by the clock of a skip. A fast-forward is no skip.
+    pub fn plays_skip(&self) -> bool {
+        self.0.has(Flag::SKIPPING) && !self.is_done()
+    }
+
+    /// Has the coroutine's present skip play `follower`. Lower numbers move first.
+    pub fn follow_skip(&self, number: u64, follower: Weak<dyn Follower>) {
+        if let Some(run) = run_of(&self.0) {
+            run.add_follower(number, follower);
+        }
     }
 }

@@ -8,7 +8,7 @@ use crate::clock::Nanos;
 use crate::state::{Callback, State};
 use crate::timer;
 
-const DERIVED: Flag = Flag::SUSPENDED
+const DERIVED: Flag = Flag::PAUSED
     .union(Flag::HELD)
     .union(Flag::SCALED)
     .union(Flag::UNSCALED)
@@ -16,9 +16,30 @@ const DERIVED: Flag = Flag::SUSPENDED
     .union(Flag::IN_RACE)
     .union(Flag::FORWARDED);
 
-/// The product of a coroutine's speed, its ancestors' and its scheduler's.
-pub fn speed(coroutine: &Coroutine) -> f64 {
-    coroutine.0.speed()
+/// What a task derives from its own settings, its parent, its owner and its scheduler.
+#[derive(PartialEq)]
+struct Inherited {
+    /// These are among [`DERIVED`].
+    flags: Flag,
+    mode: ProcessMode,
+    scale: f64,
+}
+
+/// Calls a closure whenever a coroutine freezes or thaws, a skip of it begins or ends, or its
+/// `drives_sources` is switched. The closure is told whether the coroutine is frozen.
+pub struct ChangeHook(Coroutine, usize);
+
+impl ChangeHook {
+    /// Gives the coroutine that is watched.
+    pub fn coroutine(&self) -> &Coroutine {
+        &self.0
+    }
+}
+
+impl Drop for ChangeHook {
+    fn drop(&mut self) {
+        let _hook = self.0.0.extra_mut().change_hooks.remove(self.1);
+    }
 }
 
 /// Says what is wrong with a factor on game time, if anything.
@@ -32,7 +53,7 @@ pub fn check_speed(speed: f64) -> Result<(), String> {
 
 /// Works out anew what these tasks and their descendants derive from their surroundings.
 pub(crate) fn refresh(mut tasks: Vec<Rc<Task>>) {
-    let (mut hooks, mut thawed_items) = (Vec::new(), Vec::new());
+    let (mut changed, mut thawed_items) = (Vec::new(), Vec::new());
     let mut next = 0;
     while let Some(task) = tasks.get(next).cloned() {
         next += 1;
@@ -40,14 +61,13 @@ pub(crate) fn refresh(mut tasks: Vec<Rc<Task>>) {
             tasks.extend(task.pass_on());
             continue;
         }
-        let new_mode = task.update_mode();
-        let (flags, scale) = task.derive();
-        let before = task.flags.get();
-        if flags == before & DERIVED && scale == task.scale() && !new_mode {
+        let (inherited, before) = (task.derive(), task.flags.get());
+        if inherited == task.inherited() {
             continue;
         }
+        let flags = inherited.flags;
         task.retime(|now| {
-            task.apply(flags, scale);
+            task.apply(inherited);
             now
         });
         if (flags ^ before).contains(Flag::HELD) {
@@ -55,13 +75,13 @@ pub(crate) fn refresh(mut tasks: Vec<Rc<Task>>) {
         }
         let entry = task.touch();
         let frozen = task.has(Flag::FROZEN);
-        let was_frozen = before.intersects(Flag::SUSPENDED | Flag::HELD);
+        let was_frozen = before.intersects(Flag::PAUSED | Flag::HELD);
         // A step sets a skip going again that has come to a stand.
         if was_frozen && task.has(Flag::KEPT | Flag::DEFERRED | Flag::SKIPPING) && task.may_step() {
             task.lane().incoming.push(&task, entry);
-            skip::run_of(&task)
-                .iter()
-                .for_each(|run| _ = run.schedule(&task, 1, Due::NextFrame));
+            if let Some(run) = skip::run_of(&task) {
+                run.schedule(&task, 1, Due::NextFrame);
+            }
         }
         if was_frozen && !frozen && task.has(Flag::IN_RACE) {
             thawed_items.push(task.clone());
@@ -72,27 +92,21 @@ pub(crate) fn refresh(mut tasks: Vec<Rc<Task>>) {
         }
         if let Some(extra) = task.extra() {
             tasks.extend(extra.children.iter().cloned());
-            if frozen != before.contains(Flag::FROZEN) || is_forwarded {
-                hooks.extend(
-                    extra
-                        .freeze_hooks
-                        .iter()
-                        .map(|(_, hook)| (hook.clone(), frozen)),
-                );
-            }
+        }
+        if frozen != before.contains(Flag::FROZEN) || is_forwarded {
+            changed.push(task);
         }
     }
-    thawed_items.iter().for_each(|task| task.wake_judges());
-    for (hook, frozen) in hooks {
-        hook(frozen);
-    }
+    thawed_items.iter().for_each(|task| task.wake_held_racers());
+    changed.iter().for_each(|task| task.call_change_hooks());
 }
 
 impl Task {
-    /// Has its waits look at it again, also those in a group, which a wake-up does not reach.
-    pub(super) fn call_freeze_hooks(&self) {
+    /// Has the task's waits look at the task again, also the waits in a group, which a wake-up does
+    /// not reach.
+    pub(super) fn call_change_hooks(&self) {
         let extra = self.extra();
-        let hooks = extra.iter().flat_map(|extra| &extra.freeze_hooks);
+        let hooks = extra.iter().flat_map(|extra| &extra.change_hooks);
         let hooks: Vec<_> = hooks.map(|(_, hook)| hook.clone()).collect();
         drop(extra);
         hooks.iter().for_each(|hook| hook(self.has(Flag::FROZEN)));
@@ -106,28 +120,39 @@ impl Task {
             None => Vec::new(),
         };
         if !children.is_empty() {
-            self.update_mode();
-            let (flags, scale) = self.derive();
-            self.apply(flags | Flag::FROZEN, scale);
+            self.apply(self.derive());
+            self.set(Flag::FROZEN, true);
         }
         children
     }
 
-    fn derive(&self) -> (Flag, f64) {
+    fn inherited(&self) -> Inherited {
+        Inherited {
+            flags: self.flags.get() & DERIVED,
+            mode: self.holding().mode,
+            scale: self.scale(),
+        }
+    }
+
+    fn derive(&self) -> Inherited {
         let extra = self.extra();
         let parent = extra.as_ref().and_then(|extra| extra.parent.as_deref());
         let inherited = |flag| parent.is_some_and(|parent| parent.has(flag));
-        let held = self.is_held(self.holding().mode, parent);
-        let suspended = self.has(Flag::PAUSED) || inherited(Flag::SUSPENDED);
+        let mode = match (self.holding().own_mode, parent) {
+            (ProcessMode::Inherit, Some(parent)) => parent.holding().mode,
+            (own, _) => own,
+        };
+        let held = self.is_held(mode, parent);
+        let paused = self.has(Flag::OWN_PAUSE) || inherited(Flag::PAUSED);
         let own_speed = extra
             .as_ref()
             .and_then(|extra| extra.speed_scale)
             .unwrap_or(1.0);
         let scale = (own_speed * parent.map_or(1.0, Task::scale)).min(f64::MAX);
         let flags = [
-            (Flag::SUSPENDED, suspended),
+            (Flag::PAUSED, paused),
             (Flag::HELD, held),
-            (Flag::FROZEN, suspended || held || !self.has(Flag::STEPPED)),
+            (Flag::FROZEN, paused || held || !self.has(Flag::STEPPED)),
             (
                 Flag::IN_RACE,
                 self.has(Flag::ITEM) || inherited(Flag::IN_RACE),
@@ -145,32 +170,36 @@ impl Task {
         let set = flags
             .into_iter()
             .filter_map(|(flag, on)| on.then_some(flag));
-        (set.collect(), scale)
-    }
-
-    fn apply(&self, flags: Flag, scale: f64) {
-        self.flags.update(|old| (old - DERIVED) | flags);
-        if self.has(Flag::SCALED) {
-            self.extra_mut().scale = scale;
+        Inherited {
+            flags: set.collect(),
+            mode,
+            scale,
         }
     }
 
-    /// [`refresh`] for a task that has neither stepped nor children.
+    /// A task with a mode or a speed has it from its own settings or from a parent, and so has an
+    /// `Extra` already.
+    fn apply(&self, inherited: Inherited) {
+        self.flags.update(|old| (old - DERIVED) | inherited.flags);
+        self.with_extra(|extra| {
+            (extra.holding.mode, extra.scale) = (inherited.mode, inherited.scale)
+        });
+    }
+
+    /// Does what [`refresh`] does, for a task that has neither stepped nor children.
     #[inline]
     pub fn inherit(&self) {
-        if !self.has_extra() && !self.has(Flag::PAUSED | Flag::IGNORES_TIME_SCALE) {
+        if !self.has_extra() && !self.has(Flag::OWN_PAUSE | Flag::IGNORES_TIME_SCALE) {
             return self.set(Flag::HELD, self.is_held(ProcessMode::Inherit, None));
         }
-        self.update_mode();
-        let (flags, scale) = self.derive();
-        self.apply(flags, scale);
+        self.apply(self.derive());
         if self.has(Flag::HELD) && self.parent().is_some_and(|it| it.holding().self_made) {
             self.extra_mut().holding.self_made = true;
         }
     }
 
-    /// Lets `change` alter how the task's clock runs. It is given the game time, and returns the
-    /// one to go on from; timers keep what they have left.
+    /// Lets `change` alter how the task's clock runs. `change` is given the game time, and returns
+    /// the time to go on from. Timers keep what they have left.
     pub fn retime(&self, change: impl FnOnce(Nanos) -> Nanos) {
         if self.has(Flag::SKIPPING) {
             self.catch_up_with_skip();
@@ -193,9 +222,10 @@ impl Task {
             self.callback.set(callback);
             now
         });
-        timer::move_early(self, old);
+        timer::move_before_tick(self, old);
         refresh(vec![self.clone()]);
-        // Its places in the old lane's queues lapse; one poll in the new lane makes up for them.
+        // The task's places in the old lane's queues lapse. One poll in the new lane makes up for
+        // them.
         self.core
             .arena
             .with_body(self.slot, |body| body.renew(true));
@@ -207,5 +237,42 @@ impl Task {
         } else {
             self.request_next_frame();
         }
+    }
+}
+
+// `Coroutine` is the Godot crate's handle too, and only this crate can give it a method.
+impl Coroutine {
+    /// Tells whether the engine's timers, tweens, animations and sounds are paused, scaled and
+    /// skipped with the coroutine while it awaits their signals. This has no effect without an engine.
+    pub fn drives_sources(&self) -> bool {
+        self.0.has(Flag::DRIVES_SOURCES)
+    }
+
+    /// Sets [`Self::drives_sources`] for the coroutine and its descendants. Later children inherit it.
+    pub fn set_drives_sources(&self, on: bool) {
+        let mut changed = skip::tree(&self.0);
+        changed.retain(|task| task.has(Flag::DRIVES_SOURCES) != on);
+        self.0.set(Flag::DRIVES_SOURCES, on);
+        changed
+            .iter()
+            .for_each(|task| task.set(Flag::DRIVES_SOURCES, on));
+        for task in changed.iter().filter(|task| task.has(Flag::STEPPED)) {
+            if let Some(record) = task.record() {
+                record.option_changed();
+            }
+            task.call_change_hooks();
+        }
+    }
+
+    /// Gives the product of the coroutine's speed, its ancestors' and its scheduler's.
+    #[doc(hidden)]
+    pub fn speed(&self) -> f64 {
+        self.0.speed()
+    }
+
+    /// `hook` must run no user code.
+    #[doc(hidden)]
+    pub fn on_change(&self, hook: Rc<dyn Fn(bool)>) -> ChangeHook {
+        ChangeHook(self.clone(), self.0.extra_mut().change_hooks.insert(hook))
     }
 }

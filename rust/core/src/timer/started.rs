@@ -1,4 +1,4 @@
-//! A wait's hold on its timer.
+//! A wait's handle to its timer.
 
 use std::rc::Rc;
 use std::task::Waker;
@@ -13,12 +13,12 @@ use crate::coroutine::{Flag, Task};
 use crate::state::Callback;
 
 /// A timer in use. Dropping it cancels the timer.
-pub(crate) struct Running {
+pub(crate) struct StartedTimer {
     task: Rc<Task>,
     index: u32,
 }
 
-impl Running {
+impl StartedTimer {
     /// `length` is in nanoseconds or frames; `waker` is that of the wait.
     pub fn start(task: Rc<Task>, kind: Delay, length: i64, waker: &Waker) -> Self {
         let at = match kind {
@@ -31,13 +31,13 @@ impl Running {
             foresee_stall(&task, kind, length);
         }
         let lane = heap_for(&task, kind).0;
-        let early = match kind {
+        let before_tick = match kind {
             Delay::RealSeconds | Delay::RealTimeout | Delay::Deadline => None,
             Delay::EndOfFrame => {
                 let ending = CONTEXT.with(|context| context.ending_frame[lane as usize].get());
                 ending.then(|| task.core.stamp(lane))
             }
-            _ => task.core.early_stamp(lane),
+            _ => task.core.stamp_before_tick(lane),
         };
         Self::place(
             task,
@@ -47,28 +47,28 @@ impl Running {
                 status: Status::Parked,
                 ..Timer::default()
             },
-            early,
+            before_tick,
             waker,
         )
     }
 
-    fn place(task: Rc<Task>, timer: Timer, early: Option<u64>, waker: &Waker) -> Self {
-        let waker = task.foreign(waker).cloned();
+    fn place(task: Rc<Task>, timer: Timer, before_tick: Option<u64>, waker: &Waker) -> Self {
+        let waker = task.foreign_waker(waker).cloned();
         let index = if waker.is_none() && task.timer.get().status == Status::Free {
             task.timer.set(timer);
             INLINE
         } else {
             task.extra_mut().timers.insert(ExtraTimer { timer, waker }) as u32
         };
-        if early.is_some() && (!task.has(Flag::SKIPPING) || timer.kind.is_timeout()) {
-            schedule(&task, index, early);
+        if before_tick.is_some() && (!task.has(Flag::SKIPPING) || timer.kind.is_timeout()) {
+            schedule(&task, index, before_tick);
         } else {
             arm(&task, index);
         }
         Self { task, index }
     }
 
-    /// Once it has fired, the game time of its deadline.
+    /// Gives the game time of the deadline, once the timer has fired.
     #[inline]
     pub fn fired(&self) -> Option<Nanos> {
         Some(read(&self.task, self.index))
@@ -79,7 +79,7 @@ impl Running {
     /// Follows a wait that is now polled by another task, or with another waker.
     pub fn follow(&mut self, task: Rc<Task>, waker: &Waker) {
         let same_task = Rc::ptr_eq(&task, &self.task);
-        let foreign = task.foreign(waker);
+        let foreign = task.foreign_waker(waker);
         if same_task && self.index != INLINE {
             let waker = foreign.cloned();
             let _old = std::mem::replace(
@@ -90,7 +90,7 @@ impl Running {
             park(&self.task, self.index);
             let timer = read(&self.task, self.index);
             let lane = heap_for(&task, timer.kind).0;
-            let early = (timer.status == Status::Early).then(|| task.core.stamp(lane));
+            let before_tick = (timer.status == Status::BeforeTick).then(|| task.core.stamp(lane));
             let at = match timer.kind {
                 kind if kind.is_real() && timer.at != NEVER => {
                     let real = (Callback::Idle, Measure::Real);
@@ -105,7 +105,7 @@ impl Running {
                     status: Status::Parked,
                     ..timer
                 },
-                early,
+                before_tick,
                 waker,
             );
         }
@@ -123,7 +123,7 @@ fn foresee_stall(task: &Rc<Task>, kind: Delay, length: i64) {
     }
 }
 
-impl Drop for Running {
+impl Drop for StartedTimer {
     fn drop(&mut self) {
         let timer = read(&self.task, self.index);
         if timer.status == Status::Armed {

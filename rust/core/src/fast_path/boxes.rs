@@ -8,12 +8,12 @@ use std::convert::Infallible;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
-/// The size in bytes of the largest box that is kept.
+/// This is the size in bytes of the largest box that is kept.
 const LARGEST_SPARE: usize = 512;
 
 /// An `Option` of a future, or [`nothing`].
-pub(crate) trait Routine {
-    /// True once it has finished. A result other than `()` is left in `result`.
+pub(crate) trait ErasedFuture {
+    /// Gives `true` once the future has finished. A result other than `()` is left in `result`.
     fn advance(
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,
@@ -23,16 +23,17 @@ pub(crate) trait Routine {
     /// Drops the future, which runs user code.
     fn clear(self: Pin<&mut Self>);
 
-    /// An empty box of this type.
-    fn twin(&self) -> BoxedRoutine;
+    /// Gives an empty box of this type.
+    fn twin(&self) -> BoxedFuture;
 
-    /// Moves into `typed` if that is an `Option` of this type of box. Nothing pinned can be downcast.
+    /// Moves the box into `typed` if `typed` is an `Option` of this type of box. Nothing pinned can
+    /// be downcast.
     fn downcast_into(self: Pin<Box<Self>>, typed: &mut dyn Any);
 }
 
-pub(crate) type BoxedRoutine = Pin<Box<dyn Routine>>;
+pub(crate) type BoxedFuture = Pin<Box<dyn ErasedFuture>>;
 
-impl<F: Future<Output: 'static> + 'static> Routine for Option<F> {
+impl<F: Future<Output: 'static> + 'static> ErasedFuture for Option<F> {
     fn advance(
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,
@@ -51,7 +52,7 @@ impl<F: Future<Output: 'static> + 'static> Routine for Option<F> {
         self.set(None);
     }
 
-    fn twin(&self) -> BoxedRoutine {
+    fn twin(&self) -> BoxedFuture {
         Box::pin(None::<F>)
     }
 
@@ -74,7 +75,7 @@ impl Future for Impossible {
 
 /// Stands in for a box, and allocates nothing. It spares each step a test for `None`.
 #[inline]
-pub(crate) fn nothing() -> BoxedRoutine {
+pub(crate) fn nothing() -> BoxedFuture {
     Box::pin(None::<Impossible>)
 }
 
@@ -82,15 +83,15 @@ pub(crate) fn nothing() -> BoxedRoutine {
 #[inline]
 pub(crate) fn pack<F: Future<Output: 'static> + 'static>(
     future: F,
-    spare: BoxedRoutine,
-) -> BoxedRoutine {
+    spare: BoxedFuture,
+) -> BoxedFuture {
     let mut fitting: Option<Pin<Box<Option<F>>>> = None;
     spare.downcast_into(&mut fitting);
-    let mut routine = fitting.unwrap_or_else(|| Box::pin(None));
-    routine.set(Some(future));
-    routine
+    let mut boxed = fitting.unwrap_or_else(|| Box::pin(None));
+    boxed.set(Some(future));
+    boxed
 }
 
-pub(crate) fn is_worth_keeping(routine: &BoxedRoutine) -> bool {
-    size_of_val::<dyn Routine>(&**routine) <= LARGEST_SPARE
+pub(crate) fn is_worth_keeping(boxed: &BoxedFuture) -> bool {
+    size_of_val::<dyn ErasedFuture>(&**boxed) <= LARGEST_SPARE
 }

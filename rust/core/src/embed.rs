@@ -1,0 +1,161 @@
+//! What the Godot crate needs beyond the public API. This module and the hidden methods of the
+//! public types are for `godot-coroutines` alone, and may change in any release.
+
+use std::any::Any;
+
+pub use crate::builder::Template;
+pub use crate::cleanup::has_cleanups;
+use crate::context;
+pub use crate::coordination::{Concealed, Received, Sent, WeakChannel};
+pub use crate::coroutine::skip::{Follower, Forwarded, Motion, Phase, SkipFrame, SkipPause};
+pub use crate::coroutine::{ChangeHook, check_speed};
+use crate::coroutine::{Coroutine, ProcessMode, skip};
+pub use crate::failure::{catch_panic, record_panic_locations};
+use crate::inspect::StackFrame;
+pub use crate::inspect::{
+    Awaited, Label, Search, described, find_deadlocks, stack_frame, stack_lines, with_stack,
+};
+pub use crate::old::*;
+pub use crate::owner::KeepAlive;
+use crate::owner::Owner;
+pub use crate::report::{Severity, log_through};
+use crate::state::Callback;
+pub use crate::wait::frame::poll_frame;
+pub use crate::wait::yield_point;
+
+/// What users call the classes, for messages.
+pub struct ClassNames {
+    pub scheduler: &'static str,
+    pub handle: &'static str,
+    pub lock: &'static str,
+}
+
+/// The engine, as a scheduler sees it.
+pub trait Host {
+    /// Gives the [`Coroutine::host_key`] of the scheduler's coroutines.
+    fn key(&self) -> u64 {
+        0
+    }
+
+    /// Gives the number of the engine's present frame of this kind. It tells whether a wait was
+    /// begun before or after that frame's tick.
+    fn frame(&self, _callback: Callback) -> Option<u64> {
+        None
+    }
+
+    /// Asks for a call of [`Scheduler::flush`](crate::Scheduler::flush) at the end of this frame.
+    /// Runs no user code.
+    fn request_flush(&self) {}
+
+    /// Nothing calls this any more.
+    fn report(&self, _message: &str) {}
+
+    /// Nothing calls this any more.
+    fn warn(&self, _message: &str) {}
+
+    /// Tells whether the game is paused. Runs no user code.
+    fn is_paused(&self) -> bool {
+        false
+    }
+
+    /// Tells why an owner holds its coroutines, or without one, why the scheduler does.
+    fn describe_hold(&self, owner: Option<&Owner>) -> String {
+        let holder = owner.map_or("scheduler", |_| "owner");
+        format!("the {holder} holds it")
+    }
+
+    /// Tells why a process mode holds its coroutine.
+    fn describe_mode(&self, mode: ProcessMode) -> String {
+        format!("the process mode is {mode:?}")
+    }
+
+    /// A coroutine would go on after these seconds, but for a hold that it has made itself, or
+    /// whose owner has never released it. Runs no user code.
+    fn stalled(&self, _coroutine: &Coroutine, _seconds: f64) {}
+
+    /// A skip has come to a stand, with a coroutine joining one that is no part of it. Only a
+    /// scheduler that is tracing tells. Runs no user code.
+    fn skip_waits_for(&self, _coroutine: &Coroutine, _joined: &Coroutine) {}
+
+    /// A coroutine has failed and been cleaned up.
+    fn failed(&self, _coroutine: &Coroutine) {}
+
+    /// Tells whether waits note their places and needs even without profiling.
+    fn always_traces(&self) -> bool {
+        false
+    }
+
+    /// A search for deadlocks may have another result now. Runs no user code.
+    fn needs_changed(&self) {}
+
+    fn names(&self) -> ClassNames {
+        let ((scheduler, handle), lock) = (self.class_names(), self.lock_name());
+        ClassNames {
+            scheduler,
+            handle,
+            lock,
+        }
+    }
+
+    /// What users call the scheduler and the handle, for messages.
+    fn class_names(&self) -> (&'static str, &'static str) {
+        ("Scheduler", "Coroutine")
+    }
+
+    /// What they call a lock.
+    fn lock_name(&self) -> &'static str {
+        "Lock"
+    }
+}
+
+pub(crate) struct Standalone;
+
+impl Host for Standalone {}
+
+/// What the Godot crate keeps of one coroutine.
+pub trait Record: Any {
+    /// Gives the coroutine's name if it was given none. Runs no user code.
+    fn default_name(&self) -> Option<String>;
+
+    /// Gives the coroutine's wait, where the embedder knows better.
+    fn describe_wait(&self) -> Option<String> {
+        None
+    }
+
+    /// The game time at which that wait began, if it is one that is polled in every frame.
+    fn wait_began(&self) -> Option<f64> {
+        None
+    }
+
+    /// Gives [`Coroutine::stack`], for a coroutine that was started with this record.
+    fn stack(&self) -> Vec<StackFrame>;
+
+    /// Gives what [`Scheduler::keyed`](crate::Scheduler::keyed) finds the coroutine by. Once there
+    /// is a key, it stays the same.
+    fn key(&self) -> Option<u64>;
+
+    /// The option that children inherit has been switched while it waits. Runs no user code.
+    fn option_changed(&self) {}
+
+    /// The coroutine has ended and been cleaned up.
+    fn ended(&self, coroutine: &Coroutine);
+}
+
+/// Gives the innermost coroutine on the call stack, hidden ones included.
+#[inline]
+pub fn running() -> Option<Coroutine> {
+    context::running().map(Coroutine)
+}
+
+/// Gives the coroutine that polls a wait.
+pub fn polling() -> Coroutine {
+    Coroutine(context::polling())
+}
+
+/// Tells whether the running coroutine's skip is near its limit, so that a wait which takes a step
+/// in each frame has to go to its end.
+pub fn skip_hurries() -> bool {
+    context::running()
+        .and_then(|task| skip::run_of(&task))
+        .is_some_and(|run| run.hurries())
+}
