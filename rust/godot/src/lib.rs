@@ -49,6 +49,7 @@ mod runner;
 mod script;
 mod vm;
 mod waits;
+mod warnings;
 
 pub use godot_coroutines_core::{
     Callback, Channel, Coroutine, Ended, Guard, Info, Join, Lock, Overflow, ProcessMode, Promise,

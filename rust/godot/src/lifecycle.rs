@@ -7,19 +7,21 @@ use godot_coroutines_core::embed;
 
 use crate::engine::frame::FrameSignal;
 use crate::engine::{ShutdownPhase, report};
-use crate::{api, debugger, engine, handle, owner, raw, runner, script, vm, waits};
+use crate::warnings::mistakes::skip_waits_for;
+use crate::{api, debugger, engine, handle, owner, raw, runner, script, vm, waits, warnings};
 
 type OpenAndClose = (fn(), fn());
 
 /// The lowest layer comes first.
-const LAYERS: [OpenAndClose; 10] = [
+const LAYERS: [OpenAndClose; 11] = [
     (raw::open, raw::close),
     (|| engine::open(begin_frame), engine::close),
     (vm::open, vm::close),
     (owner::open, owner::close),
     (waits::open, waits::close),
     (handle::open, handle::close),
-    (runner::open, runner::close),
+    (|| runner::open(skip_waits_for), runner::close),
+    (warnings::open, warnings::close),
     (script::open, script::close),
     (api::open, api::close),
     (debugger::open, debugger::close),
@@ -74,7 +76,7 @@ fn begin_frame(frame: FrameSignal) {
     waits::begin_frame(frame);
     if frame == FrameSignal::Process {
         runner::tick_detached();
-        runner::check_for_hangs();
+        warnings::sweep();
     }
     api::check_tickers(frame);
 }

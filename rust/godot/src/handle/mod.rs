@@ -1,6 +1,5 @@
 //! A coroutine's record, and the objects through which scripts see it.
 
-mod culprit;
 mod guard;
 mod record;
 pub mod refusal;
@@ -17,7 +16,6 @@ use std::sync::OnceLock;
 use godot::prelude::*;
 use godot_coroutines_core::{Coroutine, Ended};
 
-pub use self::culprit::{Culprit, Trace};
 pub use self::guard::CoroutineGuard;
 pub use self::record::Record;
 pub use self::result::CoroutineResult;
@@ -28,8 +26,6 @@ use crate::engine::report;
 use crate::raw::{self, MainOnly, Native, NativeClass, Parent, layer};
 
 pub struct State {
-    /// This is a frame's number, and how many rationed traces have been taken in that frame.
-    traces: Cell<(u64, u32)>,
     /// The signal's name is kept as a Variant too, for `emit_signal`.
     ended: (Variant, StringName),
     /// These handles were made in this frame, after the end of their coroutines.
@@ -48,7 +44,6 @@ layer!(STATE: State);
 pub fn open() {
     let ended = StringName::from("ended");
     STATE.open(State {
-        traces: Cell::default(),
         ended: (ended.to_variant(), ended),
         late: RefCell::default(),
         releasing: Cell::new(false),

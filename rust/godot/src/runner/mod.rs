@@ -1,13 +1,10 @@
 //! A runner's scheduler, and how the engine's frames reach it.
 
-mod deadlocks;
 pub mod details;
 pub mod dump;
 pub mod failures;
 pub mod folding;
 mod holds;
-pub mod reloads;
-mod unadded;
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
@@ -24,77 +21,82 @@ use crate::engine::{self, report, time};
 use crate::raw::{self, layer};
 use crate::{handle, owner};
 
-#[derive(Default)]
 struct State {
-    /// By their nodes, until they are closed.
+    /// The runners are listed by their nodes, until they are closed.
     runners: RefCell<FxHashMap<InstanceId, Rc<Runner>>>,
-    /// The latest first.
+    /// The latest failure comes first.
     failures: RefCell<VecDeque<failures::Failure>>,
-    /// How many inspectors of all runners have profiling switched on.
+    /// This many inspectors of all runners have profiling switched on.
     profilers: Cell<u32>,
-    deadlocks: deadlocks::Schedule,
-    unadded: unadded::Unadded,
-    casualties: reloads::Casualties,
+    changed_needs: Cell<bool>,
+    on_skip_waiting: fn(&Coroutine, &Coroutine),
 }
 
 layer!(STATE: State);
 
-pub fn open() {
-    STATE.open(State::default());
+/// `on_skip_waiting` is told of a skipped coroutine, and of the stranger that it has to wait for.
+pub fn open(on_skip_waiting: fn(&Coroutine, &Coroutine)) {
+    STATE.open(State {
+        runners: RefCell::default(),
+        failures: RefCell::default(),
+        profilers: Cell::new(0),
+        changed_needs: Cell::new(false),
+        on_skip_waiting,
+    });
 }
 
 pub fn close() {
     STATE.close();
 }
 
-/// What methods work on in place of the node, which user code may free at any moment.
+/// The runner's methods work on this struct, because user code may free the node at any moment.
 pub struct Runner {
     pub scheduler: Scheduler,
     pub node: InstanceId,
     pub profiling: Cell<bool>,
     pub restarts_on_reload: Cell<bool>,
-    /// Whether ticks are coming.
+    /// Ticks are coming while this is true.
     pub in_tree: Cell<bool>,
-    /// The latest frame whose `_process` phase has reached this runner.
+    /// This is the latest frame whose `_process` phase has reached this runner.
     processed: Cell<Option<u64>>,
     flush_scheduled: Cell<bool>,
-    /// Time spent in ticks, while someone has set this to `Some` in order to read it.
+    /// The time spent in ticks adds up here, once a reader has set this to `Some`.
     pub busy: Cell<Option<Duration>>,
 }
 
-/// Every runner that has been used and not closed.
+/// Lists every runner that has been used and not closed.
 pub fn all() -> Vec<Rc<Runner>> {
     let mut runners: Vec<_> = STATE.get().runners.borrow().values().cloned().collect();
     runners.sort_by_key(|runner| runner.node.to_i64());
     runners
 }
 
-/// The runner with this id, if it is in use and not closed, and if this is the main thread.
+/// Finds a runner that is in use and not closed. Other threads than the main one find none.
 #[inline]
 pub fn find(node: InstanceId) -> Option<Rc<Runner>> {
     STATE.if_open()?.runners.borrow().get(&node).cloned()
 }
 
-/// The runner of a coroutine, unless it has been closed.
+/// Finds the runner of a coroutine, unless that runner has been closed.
 pub fn of(coroutine: &Coroutine) -> Option<Rc<Runner>> {
     find(InstanceId::try_from_i64(
         coroutine.host_key().cast_signed(),
     )?)
 }
 
-/// Warns of coroutines that may never go on. It is called once a frame.
-pub fn check_for_hangs() {
-    deadlocks::check();
-    unadded::check();
+/// Tells whether some coroutine has begun or ceased to wait for another since the previous call.
+pub fn take_changed_needs() -> bool {
+    STATE.get().changed_needs.take()
 }
 
-/// A scheduler without a node, for `join` outside a coroutine. That must be released even when the
-/// joined coroutine's runner is what goes, and while the game is paused.
+/// Gives the runner without a node, for a `join` outside a coroutine. Such a `join` must end even
+/// when the joined coroutine's runner is freed, and while the game is paused.
 pub fn detached() -> Rc<Runner> {
     find(engine::anchor()).unwrap_or_else(|| Runner::new(engine::anchor()))
 }
 
-/// Its clock, which times the timeouts of promises and channels, stands while the game is paused.
+/// The detached runner's clock times the timeouts of promises and channels. That clock stands while
+/// the game is paused.
 pub fn tick_detached() {
     if let Some(runner) = find(engine::anchor()) {
         let root = engine::tree()
@@ -105,12 +107,12 @@ pub fn tick_detached() {
     }
 }
 
-/// Whether a runner that comes into use has to profile from its first coroutine on.
+/// Tells whether a runner that comes into use has to profile from its first coroutine on.
 pub fn profiles_new_runners() -> bool {
     STATE.get().profilers.get() > 0
 }
 
-/// Makes [`profiles_new_runners`] true for as long as it lives.
+/// A profiler makes [`profiles_new_runners`] true for as long as the profiler lives.
 pub struct Profiler(());
 
 impl Profiler {
@@ -146,11 +148,10 @@ impl Runner {
             .runners
             .borrow_mut()
             .insert(node, runner.clone());
-        unadded::watch(&runner);
         runner
     }
 
-    /// Stops its coroutines, and any that are started on it later.
+    /// Stops the runner's coroutines, and any that are started on the runner later.
     pub fn close(&self) {
         let _listed = STATE.get().runners.borrow_mut().remove(&self.node);
         self.scheduler.close();
@@ -186,6 +187,10 @@ impl Runner {
         if self.scheduler.needs_flush() {
             self.request_flush();
         }
+    }
+
+    pub fn has_processed(&self) -> bool {
+        self.processed.get().is_some()
     }
 
     fn tick_is_ahead(&self) -> bool {
@@ -226,7 +231,9 @@ impl Host for Engine {
     }
 
     fn request_flush(&self) {
-        self.0.upgrade().iter().for_each(Runner::request_flush);
+        if let Some(runner) = self.0.upgrade() {
+            runner.request_flush();
+        }
     }
 
     fn report(&self, message: &str) {
@@ -252,21 +259,8 @@ impl Host for Engine {
         holds::describe_mode(mode).to_owned()
     }
 
-    fn stalled(&self, coroutine: &Coroutine, seconds: f64) {
-        if let Some(runner) = self.0.upgrade() {
-            holds::watch(runner, coroutine.clone(), seconds);
-        }
-    }
-
     fn skip_waits_for(&self, coroutine: &Coroutine, joined: &Coroutine) {
-        let culprit = handle::Culprit::innermost(coroutine);
-        culprit.warn_once("skip of a stranger", || {
-            format!(
-                "A skip has to wait for \"{}\". {culprit} joins it, but it is no child. Start it with \
- start_child, or use fast_forward in place of the skip.",
-                joined.name()
-            )
-        });
+        (STATE.get().on_skip_waiting)(coroutine, joined);
     }
 
     fn failed(&self, coroutine: &Coroutine) {
@@ -287,7 +281,9 @@ impl Host for Engine {
     }
 
     fn needs_changed(&self) {
-        STATE.if_open().iter().for_each(|it| it.deadlocks.doubt());
+        if let Some(state) = STATE.if_open() {
+            state.changed_needs.set(true);
+        }
     }
 
     fn class_names(&self) -> (&'static str, &'static str) {

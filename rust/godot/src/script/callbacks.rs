@@ -6,12 +6,13 @@ use godot::prelude::*;
 use godot_coroutines_core::embed;
 use godot_coroutines_core::wait;
 
-use super::{mistakes, ports};
+use super::ports;
 use crate::engine::{self, report};
-use crate::handle::{CoroutineGuard, Culprit};
+use crate::handle::CoroutineGuard;
 use crate::raw::{self, Callee};
 use crate::vm::{self, Suspended, errors};
 use crate::waits::signal::SignalWait;
+use crate::warnings::{Function, mistakes};
 use crate::{owner, waits};
 
 /// A Callable, with what keeps it callable.
@@ -19,7 +20,7 @@ pub(super) struct Callback {
     callee: Callee,
     _keep_alive: Option<Variant>,
     /// In a debug build, this is who passed a predicate, until that has been warned of.
-    maker: Cell<Option<Box<Culprit>>>,
+    maker: Cell<Option<Box<Function>>>,
 }
 
 impl Callback {
@@ -34,7 +35,7 @@ impl Callback {
 
     pub fn predicate(value: &Variant) -> Result<Self, String> {
         let callback = Self::new(value)?;
-        let maker = report::is_debug_build().then(Culprit::caller).flatten();
+        let maker = report::is_debug_build().then(Function::caller).flatten();
         callback.maker.set(maker.map(Box::new));
         Ok(callback)
     }

@@ -79,7 +79,7 @@ pub(super) enum Item {
 impl Item {
     /// A wait that has ended leaves its receipt with `taken`.
     pub fn new(value: Variant, (taken, index): (&Taken, usize)) -> Result<Self, String> {
-        super::mistakes::check_item(&value);
+        crate::warnings::mistakes::check_item(&value);
         Ok(match raw::type_of(&value) {
             VariantType::CALLABLE => Self::Callable(Child::new(&value)?),
             VariantType::SIGNAL => match Awaitable::new(&value.to())? {

@@ -65,7 +65,7 @@ fn restart_or_stop(coroutine: &Coroutine, call: StackFrame) {
         None => "restart_on_reload could not start it again, because its function is gone.",
         Some(callee) => return drop(Start::after(coroutine).run_kept(Ok(callee))),
     };
-    runner::reloads::note(coroutine, call, cure);
+    crate::warnings::note_reload(coroutine, call, cure);
     coroutine.stop_because(StopReason::SourceFreed);
 }
 

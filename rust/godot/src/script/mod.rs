@@ -8,7 +8,6 @@ mod driver;
 mod frame_signals;
 pub mod items;
 mod lost;
-mod mistakes;
 pub mod ports;
 mod receipts;
 mod start;

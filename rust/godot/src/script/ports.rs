@@ -16,12 +16,13 @@ use godot_coroutines_core::{Coroutine, Spawner, StackFrame};
 
 use super::driver::Ran;
 use super::suspension::Suspension;
-use super::{STATE, State, Wait, mistakes, receipts, stray};
+use super::{STATE, State, Wait, receipts, stray};
 use crate::engine::frame::{self, Moment};
 use crate::engine::listeners::{self, Listener, SetAside};
 use crate::engine::{self, report};
-use crate::handle::{Record, Trace};
+use crate::handle::Record;
 use crate::runner::dump::Stray;
+use crate::warnings::{Trace, mistakes};
 use crate::{raw, vm};
 
 /// A port whose signal someone may still hold rests while this many others take their turn, so
@@ -287,7 +288,7 @@ fn open_on(spawner: Option<&Spawner>, mut wait: Wait) -> Variant {
             Err(outcome) => wait = Wait::ended(outcome),
         }
     }
-    let trace = mistakes::trace(&wait);
+    let trace = mistakes::trace(!wait.worthwhile_unawaited && !wait.acts_at_once);
     let mut pool = state.pool.borrow_mut();
     let loan = pool.lend(wait);
     let signal = loan.port.as_variant.clone();

@@ -13,10 +13,10 @@ use godot_coroutines_core::{Coroutine, Spawner, wait};
 use super::child::StopOnDrop;
 use super::ports::{Loan, follows_refusal, passes_await};
 use super::receipts::Outcome;
-use super::{STATE, Wait, mistakes};
+use super::{STATE, Wait};
 use crate::engine::frame::{self, Moment};
 use crate::engine::{self, listeners, report};
-use crate::handle::Culprit;
+use crate::warnings::{self, Function, mistakes};
 use crate::{raw, runner, vm};
 
 /// A stray that nobody awaits may have been kept for later, or its function may have been freed at
@@ -31,7 +31,7 @@ pub(super) struct Stray {
     loan: Loan,
     worthwhile_unawaited: bool,
     /// Who has made it, and has not awaited it.
-    maker: Cell<Option<Culprit>>,
+    maker: Cell<Option<Function>>,
     /// Each is lost with one of those who await it.
     awaiters: Cell<Vec<raw::Connection>>,
 }
@@ -207,10 +207,15 @@ pub(super) fn run(spawner: Option<Spawner>, loan: Loan, in_call: bool) -> Option
         .filter(|_| !loan.is_over() && !host.is_done())
     {
         let host = host.untyped();
-        mistakes::check_hold(&loan, &host, in_call, !stray.worthwhile_unawaited);
+        warnings::note_wait(
+            &host,
+            &loan.port.signal,
+            in_call,
+            !stray.worthwhile_unawaited,
+        );
         loan.port.host.replace(Some(host));
         let may_warn = in_call && only_waits && report::is_debug_build() && !follows_refusal();
-        stray.maker.set(may_warn.then(Culprit::caller).flatten());
+        stray.maker.set(may_warn.then(Function::caller).flatten());
         if may_warn || !is_next_frame {
             frame::at(Moment::Deferred, move || {
                 let stray = weak.upgrade().filter(|it| !it.loan.is_over());

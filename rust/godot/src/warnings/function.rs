@@ -7,21 +7,22 @@ use godot::prelude::*;
 use godot_coroutines_core::embed::{Attachment, stack_frame};
 use godot_coroutines_core::{Coroutine, StackFrame};
 
-use super::{Record, STATE};
+use super::STATE;
 use crate::engine::report;
+use crate::handle::Record;
 use crate::raw;
 
 const LAMBDA: &str = "<anonymous lambda>";
 
-/// A trace costs more than a step.
+/// Traces are rationed, because a trace costs more than a step.
 const TRACES_PER_FRAME: u32 = 256;
 
-/// The calls of scripts at some moment. Nothing is read from them until someone asks.
+/// A trace holds the calls of scripts at some moment. They are read only for a warning.
 pub struct Trace(Gd<ScriptBacktrace>);
 
 impl Trace {
-    /// `None` if no script is calling us, and where the engine keeps no call stack.
-    pub fn now() -> Option<Self> {
+    /// Gives `None` if no script is calling us, and where the engine keeps no call stack.
+    fn now() -> Option<Self> {
         let traces = Engine::singleton().capture_script_backtraces();
         traces
             .iter_shared()
@@ -29,9 +30,9 @@ impl Trace {
             .map(Self)
     }
 
-    /// The same for a caller that comes very often. It gets only so many in a frame.
+    /// Takes a trace, unless this frame has had its share of them.
     #[cold]
-    pub fn rationed() -> Option<Box<Self>> {
+    pub(super) fn rationed() -> Option<Box<Self>> {
         let (traces, now) = (&STATE.get().traces, raw::process_frames());
         let (frame, taken) = traces.get();
         let taken = if frame == now { taken } else { 0 };
@@ -42,8 +43,8 @@ impl Trace {
         Self::now().map(Box::new)
     }
 
-    /// The innermost call.
-    pub fn place(&self) -> StackFrame {
+    /// Gives the innermost call.
+    pub(super) fn place(&self) -> StackFrame {
         stack_frame(
             self.0.get_frame_file(0).to_string(),
             self.0.get_frame_function(0).to_string(),
@@ -52,13 +53,14 @@ impl Trace {
     }
 }
 
-pub struct Culprit {
+/// A warning names this function of the game, and its coroutine if it has one.
+pub struct Function {
     place: StackFrame,
     coroutine: Option<String>,
 }
 
-impl Culprit {
-    /// The function in which a coroutine is suspended, or else the one that it was started with.
+impl Function {
+    /// Finds the function in which a coroutine is suspended, or else the one that it was started with.
     pub fn innermost(coroutine: &Coroutine) -> Self {
         let place = Record::of(coroutine).and_then(|it| it.stack().into_iter().next());
         Self {
@@ -67,7 +69,7 @@ impl Culprit {
         }
     }
 
-    /// The function that a coroutine was started with. A lambda is known only by where it waits.
+    /// Finds the function that a coroutine was started with. A lambda is known only by where it waits.
     pub fn outermost(coroutine: &Coroutine) -> Self {
         match start_of(coroutine) {
             place if place.function == LAMBDA => Self::innermost(coroutine),
@@ -78,13 +80,13 @@ impl Culprit {
         }
     }
 
-    /// The script that is calling us, where the engine keeps a call stack.
+    /// Finds the function that is calling us, where the engine keeps a call stack.
     pub fn caller() -> Option<Self> {
-        Trace::now().map(|trace| Self::function(trace.place()))
+        Trace::now().map(|trace| Self::at(trace.place()))
     }
 
-    /// A function that may be outside any coroutine.
-    pub fn function(place: StackFrame) -> Self {
+    /// Names a function that may be outside any coroutine.
+    pub fn at(place: StackFrame) -> Self {
         Self {
             place,
             coroutine: None,
@@ -96,8 +98,8 @@ impl Culprit {
         report::warn_once(&self.key(mistake), Some(&self.place), message);
     }
 
-    /// The same, with a link to another line.
-    pub fn warn_once_at(
+    /// Warns like [`Self::warn_once`], but a click on the warning leads to `place`.
+    pub(super) fn warn_once_at(
         &self,
         place: &StackFrame,
         mistake: &str,
@@ -106,8 +108,9 @@ impl Culprit {
         report::warn_once(&self.key(mistake), Some(place), message);
     }
 
-    /// Whether its line may have an `await`. An exported game has no source to rule that out.
-    pub fn awaits(&self) -> bool {
+    /// Tells whether the function's line may have an `await`. An exported game has no source to rule
+    /// an `await` out.
+    pub(super) fn awaits(&self) -> bool {
         let script = ResourceLoader::singleton().get_cached_ref(&self.place.source);
         let script = script.and_then(|it| it.try_cast::<Script>().ok());
         let code = script.map(|it| it.get_source_code()).unwrap_or_default();
@@ -115,7 +118,7 @@ impl Culprit {
         (code.to_string().lines().nth(index)).is_none_or(|line| line.contains("await "))
     }
 
-    /// The same for one mistake of one function. Only its line tells a lambda from the next.
+    /// Makes the key of one mistake of this function. Only the line tells one lambda from the next.
     fn key(&self, mistake: &str) -> String {
         let place = &self.place;
         let line = Some(place.line).filter(|_| place.function == LAMBDA);
@@ -136,7 +139,7 @@ fn start_of(coroutine: &Coroutine) -> StackFrame {
     stack_frame(source, function, 0)
 }
 
-impl fmt::Display for Culprit {
+impl fmt::Display for Function {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let StackFrame {
             source,
