@@ -6,32 +6,19 @@ use godot::prelude::*;
 use godot_coroutines_core::Coroutine;
 
 use super::{Builder, CoroutineRunner};
-use crate::engine::table::{FLOAT, HANDLE};
-use crate::handle::{self, CoroutineHandle, Handle};
-use crate::owner::Caller;
-use crate::raw::{self, Args, Callee, Method, Type};
+use crate::engine::table::members;
+use crate::handle::{self, CoroutineHandle, Handle, HandleExt};
+use crate::raw::{self, Callee, Members};
 use crate::runner::Runner;
 use crate::script::{self, Start};
-use crate::vm::errors;
 use crate::waits::fast_forward::{self, NAME};
 
-type Row = Method<CoroutineRunner>;
+pub const MEMBERS: Members<CoroutineRunner> = members! { CoroutineRunner:
+    fn fast_forward(runner, until: Variant, speed: f64 = f64::INFINITY) -> Coroutine =>
+        from_script(runner, until.clone(), speed)?;
+};
 
-pub const METHOD: Row = Row::with_defaults(
-    Row::new(
-        "fast_forward",
-        &[("until", Type::Any), ("speed", FLOAT)],
-        HANDLE,
-        |runner, args| {
-            from_script(&runner, args)
-                .unwrap_or_else(|cause| handle::variant(&Start::on(&runner, NAME).refuse(&cause)))
-        },
-    ),
-    &[|| raw::float(f64::INFINITY)],
-);
-
-fn from_script(runner: &Rc<Runner>, args: Args<'_>) -> Result<Variant, String> {
-    let (mut until, speed) = (args.get(0).clone(), args.float(1));
+fn from_script(runner: &Rc<Runner>, mut until: Variant, speed: f64) -> Result<Coroutine, String> {
     // As a child, it would stand whenever the fast-forward does, and be stopped with it.
     let mut created = None;
     if raw::type_of(&until) == VariantType::CALLABLE {
@@ -42,14 +29,13 @@ fn from_script(runner: &Rc<Runner>, args: Args<'_>) -> Result<Variant, String> {
     // The item comes first, so that a refusal takes a wait with it.
     let wait = script::timeout(runner, &until, f64::INFINITY, false)?;
     fast_forward::check(speed)?;
-    let mut builder = Builder::new(runner, None, Caller::Script).at_once();
-    if let Some(place) = runner.profiling.get().then(errors::call_site).flatten() {
-        builder = builder.map(|builder| builder.started_at(place));
-    }
+    let builder = Builder::for_script(runner, None).at_once();
     let forward = builder.fast_forward(speed, handle::coroutine_in(&until), wait);
-    let forward = Gd::<CoroutineHandle>::from(forward).to_variant();
-    created.iter().for_each(Coroutine::start);
-    Ok(forward)
+    let forward = Gd::<CoroutineHandle>::from(forward);
+    if let Some(created) = created {
+        created.start();
+    }
+    Ok(forward.coroutine())
 }
 
 impl Builder {

@@ -3,41 +3,18 @@
 use godot::prelude::*;
 
 use super::CoroutineRunner;
-use crate::engine::table::{self, CALLABLE, HANDLE, INT, STRING};
-use crate::handle;
-use crate::raw::{self, ForeignBody, Method, Portable, Type};
+use crate::engine::table::{HANDLE, members, params};
+use crate::handle::{self, CoroutineHandle};
+use crate::raw::{ForeignBody, Members, Portable};
 
-type Row = Method<CoroutineRunner>;
+params! { CoroutineHandle: HANDLE, |it, _| -> &'a Variant { Ok(it) } }
 
-pub const METHODS: &[Row] = &[
-    Row::of_class(
-        "_foreign_body",
-        &[
-            ("entry", CALLABLE),
-            ("id", INT),
-            ("name", STRING),
-            ("owner", Type::Object),
-        ],
-        CALLABLE,
-        |args| {
-            let body = ForeignBody {
-                entry: Portable::new(raw::copy(args.get(0))),
-                id: args.to(1),
-                name: table::text(args, 2),
-            };
-            body.into_callable(raw::object_id(args.get(3))).to_variant()
-        },
-    ),
-    // For an exception in a predicate, which the engine would only log.
-    Row::of_class(
-        "_foreign_fail",
-        &[("handle", HANDLE), ("message", STRING)],
-        Type::Void,
-        |args| {
-            if let Some(coroutine) = handle::coroutine_in(args.get(0)) {
-                coroutine.fail(table::text(args, 1), false);
-            }
-            raw::nil()
-        },
-    ),
-];
+pub const MEMBERS: Members<CoroutineRunner> = members! { CoroutineRunner:
+    static _foreign_body(_, entry: Callable, id: i64, name: String, owner: Option<Object>) -> Callable =>
+        ForeignBody { entry: Portable::new(entry.clone()), id, name }.into_callable(owner);
+    // This reports an exception in a predicate, which the engine would only log.
+    static _foreign_fail(_, handle: CoroutineHandle, message: String) =>
+        if let Some(coroutine) = handle::coroutine_in(handle) {
+            coroutine.fail(message, false);
+        };
+};

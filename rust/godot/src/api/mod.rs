@@ -7,7 +7,9 @@ pub mod global;
 mod handle;
 mod node;
 pub mod reference;
+mod returns;
 mod settings;
+mod shake;
 mod spawn;
 mod starts;
 mod ticker;
@@ -22,6 +24,7 @@ pub use self::coordination::{CoroutineChannel, CoroutineLock, CoroutinePromise, 
 pub use self::node::CoroutineRunner;
 pub use self::spawn::{Builder, RunnerExt};
 pub use self::ticker::check_tickers;
+use crate::handle::{CoroutineHandle, refusal};
 use crate::raw::{self, layer};
 
 struct State {
@@ -46,7 +49,8 @@ pub fn open() {
     classes.guards.expose();
     classes.handles.expose();
     classes.results.expose();
-    crate::handle::refusal::prepare();
+    refusal::prepare::<CoroutineRunner>();
+    refusal::prepare::<CoroutineHandle>();
     global::open();
 }
 

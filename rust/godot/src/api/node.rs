@@ -8,11 +8,11 @@ use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 
 use super::settings::{self, Settings};
-use super::{foreign, global, starts, ticker, waits};
+use super::{fast_forward, foreign, global, shake, starts, ticker, waits};
 use crate::engine::{self, report};
-use crate::handle::{self, CoroutineHandle};
+use crate::handle::CoroutineHandle;
 use crate::owner;
-use crate::raw::{self, Exposed, Method, Property};
+use crate::raw::{self, Exposed, Members};
 use crate::runner::{self, Runner};
 
 /// The node that runs coroutines. From Rust, use it through [`RunnerExt`](crate::RunnerExt).
@@ -21,7 +21,7 @@ use crate::runner::{self, Runner};
 pub struct CoroutineRunner {
     /// A worker that instantiates a scene sets these.
     pub(super) settings: Mutex<Settings>,
-    /// Its own id, from its first use, which is on the main thread even if it was made on another.
+    /// The node's id is here from its first use, which is on the main thread wherever it was made.
     pub(super) in_use: OnceLock<InstanceId>,
     /// The global runner holds nothing while it waits to join the tree.
     pub(super) joining: Cell<bool>,
@@ -68,9 +68,10 @@ impl CoroutineRunner {
     fn update_holds(&self, runner: &Runner, in_tree: bool) {
         self.joining.update(|joining| joining && !in_tree);
         runner.in_tree.set(in_tree);
-        let paused = match in_tree {
-            true => !self.base().can_process(),
-            false => engine::tree().is_some_and(|tree| tree.is_paused()),
+        let paused = if in_tree {
+            !self.base().can_process()
+        } else {
+            engine::tree().is_some_and(|tree| tree.is_paused())
         };
         runner
             .scheduler
@@ -78,7 +79,7 @@ impl CoroutineRunner {
     }
 }
 
-/// The scheduler behind a runner node; `None` if the node has been freed, or with an error.
+/// Gives the scheduler behind a runner node, unless the node has been freed or an error is logged.
 #[inline]
 pub fn of(node: &Gd<CoroutineRunner>) -> Option<Rc<Runner>> {
     try_of(node).unwrap_or_else(|error| {
@@ -144,7 +145,9 @@ impl INode for CoroutineRunner {
                 }
                 let runner = self.in_use.get().copied().and_then(runner::find);
                 let _reentrant = self.base_mut();
-                runner.iter().for_each(|runner| runner.close());
+                if let Some(runner) = runner {
+                    runner.close();
+                }
                 if !engine::phase().has_frames() {
                     // No deferred call will come, and the scripts are about to go.
                     engine::run_later();
@@ -157,30 +160,28 @@ impl INode for CoroutineRunner {
 
 impl Drop for CoroutineRunner {
     fn drop(&mut self) {
-        // Freed on another thread, it has not been closed yet.
+        // A runner that another thread frees has not been closed yet.
         if let Some(&id) = self.in_use.get().filter(|_| !raw::on_main_thread()) {
-            raw::post(move || runner::find(id).iter().for_each(|runner| runner.close()));
+            raw::post(move || {
+                if let Some(runner) = runner::find(id) {
+                    runner.close()
+                }
+            });
         }
     }
 }
 
 impl Exposed for CoroutineRunner {
     type This = Rc<Runner>;
-    const METHODS: &[&[Method<Self>]] = &[
-        starts::METHODS,
-        waits::METHODS,
-        settings::METHODS,
-        foreign::METHODS,
+    const MEMBERS: &[Members<Self>] = &[
+        starts::MEMBERS,
+        shake::MEMBERS,
+        fast_forward::MEMBERS,
+        waits::MEMBERS,
+        settings::CONSTANTS,
+        settings::MEMBERS,
+        foreign::MEMBERS,
     ];
-    const PROPERTIES: &[Property] = settings::PROPERTIES;
-    const ENUMS: &[(&str, &[(&str, i64)])] = &[(
-        "ProcessCallback",
-        &[
-            ("CALLBACK_PHYSICS", 0),
-            ("CALLBACK_IDLE", 1),
-            ("CALLBACK_MANUAL", 2),
-        ],
-    )];
 
     #[inline]
     fn this(&self) -> Rc<Runner> {
@@ -190,9 +191,5 @@ impl Exposed for CoroutineRunner {
     #[inline]
     fn find(object: InstanceId) -> Option<Rc<Runner>> {
         runner::find(object)
-    }
-
-    fn refuse(method: &'static str) -> Option<InstanceId> {
-        handle::refusal::refuse("CoroutineRunner", method)
     }
 }

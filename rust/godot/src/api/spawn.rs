@@ -7,14 +7,14 @@ use godot::prelude::*;
 use godot_coroutines_core::embed::Template;
 use godot_coroutines_core::{self as core, Callback, Coroutine, Owner, ProcessMode, Spawner};
 
-use super::{CoroutineRunner, STATE, node};
-use crate::engine::report;
+use super::{CoroutineRunner, STATE, node, shake, starts};
+use crate::engine::{report, table};
 use crate::handle::{self, CoroutineHandle, Handle, refusal};
 use crate::owner::{self, Caller};
 use crate::raw;
 use crate::runner::{Runner, dump};
 use crate::script::{Start, ports};
-use crate::waits::shake::{self, Camera, Shake};
+use crate::vm::errors;
 use crate::waits::sources;
 
 mod sealed {
@@ -102,20 +102,13 @@ pub trait RunnerExt: sealed::Sealed {
         frequency: f64,
         layer: &str,
     ) -> Handle<()> {
-        let builder = self.build(camera).name("shake");
-        let settings = Shake {
-            duration,
-            magnitude,
-            frequency,
-        };
-        match settings.check(camera.instance_id_unchecked()) {
-            Ok(camera) => builder.shake(camera, settings, layer),
-            // The builder has noticed.
-            Err(_) if !camera.is_instance_valid() => builder.spawn(async {}),
-            Err(cause) => builder
-                .map(|b| b.failing(format!("RunnerExt::shake: {cause}")))
-                .spawn(async {}),
-        }
+        let camera_id = camera.instance_id_unchecked();
+        shake::from_rust(
+            self.build(camera),
+            camera_id,
+            (duration, magnitude, frequency),
+            layer,
+        )
     }
 
     /// Makes a Tween, a SceneTreeTimer, a Timer, an AnimationPlayer, an animated sprite or an audio
@@ -123,10 +116,10 @@ pub trait RunnerExt: sealed::Sealed {
     /// it. If the coroutine is stopped or fails, the source is stopped; if it completes, the source
     /// plays on. Another class, or a call outside a coroutine, is logged and changes nothing.
     fn drive<T: Inherits<Object>>(&self, source: Gd<T>) -> Gd<T> {
-        let driven = match source.is_instance_valid() {
-            _ if !raw::on_main_thread() => Err("it was called from another thread".to_owned()),
-            true => sources::drive(source.instance_id_unchecked()),
-            false => Err("the source has been freed".to_owned()),
+        let driven = if raw::on_main_thread() {
+            table::living(Some(source.instance_id_unchecked()), "source").and_then(sources::drive)
+        } else {
+            Err("it was called from another thread".to_owned())
         };
         if let Err(cause) = driven {
             report::error(&format!("RunnerExt::drive: {cause}"));
@@ -194,9 +187,9 @@ impl RunnerExt for Gd<CoroutineRunner> {
     }
 
     fn advance(&self, delta: f64) {
-        node::of(self)
-            .iter()
-            .for_each(|runner| runner.advance(delta));
+        if let Some(runner) = node::of(self) {
+            runner.advance(delta);
+        }
     }
 
     fn count(&self) -> usize {
@@ -210,17 +203,13 @@ impl RunnerExt for Gd<CoroutineRunner> {
     }
 
     fn owned_by<O: Inherits<Object>>(&self, owner: &Gd<O>) -> Vec<Coroutine> {
-        let found = node::of(self).zip(owner::known(owner.instance_id_unchecked()));
-        found
-            .map(|(runner, owner)| runner.scheduler.owned_by(&owner))
-            .unwrap_or_default()
+        let owner = owner.instance_id_unchecked();
+        node::of(self).map_or_else(Vec::new, |runner| starts::owned(&runner, owner))
     }
 
     fn named<O: Inherits<Object>>(&self, owner: &Gd<O>, name: &str) -> Vec<Coroutine> {
-        let found = node::of(self).zip(owner::known(owner.instance_id_unchecked()));
-        found
-            .map(|(runner, owner)| runner.scheduler.named(&owner, name))
-            .unwrap_or_default()
+        let owner = owner.instance_id_unchecked();
+        node::of(self).map_or_else(Vec::new, |runner| starts::named(&runner, owner, name))
     }
 
     fn dump(&self) -> String {
@@ -287,13 +276,13 @@ impl Builder {
         Self(change(self.0))
     }
 
-    /// The builder has the camera as its owner.
-    pub(crate) fn shake(self, camera: Camera, shake: Shake, layer: &str) -> Handle<()> {
-        // A camera has one shake in each layer, whichever runner it is on.
-        self.replacing_on_any_runner(&shake::name(layer))
-            .ignore_time_scale()
-            .at_once()
-            .spawn_restartable(move || shake::run(camera, shake))
+    /// Makes the builder of a Rust coroutine that a script starts.
+    pub(crate) fn for_script(runner: &Runner, owner: Option<InstanceId>) -> Self {
+        let builder = Self::new(runner, owner, Caller::Script);
+        match runner.profiling.get().then(errors::call_site).flatten() {
+            Some(place) => builder.map(|builder| builder.started_at(place)),
+            None => builder,
+        }
     }
 
     /// Names it; by default it has the name of the function that made its future.

@@ -4,252 +4,101 @@ use godot::classes::Tween;
 use godot::classes::tween::{EaseType, TransitionType};
 use godot::prelude::*;
 
-use super::{CoroutineRunner, wait};
-use crate::engine::table::{self, BOOL, CALLABLE, FLOAT, INT, NAME, Params, STRING};
+use super::{CoroutineChannel, CoroutineRunner, coordination, wait};
+use crate::engine::table::{self, members, number};
 use crate::handle::CoroutineResult;
-use crate::raw::{self, Args, Method, Type};
-use crate::runner::Runner;
-use crate::script::{self, Wait, What, items, ports};
+use crate::raw::{self, Members};
+use crate::script::{self, Wait, What, items};
 use crate::waits::move_to::{Curve, Movement};
 use crate::waits::{action, animation, audio, resource};
 
-type Row = Method<CoroutineRunner>;
-
-const SECONDS: Params = &[("seconds", FLOAT)];
-const COUNT: Params = &[("count", INT)];
-const PREDICATE: Params = &[("predicate", CALLABLE), ("timeout", FLOAT)];
-const ITEMS: Params = &[("items", Type::Builtin(VariantType::ARRAY))];
-const OFF: &[fn() -> Variant] = &[|| false.to_variant()];
-const SIGNAL: (&str, Type) = ("signal", Type::Builtin(VariantType::SIGNAL));
-const NO_TIMEOUT_OR_FILTER: &[fn() -> Variant] =
-    &[NO_TIMEOUT[0], || Callable::invalid().to_variant()];
-pub const NO_TIMEOUT: &[fn() -> Variant] = &[|| raw::float(f64::INFINITY)];
-
-/// A wait gives a Signal to await, or its value if it has ended at once.
-macro_rules! wait {
-    ($name:literal, $params:expr, |$runner:pat_param, $args:pat_param| $make:expr) => {
-        Row::new($name, $params, Type::Any, |runner, args| {
-            let make: fn(&std::rc::Rc<Runner>, Args<'_>) -> Result<Wait, String> =
-                |$runner, $args| $make;
-            let wait = make(&runner, args)
-                .unwrap_or_else(|cause| Wait::refused(concat!("CoroutineRunner.", $name), &cause));
-            ports::open(&runner.scheduler, wait)
-        })
+pub const MEMBERS: Members<CoroutineRunner> = members! { CoroutineRunner:
+    fn wait_next_frame(_) -> Wait => Wait::next_frame();
+    fn wait_frames(_, count: i64) -> Wait => Wait::sleep(wait::frames(count.max(0) as u64));
+    fn wait_physics_frames(_, count: i64) -> Wait =>
+        Wait::sleep(wait::physics_frames(count.max(0) as u64));
+    fn wait_end_of_frame(_) -> Wait => Wait::sleep(wait::end_of_frame());
+    fn wait_seconds(_, seconds: f64) -> Wait =>
+        Wait::sleep(wait::seconds(number(seconds, "length")?));
+    fn wait_real_seconds(_, seconds: f64) -> Wait =>
+        Wait::sleep(wait::real_seconds(number(seconds, "length")?));
+    fn wait_interval(_, period: f64, catch_up: bool = false) -> Wait =>
+        interval(number(period, "length")?, catch_up);
+    fn wait_timeout(runner, item: Variant, seconds: f64, real_time: bool = false) -> Wait =>
+        script::timeout(runner, item, seconds, real_time)?;
+    fn wait_action(_, action: StringName, timeout: f64 = f64::INFINITY) -> Wait =>
+        press(action, timeout)?;
+    fn wait_until(_, predicate: Callable, timeout: f64 = f64::INFINITY) -> Wait =>
+        until(script::Predicate::new(CALL, predicate)?, true, timeout)?;
+    fn wait_while(_, predicate: Callable, timeout: f64 = f64::INFINITY) -> Wait =>
+        until(script::Predicate::new(CALL, predicate)?, false, timeout)?;
+    fn wait_signal(
+        _, signal: Signal, timeout: f64 = f64::INFINITY, filter: Callable = Callable::invalid()
+    ) -> Wait => emission(&signal, number(timeout, "timeout")?, filter)?;
+    fn listen(_, signal: Signal, capacity: i64 = 256) -> Gd<CoroutineChannel> =>
+        coordination::listen(&signal, capacity);
+    fn wait_tween(_, tween: Tween) -> Wait => {
+        let wait = Wait::future(What::Text("a tween"), wait::tween(&tween));
+        wait.checked_now().worthwhile_unawaited()
     };
-}
+    fn wait_animation(_, player: Object, name: StringName) -> Wait => {
+        let (what, name) = (What::Named("animation", name.clone()), StringName::from(&name));
+        animation::check_animation(player, &name)?;
+        Wait::future(what, animation::of(player, name)).checked_now()
+    };
+    fn wait_audio(_, player: Object) -> Wait =>
+        Wait::future(What::Text("a sound"), audio::of(player)?).checked_now();
+    fn move_to(
+        _, node: Object, target: Variant, duration: f64,
+        transition: TransitionType = TransitionType::LINEAR, ease: EaseType = EaseType::IN_OUT
+    ) -> Wait => {
+        let (node, curve) = (table::cast(node, "node")?, Curve::new(transition, ease)?);
+        let movement = Movement::new(node, target, duration, curve)?;
+        Wait::future(What::Text("move_to"), movement.run()).worthwhile_unawaited()
+    };
+    fn wait_all(runner, items: VarArray) -> Wait => items::all(runner, items)?;
+    fn wait_any(runner, items: VarArray) -> Wait => items::any(runner, items)?;
+    fn wait_resource(_, path: String, on_progress: Callable = Callable::invalid()) -> Wait => {
+        let load = resource::load_for_script(path.as_str().into(), on_progress)?;
+        Wait::future(What::Named("resource", path), load).checked_now().acts_at_once()
+    };
+    fn wait_thread(_, callable: Callable, high_priority: bool = false) -> Wait => {
+        let work = script::call_on_worker(callable, high_priority)?;
+        Wait::future(What::Text("a thread"), work).checked_now().acts_at_once()
+    };
+    fn wait_skip(_) -> Wait => Wait::future(What::Text("a skip"), wait::skip()).checked_now();
+    fn checkpoint(_) -> Wait =>
+        Wait::future(What::Text("the next frame's budget"), wait::checkpoint()).checked_now();
+};
 
-pub const METHODS: &[Row] = &[
-    wait!("wait_next_frame", &[], |_, _| Ok(Wait::next_frame())),
-    wait!("wait_frames", COUNT, |_, args| Ok(Wait::sleep(
-        wait::frames(count(args))
-    ))),
-    wait!("wait_physics_frames", COUNT, |_, args| Ok(Wait::sleep(
-        wait::physics_frames(count(args))
-    ))),
-    wait!("wait_end_of_frame", &[], |_, _| Ok(Wait::sleep(
-        wait::end_of_frame()
-    ))),
-    wait!("wait_seconds", SECONDS, |_, args| timed(
-        args,
-        wait::seconds
-    )),
-    wait!("wait_real_seconds", SECONDS, |_, args| timed(
-        args,
-        wait::real_seconds
-    )),
-    Row::with_defaults(
-        wait!(
-            "wait_interval",
-            &[("period", FLOAT), ("catch_up", BOOL)],
-            |_, args| interval(args)
-        ),
-        OFF,
-    ),
-    Row::with_defaults(
-        wait!(
-            "wait_timeout",
-            &[("item", Type::Any), ("seconds", FLOAT), ("real_time", BOOL)],
-            |runner, args| script::timeout(runner, args.get(0), args.float(1), args.to(2))
-        ),
-        OFF,
-    ),
-    Row::with_defaults(
-        wait!(
-            "wait_action",
-            &[("action", NAME), ("timeout", FLOAT)],
-            |_, args| press(args)
-        ),
-        NO_TIMEOUT,
-    ),
-    Row::with_defaults(
-        wait!("wait_until", PREDICATE, |_, args| predicate(args, true)),
-        NO_TIMEOUT,
-    ),
-    Row::with_defaults(
-        wait!("wait_while", PREDICATE, |_, args| predicate(args, false)),
-        NO_TIMEOUT,
-    ),
-    Row::with_defaults(
-        wait!(
-            "wait_signal",
-            &[SIGNAL, ("timeout", FLOAT), ("filter", CALLABLE)],
-            |_, args| signal(args)
-        ),
-        NO_TIMEOUT_OR_FILTER,
-    ),
-    Row::with_defaults(
-        Row::new(
-            "listen",
-            &[SIGNAL, ("capacity", INT)],
-            Type::Class("CoroutineChannel"),
-            |_, args| super::coordination::listen(args),
-        ),
-        &[|| 256.to_variant()],
-    ),
-    wait!(
-        "wait_tween",
-        &[("tween", Type::Class("Tween"))],
-        |_, args| {
-            let tween = table::object::<Tween>(args.get(0), "tween")?;
-            Ok(Wait::future(What::Text("a tween"), wait::tween(&tween))
-                .checked_now()
-                .worthwhile_unawaited())
-        }
-    ),
-    wait!(
-        "wait_animation",
-        &[("player", Type::Object), ("name", NAME)],
-        |_, args| {
-            let player = table::living(args.get(0), "player")?;
-            let name: StringName = args.to(1);
-            animation::check_animation(player, &name)?;
-            let what = What::Named("animation", name.to_string());
-            Ok(Wait::future(what, animation::of(player, name)).checked_now())
-        }
-    ),
-    wait!("wait_audio", &[("player", Type::Object)], |_, args| {
-        let sound = audio::of(table::living(args.get(0), "player")?)?;
-        Ok(Wait::future(What::Text("a sound"), sound).checked_now())
-    }),
-    Row::with_defaults(
-        wait!(
-            "move_to",
-            &[
-                ("node", Type::Object),
-                ("target", Type::Any),
-                ("duration", FLOAT),
-                ("transition", Type::Enum("Tween.TransitionType")),
-                ("ease", Type::Enum("Tween.EaseType"))
-            ],
-            |_, args| {
-                let node = table::object::<Node>(args.get(0), "node")?;
-                let curve = Curve::new(args.to(3), args.to(4))?;
-                let movement = Movement::new(node, args.get(1), args.float(2), curve)?;
-                Ok(Wait::future(What::Text("move_to"), movement.run()).worthwhile_unawaited())
-            }
-        ),
-        &[
-            || TransitionType::LINEAR.to_variant(),
-            || EaseType::IN_OUT.to_variant(),
-        ],
-    ),
-    wait!("wait_all", ITEMS, |runner, args| items::all(
-        runner,
-        args.get(0)
-    )),
-    wait!("wait_any", ITEMS, |runner, args| items::any(
-        runner,
-        args.get(0)
-    )),
-    Row::with_defaults(
-        wait!(
-            "wait_resource",
-            &[("path", STRING), ("on_progress", CALLABLE)],
-            |_, args| {
-                let path = table::text(args, 0);
-                let load = resource::load_for_script(path.as_str().into(), args.get(1))?;
-                Ok(Wait::future(What::Named("resource", path), load)
-                    .checked_now()
-                    .acts_at_once())
-            }
-        ),
-        &[|| Callable::invalid().to_variant()],
-    ),
-    Row::with_defaults(
-        wait!(
-            "wait_thread",
-            &[("callable", CALLABLE), ("high_priority", BOOL)],
-            |_, args| {
-                let work = script::call_on_worker(args.get(0), args.to(1))?;
-                Ok(Wait::future(What::Text("a thread"), work)
-                    .checked_now()
-                    .acts_at_once())
-            }
-        ),
-        OFF,
-    ),
-    wait!("wait_skip", &[], |_, _| Ok(Wait::future(
-        What::Text("a skip"),
-        wait::skip()
-    )
-    .checked_now())),
-    wait!("checkpoint", &[], |_, _| {
-        Ok(Wait::future(What::Text("the next frame's budget"), wait::checkpoint()).checked_now())
-    }),
-];
-
-fn count(args: Args<'_>) -> u64 {
-    args.to::<i64>(0).try_into().unwrap_or(0)
-}
-
-#[inline]
-fn timed(args: Args<'_>, wait: fn(f64) -> wait::Sleep) -> Result<Wait, String> {
-    Ok(Wait::sleep(wait(table::number(args.float(0), "length")?)))
-}
-
-fn interval(args: Args<'_>) -> Result<Wait, String> {
-    if !args.to::<bool>(1) {
-        return timed(args, wait::interval);
-    }
-    let interval = wait::interval_catching_up(table::number(args.float(0), "length")?);
-    Ok(Wait::future(What::Core, interval).checked_now())
-}
-
-fn press(args: Args<'_>) -> Result<Wait, String> {
-    let name: StringName = args.to(0);
-    action::check(&name)?;
-    let timeout = table::number(args.float(1), "timeout")?;
-    let press = wait::action(&name.to_string());
-    let what = What::Named("action", name.to_string());
-    let wait = async move { wait::timeout(timeout, press).await.is_some() };
-    Ok(Wait::future(what, wait).checked_now())
-}
-
-fn predicate(args: Args<'_>, wanted: bool) -> Result<Wait, String> {
-    let call = if wanted {
-        "CoroutineRunner.wait_until"
+fn interval(period: f64, catch_up: bool) -> Wait {
+    if catch_up {
+        Wait::future(What::Core, wait::interval_catching_up(period)).checked_now()
     } else {
-        "CoroutineRunner.wait_while"
-    };
-    let mut predicate = script::Predicate::new(call, args.get(0))?;
-    let timeout = table::number(args.float(1), "timeout")?;
+        Wait::sleep(wait::interval(period))
+    }
+}
+
+fn press(name: String, timeout: f64) -> Result<Wait, String> {
+    action::check(&StringName::from(&name))?;
+    let (timeout, press) = (number(timeout, "timeout")?, wait::action(&name));
+    let wait = async move { wait::timeout(timeout, press).await.is_some() };
+    Ok(Wait::future(What::Named("action", name), wait).checked_now())
+}
+
+fn until(mut predicate: script::Predicate, wanted: bool, timeout: f64) -> Result<Wait, String> {
+    let timeout = number(timeout, "timeout")?;
     let until = wait::until(move || predicate.ask() == Some(wanted));
     let wait = async move { wait::timeout(timeout, until).await.is_some() };
     Ok(Wait::future(What::Text("a predicate"), wait).checked_now())
 }
 
-fn signal(args: Args<'_>) -> Result<Wait, String> {
-    let timeout = table::number(args.float(1), "timeout")?;
-    let signal: Signal = args.get(0).try_to().unwrap_or_else(|_| Signal::invalid());
+fn emission(signal: &Signal, timeout: f64, filter: &Variant) -> Result<Wait, String> {
     let what = What::Signal(signal.clone().into());
-    if !raw::is_null_callable(args.get(2)) {
-        return Ok(limited(
-            what,
-            timeout,
-            script::filtered(&signal, args.get(2))?,
-        ));
+    if !raw::is_null_callable(filter) {
+        return Ok(limited(what, timeout, script::filtered(signal, filter)?));
     }
-    let awaitable = items::Awaitable::new(&signal)?;
+    let awaitable = items::Awaitable::new(signal)?;
     let (depth, wait) = (awaitable.depth(), limited(what, timeout, awaitable.value()));
     Ok(match depth {
         Some(depth) => wait.around(depth, "CoroutineRunner.wait_signal"),

@@ -1,156 +1,276 @@
-//! Shorthand for the tables of methods and properties that `raw::register` takes.
+//! Declares the members of a class from their signatures, and checks the arguments of its methods.
 
+use godot::classes::Tween;
+use godot::classes::tween::{EaseType, TransitionType};
 use godot::prelude::*;
 use godot_coroutines_core::{Callback, ProcessMode};
 
-use crate::raw::{self, Args, Call, Exposed, Method, Property, Type};
+use super::report;
+use crate::raw::{self, Type};
 
-pub const BOOL: Type = Type::Builtin(VariantType::BOOL);
-pub const INT: Type = Type::Builtin(VariantType::INT);
-pub const FLOAT: Type = Type::Builtin(VariantType::FLOAT);
-pub const STRING: Type = Type::Builtin(VariantType::STRING);
-pub const NAME: Type = Type::Builtin(VariantType::STRING_NAME);
-pub const CALLABLE: Type = Type::Builtin(VariantType::CALLABLE);
 pub const HANDLE: Type = Type::Class("CoroutineHandle");
-pub const CALLBACK: Type = Type::Enum("CoroutineRunner.ProcessCallback");
 
-pub type Params = &'static [(&'static str, Type)];
+/// Makes a list of [`raw::Members`]. After the class's name come declarations like these:
+///
+/// ```text
+/// fn wait_seconds(runner, seconds: f64 = 1.0) -> Wait => body;
+/// property speed_scale(get_speed_scale, set_speed_scale; RANGE "0,4");
+/// enum State { STATE_READY = State::Ready, };
+/// signal ended(result: Variant);
+/// ```
+///
+/// A method begins with `fn`, `any_thread`, `static` or `static_any_thread`, after the variants of
+/// [`raw::Dispatch`]. The body of a method for any thread must touch Variants through `raw` alone.
+///
+/// Each parameter's type is a [`Param`], and the return type is [`Returned`]. A body finds
+/// `"Class.method"` in the constant `CALL`, and refuses the call by giving a cause to `?`.
+macro_rules! members {
+    ($class:ident: $($kind:ident $name:ident $head:tt $(-> $returns:ty)? $(=> $body:expr)?;)*) => {
+        &[$($crate::engine::table::member!($kind $class $name $head $(-> $returns)? $(=> $body)?)),*]
+    };
+}
+pub(crate) use members;
 
-impl<T: Exposed> Method<T> {
-    pub const fn new(
-        name: &'static str,
-        params: Params,
-        returns: Type,
-        call: fn(T::This, Args<'_>) -> Variant,
-    ) -> Self {
-        Self {
-            name,
-            params,
-            defaults: &[],
-            returns,
-            call: Call::Instance(call),
+/// Makes one member of [`members`].
+macro_rules! member {
+    (fn $class:ident $($rest:tt)*) => {
+        $crate::engine::table::member!(Main, <$class as $crate::raw::Exposed>::This, $class $($rest)*)
+    };
+    (any_thread $class:ident $($rest:tt)*) => {
+        $crate::engine::table::member!(AnyThread, $class, $class $($rest)*)
+    };
+    (static $($rest:tt)*) => { $crate::engine::table::member!(Static, (), $($rest)*) };
+    (static_any_thread $($rest:tt)*) => {
+        $crate::engine::table::member!(StaticAnyThread, (), $($rest)*)
+    };
+    (property $class:ident $name:ident($get:ident $(, $set:ident)? $(; $hint:ident $range:literal)?)) => {
+        $crate::raw::Member::Property($crate::raw::Property {
+            name: stringify!($name),
+            getter: stringify!($get),
+            setter: stringify!($($set)?),
+            export: $crate::engine::table::member!(
+                @option $((godot::register::info::PropertyHint::$hint, $range))?
+            ),
+        })
+    };
+    (enum $class:ident $name:ident { $($constant:ident = $value:expr,)* }) => {
+        $crate::raw::Member::Enum(stringify!($name), &[$((stringify!($constant), $value as i64)),*])
+    };
+    (signal $class:ident $name:ident($param:ident: $type:ty)) => {
+        $crate::raw::Member::Signal(stringify!($name), $crate::engine::table::member!(@param $param $type))
+    };
+    (
+        $dispatch:ident, $this_type:ty, $class:ident
+        $name:ident($this:pat_param $(, $param:ident: $type:ty $(= $default:expr)?)*)
+        $(-> $returns:ty)? => $body:expr
+    ) => {{
+        use $crate::engine::table::Returned;
+        #[allow(unused_parens, reason = "without a type in them, they are the unit type")]
+        type Returns = ($($returns)?);
+        const CALL: &str = concat!(stringify!($class), ".", stringify!($name));
+        $crate::raw::Member::Method($crate::raw::Method {
+            class: stringify!($class),
+            name: stringify!($name),
+            params: &[$($crate::engine::table::member!(@param $param $type $(= $default)?)),*],
+            returns: <Returns as Returned<$this_type>>::TYPE,
+            refuse: <Returns as Returned<$this_type>>::off_thread,
+            dispatch: $crate::raw::Dispatch::$dispatch(|this: &$this_type, args| {
+                let &[$($param),*] = args else { unreachable!("each parameter has an argument") };
+                let run = || {
+                    let $this = this;
+                    $(let $param = <$type as $crate::engine::table::Param>::read($param, stringify!($param))?;)*
+                    let returned: Returns = $body;
+                    Ok(returned)
+                };
+                Returned::give(run(), this, CALL)
+            }),
+        })
+    }};
+    (@param $name:ident $type:ty $(= $default:expr)?) => {
+        $crate::raw::Parameter {
+            name: stringify!($name),
+            kind: <$type as $crate::engine::table::Param>::TYPE,
+            default: $crate::engine::table::member!(@option $(|| $default.to_variant())?),
         }
-    }
+    };
+    (@option) => { None };
+    (@option $value:expr) => { Some($value) };
+}
+pub(crate) use member;
 
-    pub const fn action(name: &'static str, params: Params, call: fn(T::This, Args<'_>)) -> Self {
-        Self {
-            name,
-            params,
-            defaults: &[],
-            returns: Type::Void,
-            call: Call::Action(call),
+/// The type of a parameter as scripts see it. The method's body gets a [`Self::Value`].
+pub trait Param {
+    const TYPE: Type;
+    type Value<'a>;
+
+    /// The argument has a type that converts to [`Self::TYPE`]. An error tells what else is wrong.
+    fn read<'a>(argument: &'a Variant, name: &str) -> Result<Self::Value<'a>, String>;
+}
+
+macro_rules! params {
+    ($($type:ty: $kind:expr, |$argument:ident, $name:pat_param| -> $value:ty $read:block)*) => {$(
+        impl $crate::engine::table::Param for $type {
+            const TYPE: $crate::raw::Type = $kind;
+            type Value<'a> = $value;
+
+            #[inline]
+            fn read<'a>($argument: &'a Variant, $name: &str) -> Result<Self::Value<'a>, String> $read
         }
-    }
+    )*};
+}
+pub(crate) use params;
 
-    /// Reads a borrowed instance.
-    pub const fn getter(name: &'static str, returns: Type, get: fn(&T) -> Variant) -> Self {
-        Self {
-            name,
-            params: &[],
-            defaults: &[],
-            returns,
-            call: Call::Getter(get),
-        }
-    }
+const fn builtin(kind: VariantType) -> Type {
+    Type::Builtin(kind)
+}
 
-    /// Changes a borrowed instance.
-    pub const fn setter(name: &'static str, params: Params, set: fn(&T, Args<'_>)) -> Self {
-        Self {
-            call: Call::Setter(set),
-            ..Self::action(name, params, |_, _| {})
-        }
+params! {
+    bool: builtin(VariantType::BOOL), |it, _| -> bool { Ok(it.booleanize()) }
+    i64: builtin(VariantType::INT), |it, _| -> i64 { Ok(raw::to_integer(it)) }
+    f64: builtin(VariantType::FLOAT), |it, _| -> f64 {
+        Ok(raw::as_float(it).unwrap_or_else(|| it.try_to_relaxed().unwrap_or(0.0)))
     }
-
-    /// Only for a `Native` class. It must touch Variants through `raw` alone.
-    pub const fn on_any_thread(
-        name: &'static str,
-        params: Params,
-        returns: Type,
-        call: fn(&T, Args<'_>) -> Variant,
-    ) -> Self {
-        Self {
-            returns,
-            call: Call::AnyThread(call),
-            ..Self::action(name, params, |_, _| {})
-        }
+    String: builtin(VariantType::STRING), |it, _| -> String { Ok(raw::to_text(it)) }
+    StringName: builtin(VariantType::STRING_NAME), |it, _| -> String { Ok(raw::to_text(it)) }
+    Signal: builtin(VariantType::SIGNAL), |it, _| -> Signal {
+        Ok(it.try_to().unwrap_or_else(|_| Signal::invalid()))
     }
+    Variant: Type::Any, |it, _| -> &'a Variant { Ok(it) }
+    Callable: builtin(VariantType::CALLABLE), |it, _| -> &'a Variant { Ok(it) }
+    VarArray: builtin(VariantType::ARRAY), |it, _| -> &'a Variant { Ok(it) }
+    Array<StringName>: Type::ArrayOf("StringName"), |it, _| -> &'a Variant { Ok(it) }
+    Object: Type::Object, |it, name| -> InstanceId { living(raw::object_id(it), name) }
+    // The object may have been freed.
+    Option<Object>: Type::Object, |it, _| -> Option<InstanceId> { Ok(raw::object_id(it)) }
+    Tween: Type::Class("Tween"), |it, name| -> Gd<Tween> { cast(Object::read(it, name)?, name) }
+    TransitionType: Type::Enum("Tween.TransitionType"), |it, name| -> i64 { i64::read(it, name) }
+    EaseType: Type::Enum("Tween.EaseType"), |it, name| -> i64 { i64::read(it, name) }
+}
 
-    pub const fn of_class(
-        name: &'static str,
-        params: Params,
-        returns: Type,
-        call: fn(Args<'_>) -> Variant,
-    ) -> Self {
-        Self {
-            name,
-            params,
-            defaults: &[],
-            returns,
-            call: Call::Static(call),
-        }
-    }
+/// The return type of a method whose body works on a `This`.
+pub trait Returned<This>: Sized {
+    const TYPE: Type;
 
-    /// A static method for any thread. It must touch Variants through `raw` alone.
-    pub const fn shared(name: &'static str, returns: Type, call: fn() -> Variant) -> Self {
-        Self {
-            returns,
-            call: Call::Shared(call),
-            ..Self::action(name, &[], |_, _| {})
-        }
-    }
+    /// Converts the body's value, or else refuses `call` for the cause that is given.
+    fn give(result: Result<Self, String>, this: &This, call: &'static str) -> Variant;
 
-    pub const fn with_defaults(self, defaults: &'static [fn() -> Variant]) -> Self {
-        Self { defaults, ..self }
+    /// Refuses a call from another thread.
+    fn off_thread(class: &str, method: &str) -> Variant {
+        report::error(&report::off_thread_message(class, method));
+        raw::nil()
     }
 }
 
-/// A property that is not stored in scenes. With an empty `setter` it is read-only.
-pub const fn property(
-    name: &'static str,
-    kind: Type,
-    getter: &'static str,
-    setter: &'static str,
-) -> Property {
-    Property {
-        name,
-        kind,
-        getter,
-        setter,
-        export: None,
+/// A return type whose refused calls only log an error.
+pub trait Plain {
+    const TYPE: Type;
+
+    fn into_variant(self) -> Variant;
+
+    /// A refused call gives this value. Null stands for the default of the type.
+    fn after_error() -> Variant {
+        raw::nil()
     }
 }
 
-pub fn text(args: Args<'_>, index: usize) -> String {
-    args.get(index).stringify().to_string()
+impl<This, T: Plain> Returned<This> for T {
+    const TYPE: Type = T::TYPE;
+
+    #[inline]
+    fn give(result: Result<T, String>, _: &This, call: &'static str) -> Variant {
+        result.map_or_else(|cause| log(call, &cause, T::after_error), T::into_variant)
+    }
 }
 
-pub fn callback(number: i64) -> Result<Callback, String> {
-    let all = [Callback::Physics, Callback::Idle, Callback::Manual];
-    let found = all.into_iter().find(|&callback| callback as i64 == number);
-    found.ok_or_else(|| format!("{number} is not one of the CALLBACK_ constants"))
+/// The error of a setter names its property.
+#[cold]
+fn log(call: &str, cause: &str, value: fn() -> Variant) -> Variant {
+    report::error(&format!("{}: {cause}", call.replace(".set_", ".")));
+    value()
 }
 
-pub fn process_mode(number: i64) -> Result<ProcessMode, String> {
-    use ProcessMode::{Always, Disabled, Inherit, Pausable, WhenPaused};
-    let all = [Inherit, Pausable, WhenPaused, Always, Disabled];
-    let found = all.into_iter().find(|&mode| mode as i64 == number);
-    found.ok_or_else(|| format!("{number} is not one of Node's PROCESS_MODE_ constants"))
+impl<T: Plain> Plain for Option<T> {
+    const TYPE: Type = T::TYPE;
+
+    fn into_variant(self) -> Variant {
+        self.map_or_else(raw::nil, T::into_variant)
+    }
 }
 
-/// The cause for an argument that is none of the `wanted` types.
-pub fn wrong_type(what: &str, wanted: impl std::fmt::Display, value: &Variant) -> String {
-    let given = raw::type_name(value);
-    format!("the {what} must be of type {wanted}, not {given}")
+macro_rules! plain {
+    ($($type:ty: $kind:expr, $convert:expr;)*) => {$(
+        impl $crate::engine::table::Plain for $type {
+            const TYPE: $crate::raw::Type = $kind;
+
+            #[inline]
+            fn into_variant(self) -> Variant {
+                let convert: fn(Self) -> Variant = $convert;
+                convert(self)
+            }
+        }
+    )*};
+}
+pub(crate) use plain;
+
+plain! {
+    (): Type::Void, |()| raw::nil();
+    bool: builtin(VariantType::BOOL), raw::boolean;
+    i64: builtin(VariantType::INT), raw::integer;
+    u64: builtin(VariantType::INT), raw::integer;
+    usize: builtin(VariantType::INT), raw::integer;
+    f64: builtin(VariantType::FLOAT), |it| it.to_variant();
+    Vector2: builtin(VariantType::VECTOR2), |it| it.to_variant();
+    String: builtin(VariantType::STRING), |it| it.to_variant();
+    StringName: builtin(VariantType::STRING_NAME), |it| it.to_variant();
+    Callable: builtin(VariantType::CALLABLE), |it| it.to_variant();
+    VarDictionary: builtin(VariantType::DICTIONARY), |it| it.to_variant();
+    Array<StringName>: Type::ArrayOf("StringName"), |it| it.to_variant();
+    Array<VarDictionary>: Type::ArrayOf("Dictionary"), |it| it.to_variant();
+    Variant: Type::Any, |it| it;
+    InstanceId: Type::Object, |id| raw::object(id).unwrap_or_else(raw::nil);
 }
 
-/// A living object of class `T`, or what is wrong with the argument.
-pub fn object<T: Inherits<Object>>(value: &Variant, what: &str) -> Result<Gd<T>, String> {
-    let id = living(value, what)?;
-    Gd::try_from_instance_id(id).map_err(|_| wrong_type(what, T::class_id(), value))
+/// Lets methods take and return an enum, given its name for scripts, its variants, and the error for
+/// another number.
+macro_rules! enumeration {
+    ($type:ident, $name:literal, [$($variant:ident),*], $error:literal) => {
+        $crate::engine::table::plain! {
+            $type: $crate::raw::Type::Enum($name), |it| $crate::raw::integer(it as i64);
+        }
+        $crate::engine::table::params! {
+            $type: $crate::raw::Type::Enum($name), |argument, _| -> $type {
+                let number = $crate::raw::to_integer(argument);
+                let found = [$($type::$variant),*].into_iter().find(|&it| it as i64 == number);
+                found.ok_or_else(|| format!($error, number))
+            }
+        }
+    };
+}
+pub(crate) use enumeration;
+
+enumeration!(
+    Callback,
+    "CoroutineRunner.ProcessCallback",
+    [Physics, Idle, Manual],
+    "{} is not one of the CALLBACK_ constants"
+);
+enumeration!(
+    ProcessMode,
+    "Node.ProcessMode",
+    [Inherit, Pausable, WhenPaused, Always, Disabled],
+    "{} is not one of Node's PROCESS_MODE_ constants"
+);
+
+/// Gives a living object as a `T`, or tells what is wrong with the argument `what`.
+pub fn cast<T: Inherits<Object>>(id: InstanceId, what: &str) -> Result<Gd<T>, String> {
+    Gd::try_from_instance_id(id).map_err(|_| {
+        let given = raw::type_name(&id.into_variant());
+        format!("the {what} must be of type {}, not {given}", T::class_id())
+    })
 }
 
-pub fn living(value: &Variant, what: &str) -> Result<InstanceId, String> {
-    match raw::object_id(value) {
+pub fn living(object: Option<InstanceId>, what: &str) -> Result<InstanceId, String> {
+    match object {
         Some(id) if raw::is_alive(id) => Ok(id),
         Some(_) => Err(format!("the {what} has been freed")),
         None => Err(format!("the {what} is null or has been freed")),
@@ -159,8 +279,7 @@ pub fn living(value: &Variant, what: &str) -> Result<InstanceId, String> {
 
 pub fn number(value: f64, what: &str) -> Result<f64, String> {
     if value.is_nan() {
-        Err(format!("the {what} is NaN"))
-    } else {
-        Ok(value)
+        return Err(format!("the {what} is NaN"));
     }
+    Ok(value)
 }

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use godot::global::is_same;
 use godot::prelude::*;
 use godot_coroutines_core::{Coroutine, Guard, on_scope_exit};
+use rustc_hash::FxHashSet;
 
 use super::{CoroutineResult, STATE};
-use crate::engine::report;
-use crate::raw::{self, Exposed, MainOnly, Method, Native, Parent};
+use crate::engine::table::{Plain, members};
+use crate::raw::{self, Exposed, MainOnly, Members, Native, Parent, Type};
 
 /// A [`Guard`] for a script's local. If another thread lets go of it last, it is released at the
 /// start of the next frame. One that a script makes with `new()` guards nothing.
@@ -39,17 +39,24 @@ impl From<Guard> for CoroutineGuard {
 
 impl Exposed for CoroutineGuard {
     type This = Option<Rc<Guard>>;
-    const METHODS: &[&[Method<Self>]] = &[&[Method::<Self>::action("release", &[], |guard, _| {
-        guard.iter().for_each(|guard| guard.release());
-    })]];
+    const MEMBERS: &[Members<Self>] = &[members! { CoroutineGuard:
+        fn release(guard) => if let Some(guard) = guard { guard.release() };
+    }];
 
     fn this(&self) -> Self::This {
         self.0.as_ref().map(|guard| guard.get().clone())
     }
+}
 
-    fn refuse(method: &'static str) -> Option<InstanceId> {
-        report::error(&report::off_thread_message(Self::NAME, method));
-        None
+impl Plain for CoroutineGuard {
+    const TYPE: Type = Type::Class(Self::NAME);
+
+    fn into_variant(self) -> Variant {
+        self.into_object()
+    }
+
+    fn after_error() -> Variant {
+        Self::default().into_object()
     }
 }
 
@@ -57,32 +64,21 @@ impl Exposed for CoroutineGuard {
 /// Dictionaries and results.
 pub(super) fn pass_up(returned: &Variant, coroutine: &Coroutine) -> Vec<InstanceId> {
     let (classes, parent) = (STATE.get(), coroutine.parent());
-    let (mut passed, mut open) = (Vec::new(), vec![(raw::copy(returned), 0)]);
-    // The containers around the value in hand, since one may hold itself.
-    let mut around: Vec<Variant> = Vec::new();
-    while let Some((value, depth)) = open.pop() {
-        around.truncate(depth);
-        let inner = match (raw::type_of(&value), raw::object_id(&value)) {
-            (_, Some(id)) => {
-                let guard = classes.guards.read(id, CoroutineGuard::this).flatten();
-                if let Some(guard) = guard.filter(|guard| guard.belongs_to(coroutine)) {
-                    guard.pass_to(parent.as_ref());
-                    passed.push(id);
-                }
-                open.extend(
-                    classes
-                        .results
-                        .read(id, |it| (CoroutineResult::value(it), depth)),
-                );
-                continue;
+    let (mut passed, mut open) = (Vec::new(), vec![returned.clone()]);
+    // A container may hold itself, or be reached on many paths. `returned` keeps each one alive.
+    let mut visited = FxHashSet::default();
+    while let Some(value) = open.pop() {
+        if let Some(id) = raw::object_id(&value) {
+            let guard = classes.guards.read(id, CoroutineGuard::this).flatten();
+            if let Some(guard) = guard.filter(|guard| guard.belongs_to(coroutine)) {
+                guard.pass_to(parent.as_ref());
+                passed.push(id);
             }
-            (VariantType::ARRAY, _) => value.to::<AnyArray>(),
-            (VariantType::DICTIONARY, _) => value.call("values", &[]).to::<AnyArray>(),
-            _ => continue,
-        };
-        if !around.iter().any(|outer| is_same(outer, &value)) {
-            open.extend(inner.iter_shared().map(|it| (it, depth + 1)));
-            around.push(value);
+            open.extend(classes.results.read(id, CoroutineResult::value));
+        } else if raw::container_address(&value).is_some_and(|it| visited.insert(it)) {
+            let items = value.try_to::<AnyArray>();
+            let items = items.unwrap_or_else(|_| value.call("values", &[]).to());
+            open.extend(items.iter_shared());
         }
     }
     passed

@@ -1,6 +1,6 @@
 //! Handles for calls that no runner can serve.
 
-use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use godot::prelude::*;
 use godot_coroutines_core::embed::Host;
@@ -8,24 +8,18 @@ use godot_coroutines_core::{Builder, Coroutine, Scheduler};
 
 use super::STATE;
 use crate::engine::report;
+use crate::engine::table::HANDLE;
+use crate::raw::{self, Exposed};
 
-/// Of a coroutine that stands for a refused start.
+/// A coroutine that stands for a refused start has this name.
 pub const NAME: &str = "<not started>";
 
-const RUNNER: &str = "CoroutineRunner";
-
-/// The calls that return a handle. Another thread cannot make one, so each has one made for it.
-static STARTS: [(&str, &str, AtomicI64); 9] = [
-    (RUNNER, "start", AtomicI64::new(0)),
-    (RUNNER, "create", AtomicI64::new(0)),
-    (RUNNER, "replace", AtomicI64::new(0)),
-    (RUNNER, "enqueue", AtomicI64::new(0)),
-    (RUNNER, "start_if_idle", AtomicI64::new(0)),
-    (RUNNER, "start_child", AtomicI64::new(0)),
-    (RUNNER, "shake", AtomicI64::new(0)),
-    ("CoroutineHandle", "start", AtomicI64::new(0)),
-    ("CoroutineHandle", "restart", AtomicI64::new(0)),
-];
+/// Another thread cannot make a handle, so each method that returns one has a failed one ready.
+/// They are listed by their messages.
+fn prepared() -> MutexGuard<'static, Vec<(String, InstanceId)>> {
+    static PREPARED: Mutex<Vec<(String, InstanceId)>> = Mutex::new(Vec::new());
+    PREPARED.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 struct Nowhere;
 
@@ -35,16 +29,16 @@ impl Host for Nowhere {
     }
 
     fn class_names(&self) -> (&'static str, &'static str) {
-        (RUNNER, "CoroutineHandle")
+        ("CoroutineRunner", "CoroutineHandle")
     }
 }
 
-/// A builder whose scheduler is gone, so that its coroutine is stopped before its first step.
+/// Gives a builder whose scheduler is gone, so that its coroutine is stopped before its first step.
 pub fn without_runner() -> Builder {
     Scheduler::with_host(Box::new(Nowhere)).build()
 }
 
-/// A coroutine that has failed with this message, which is not logged.
+/// Gives a coroutine that has failed with this message, which is not logged.
 pub fn failed(message: String) -> Coroutine {
     let scheduler = Scheduler::with_host(Box::new(Nowhere));
     let coroutine = scheduler.build().name(NAME).create(async {}).untyped();
@@ -52,26 +46,21 @@ pub fn failed(message: String) -> Coroutine {
     coroutine
 }
 
-pub fn prepare() {
-    for (class, method, id) in &STARTS {
-        let handle = super::of(&failed(report::off_thread_message(class, method)));
-        id.store(handle.instance_id().to_i64(), Ordering::Release);
+pub fn prepare<T: Exposed>() {
+    for method in raw::methods_of::<T>().filter(|method| method.returns == HANDLE) {
+        let message = report::off_thread_message(method.class, method.name);
+        let handle = super::of(&failed(message.clone()));
+        prepared().push((message, handle.instance_id()));
         STATE.get().refusals.borrow_mut().push(handle.to_variant());
     }
 }
 
-/// Logs a call from another thread, and gives the failed handle if it is one that starts.
-pub fn refuse(class: &str, method: &str) -> Option<InstanceId> {
-    report::error(&report::off_thread_message(class, method));
-    let (.., id) = STARTS
-        .iter()
-        .find(|start| (start.0, start.1) == (class, method))?;
-    InstanceId::try_from_i64(id.load(Ordering::Acquire))
+/// Gives the prepared handle that has failed with this message. Any thread may ask.
+pub fn prepared_for(message: &str) -> Option<Variant> {
+    raw::object(prepared().iter().find(|it| it.0 == message)?.1)
 }
 
 pub(super) fn withdraw() {
-    STARTS
-        .iter()
-        .for_each(|(.., id)| id.store(0, Ordering::Release));
+    prepared().clear();
     STATE.get().refusals.take();
 }

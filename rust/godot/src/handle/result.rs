@@ -3,12 +3,11 @@
 use godot::prelude::*;
 
 use super::STATE;
-use crate::engine::report;
-use crate::engine::table::{BOOL, INT, STRING, property};
-use crate::raw::{self, Exposed, Method, Native, Parent, Portable, Property, Type};
+use crate::engine::table::members;
+use crate::raw::{self, Exposed, Members, Native, Parent, Portable};
 
 /// What a wait gives to GDScript if it can end in several ways.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct CoroutineResult {
     ok: bool,
     /// The last reference to a result may be dropped on any thread.
@@ -32,7 +31,7 @@ impl CoroutineResult {
         }
     }
 
-    /// `ok` if there is a value.
+    /// The result is `ok` if there is a value.
     pub fn of(value: Option<Variant>) -> Self {
         Self::new(value.is_some(), value.unwrap_or_else(raw::nil))
     }
@@ -67,31 +66,22 @@ impl CoroutineResult {
     }
 }
 
-type Row = Method<CoroutineResult>;
-
 impl Exposed for CoroutineResult {
-    type This = ();
-    const METHODS: &[&[Row]] = &[&[
-        Row::getter("is_ok", BOOL, |it| it.ok.to_variant()),
-        Row::getter("get_value", Type::Any, Self::value),
-        Row::getter("get_index", INT, |it| {
-            it.index.map_or(-1, |index| index as i64).to_variant()
-        }),
-        Row::getter("is_timed_out", BOOL, |it| it.timed_out.to_variant()),
-        Row::getter("get_error", STRING, |it| (&*it.error).to_variant()),
-    ]];
-    const PROPERTIES: &[Property] = &[
-        property("ok", BOOL, "is_ok", ""),
-        property("value", Type::Any, "get_value", ""),
-        property("index", INT, "get_index", ""),
-        property("timed_out", BOOL, "is_timed_out", ""),
-        property("error", STRING, "get_error", ""),
-    ];
+    type This = Self;
+    const MEMBERS: &[Members<Self>] = &[members! { CoroutineResult:
+        property ok(is_ok);
+        fn is_ok(result) -> bool => result.ok;
+        property value(get_value);
+        fn get_value(result) -> Variant => result.value();
+        property index(get_index);
+        fn get_index(result) -> i64 => result.index.map_or(-1, |index| index as i64);
+        property timed_out(is_timed_out);
+        fn is_timed_out(result) -> bool => result.timed_out;
+        property error(get_error);
+        fn get_error(result) -> String => result.error.to_string();
+    }];
 
-    fn this(&self) {}
-
-    fn refuse(method: &'static str) -> Option<InstanceId> {
-        report::error(&report::off_thread_message(Self::NAME, method));
-        None
+    fn this(&self) -> Self {
+        self.clone()
     }
 }

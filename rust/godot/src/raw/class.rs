@@ -1,4 +1,4 @@
-//! Tables of methods, properties and enums, and the calls of those methods.
+//! The members that a class shows to scripts, and the engine's calls of its methods.
 //!
 //! Unlike `#[func]`, a method here survives a call from another thread, holds no guard while it
 //! runs, and is never handed the pointer of a freed object.
@@ -9,12 +9,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use godot::obj::WithBaseField;
 use godot::prelude::*;
-use godot::private::{Storage, as_storage};
+use godot::private::{Storage as _, as_storage};
 use godot::register::info::PropertyHint;
 use godot::sys;
 
 use super::callable::borrow_args;
-use super::{NO_ERROR, Portable, api, construct, to_mut};
+use super::{NO_ERROR, Portable, api, construct, on_main_thread, to_mut};
 
 pub(super) const MAX_PARAMS: usize = 6;
 
@@ -23,9 +23,9 @@ pub enum Type {
     Void,
     Any,
     Builtin(VariantType),
-    /// As a parameter it has to be reference-counted, which registering checks.
+    /// The class of a parameter has to be reference-counted, which registering checks.
     Class(&'static str),
-    /// An object that may have been freed. Given a class name, GDScript would pass a bare pointer.
+    /// This object may have been freed. Given a class name, GDScript would pass a bare pointer.
     Object,
     Enum(&'static str),
     ArrayOf(&'static str),
@@ -43,96 +43,87 @@ impl Type {
     }
 }
 
-/// Arguments whose count is right and whose types convert to the declared ones.
-#[derive(Clone, Copy)]
-pub struct Args<'a>(&'a [&'a Variant]);
+/// A method's body. It gets one argument for each parameter, of a type that converts to the
+/// declared one.
+type Body<This> = fn(&This, &[&Variant]) -> Variant;
 
-impl<'a> Args<'a> {
-    pub fn get(self, index: usize) -> &'a Variant {
-        self.0[index]
-    }
-
-    pub fn given(self, index: usize) -> Option<&'a Variant> {
-        self.0.get(index).copied()
-    }
-
-    pub fn to<T: FromGodot + Default>(self, index: usize) -> T {
-        self.get(index).try_to_relaxed().unwrap_or_default()
-    }
-
-    #[inline]
-    pub fn float(self, index: usize) -> f64 {
-        super::as_float(self.get(index)).unwrap_or_else(|| self.to(index))
-    }
+/// What a method's body works on, and which threads may call the method.
+pub enum Dispatch<T: Exposed> {
+    Main(Body<T::This>),
+    /// The instance is borrowed during the call. An instance of gdext's is lent to other threads
+    /// only if gdext was built to allow that.
+    AnyThread(Body<T>),
+    Static(Body<()>),
+    StaticAnyThread(Body<()>),
 }
 
-pub enum Call<T: Exposed> {
-    Instance(fn(T::This, Args<'_>) -> Variant),
-    Action(fn(T::This, Args<'_>)),
-    /// Runs on a borrowed instance, and on other threads too where instances may be used there.
-    Getter(fn(&T) -> Variant),
-    /// Like a getter.
-    Setter(fn(&T, Args<'_>)),
-    /// Like a getter, and on any thread if the class is a `Native` one. Other threads are not given
-    /// the default arguments.
-    AnyThread(fn(&T, Args<'_>) -> Variant),
-    Static(fn(Args<'_>) -> Variant),
-    /// A static method that any thread may call.
-    Shared(fn() -> Variant),
+pub struct Parameter {
+    pub name: &'static str,
+    pub kind: Type,
+    pub default: Option<fn() -> Variant>,
 }
 
 pub struct Method<T: Exposed> {
+    pub class: &'static str,
     pub name: &'static str,
-    pub params: &'static [(&'static str, Type)],
-    /// For the last parameters.
-    pub defaults: &'static [fn() -> Variant],
+    pub params: &'static [Parameter],
     pub returns: Type,
-    pub call: Call<T>,
+    pub dispatch: Dispatch<T>,
+    /// Answers a call from a thread that may not make it, given the class and the method's name.
+    pub refuse: fn(&str, &str) -> Variant,
 }
 
+/// A property has the type that its getter returns.
 pub struct Property {
     pub name: &'static str,
-    pub kind: Type,
     pub getter: &'static str,
-    /// Empty if it is read-only.
+    /// A read-only property has an empty name here.
     pub setter: &'static str,
-    /// How the inspector shows it. Only properties that have this are stored in scenes.
+    /// The inspector shows the property in this way. Scenes store only properties that have this.
     pub export: Option<(PropertyHint, &'static str)>,
 }
 
+pub enum Member<T: Exposed> {
+    Method(Method<T>),
+    Property(Property),
+    Enum(&'static str, &'static [(&'static str, i64)]),
+    /// Each of our signals has one parameter.
+    Signal(&'static str, Parameter),
+}
+
+pub type Members<T> = &'static [Member<T>];
+
 pub trait Exposed: Sized + 'static {
-    /// What methods work on, so that the instance is not borrowed while they run.
+    /// Methods work on this value, so that the instance is not borrowed while they run.
     type This;
-    const METHODS: &'static [&'static [Method<Self>]];
-    const PROPERTIES: &'static [Property] = &[];
-    const ENUMS: &'static [(&'static str, &'static [(&'static str, i64)])] = &[];
-    /// Each has one parameter: the names of both, and its type.
-    const SIGNALS: &'static [(&'static str, &'static str, Type)] = &[];
+    const MEMBERS: &'static [Members<Self>];
 
     fn this(&self) -> Self::This;
 
-    /// What [`Self::this`] would give, if the object's id tells that. It spares one of gdext's
+    /// Gives what [`Self::this`] would, if the object's id tells that. This spares one of gdext's
     /// borrows, which end in a system call where gdext allows threads.
     fn find(_object: InstanceId) -> Option<Self::This> {
         None
     }
-
-    /// Logs a call from another thread, and names the object to return from it.
-    fn refuse(method: &'static str) -> Option<InstanceId>;
 }
 
-/// Where the instances of a class live.
-pub(super) trait Home<T> {
-    /// Whether any thread may borrow an instance.
-    const IS_SYNC: bool = false;
+pub fn methods_of<T: Exposed>() -> impl Iterator<Item = &'static Method<T>> {
+    let members = T::MEMBERS.iter().copied().flatten();
+    members.filter_map(|member| match member {
+        Member::Method(method) => Some(method),
+        _ => None,
+    })
+}
 
+/// The way in which the instances of a class are kept.
+pub(super) trait Storage<T> {
     /// # Safety
-    /// `instance` has to be the engine's instance pointer of a living `T` that has this home.
+    /// `instance` has to be the engine's instance pointer of a living `T` in this storage.
     unsafe fn with<R>(instance: sys::GDExtensionClassInstancePtr, using: impl FnOnce(&T) -> R)
     -> R;
 
     /// # Safety
-    /// As for [`Self::with`].
+    /// The condition is that of [`Self::with`].
     #[inline]
     unsafe fn this(instance: sys::GDExtensionClassInstancePtr) -> T::This
     where
@@ -142,16 +133,16 @@ pub(super) trait Home<T> {
         unsafe { Self::with(instance, T::this) }
     }
 
-    /// Whether an instance may be used on other threads.
+    /// Tells whether other threads may borrow an instance.
     fn crosses_threads() -> bool;
 }
 
 /// gdext has made an instance on another thread, so it was built to allow that.
 static GDEXT_CROSSES_THREADS: AtomicBool = AtomicBool::new(false);
 
-/// For `init`, the only place that has a new `Base`.
+/// This is for `init`, the only place that has a new `Base`.
 pub fn note_instance<T: GodotClass>(_: &Base<T>) {
-    if !super::on_main_thread() {
+    if !on_main_thread() {
         GDEXT_CROSSES_THREADS.store(true, Ordering::Relaxed);
     }
 }
@@ -159,7 +150,7 @@ pub fn note_instance<T: GodotClass>(_: &Base<T>) {
 /// gdext's own storage. The way into it is no public API, which is one reason that gdext is pinned.
 pub(super) struct Gdext;
 
-impl<T: WithBaseField> Home<T> for Gdext {
+impl<T: WithBaseField> Storage<T> for Gdext {
     fn crosses_threads() -> bool {
         GDEXT_CROSSES_THREADS.load(Ordering::Relaxed)
     }
@@ -192,9 +183,9 @@ impl<T: WithBaseField> Home<T> for Gdext {
 pub(super) unsafe fn destroy(kind: VariantType, value: sys::GDExtensionTypePtr) {
     // SAFETY: as the caller promises. Plain types have no destructor.
     unsafe {
-        (api().variant_get_ptr_destructor)(kind.sys())
-            .into_iter()
-            .for_each(|run| run(value))
+        if let Some(destructor) = (api().variant_get_ptr_destructor)(kind.sys()) {
+            destructor(value);
+        }
     }
 }
 
@@ -207,67 +198,61 @@ fn default_value(kind: VariantType) -> Variant {
 }
 
 /// # Safety
-/// `instance` has to be null, or the engine's instance pointer of a living `T` in that home.
+/// `instance` has to be null, or the engine's instance pointer of a living `T` in that storage.
 #[inline]
-unsafe fn invoke<T: Exposed, H: Home<T>>(
+unsafe fn invoke<T: Exposed, S: Storage<T>>(
     method: &Method<T>,
     instance: sys::GDExtensionClassInstancePtr,
-    given: &[&Variant],
+    args: &[&Variant],
 ) -> Variant {
-    let args = Args(given);
     let instance = Some(instance).filter(|instance| !instance.is_null());
-    // SAFETY: as the caller promises; only one of the two is called, and nothing before it.
-    let this = || Some(unsafe { H::this(instance?) });
-    // SAFETY: as above.
-    let borrowing = |call: &dyn Fn(&T) -> Option<Variant>| unsafe { H::with(instance?, call) };
-    let run = || match (&method.call, super::on_main_thread()) {
-        (Call::Instance(call), true) => Some(call(this()?, args)),
-        (Call::Action(call), true) => {
-            call(this()?, args);
-            None
+    let run = || match (&method.dispatch, on_main_thread()) {
+        // SAFETY: as the caller promises.
+        (Dispatch::Main(body), true) => Some(body(&unsafe { S::this(instance?) }, args)),
+        (Dispatch::AnyThread(body), main) if main || S::crosses_threads() => {
+            // SAFETY: as the caller promises.
+            Some(unsafe { S::with(instance?, |data| body(data, args)) })
         }
-        (Call::Static(call), true) => Some(call(args)),
-        (Call::Shared(call), _) => Some(call()),
-        (Call::Getter(call), main) if main || H::crosses_threads() => {
-            borrowing(&|it| Some(call(it)))
+        (Dispatch::Static(body), true) | (Dispatch::StaticAnyThread(body), _) => {
+            Some(body(&(), args))
         }
-        (Call::Setter(call), main) if main || H::crosses_threads() => borrowing(&|it| {
-            call(it, args);
-            None
-        }),
-        (Call::AnyThread(call), main) if main || H::IS_SYNC => {
-            borrowing(&|it| Some(call(it, args)))
-        }
-        _ => T::refuse(method.name).and_then(super::object),
+        _ => Some((method.refuse)(method.class, method.name)),
     };
-    let result = catch_unwind(AssertUnwindSafe(run)).ok().flatten();
-    let (kind, any) = (
-        method.returns.kind(),
-        method.returns.kind() == VariantType::NIL,
-    );
-    let fits =
-        |value: &Variant| any || kind == VariantType::OBJECT || super::type_of(value) == kind;
-    result.filter(fits).unwrap_or_else(|| default_value(kind))
+    let kind = method.returns.kind();
+    let takes_all = matches!(kind, VariantType::NIL | VariantType::OBJECT);
+    match catch_unwind(AssertUnwindSafe(run)) {
+        Ok(Some(value)) if takes_all || super::type_of(&value) == kind => value,
+        unfit => {
+            // gdext would drop the value on the main thread only.
+            drop(unfit.map(|value| value.map(Portable::new)));
+            default_value(kind)
+        }
+    }
 }
 
+/// Calls [`invoke`] with the arguments in `given`, and with those that `make` makes for the rest.
+///
 /// # Safety
-/// As for [`invoke`].
-#[cold]
-unsafe fn invoke_with_defaults<T: Exposed, H: Home<T>>(
+/// The condition is that of [`invoke`].
+#[inline]
+unsafe fn invoke_making<T: Exposed, S: Storage<T>>(
     method: &Method<T>,
     instance: sys::GDExtensionClassInstancePtr,
     given: &[&Variant],
+    make: impl Fn(usize, &Parameter) -> Option<Variant>,
 ) -> Variant {
-    let missing = &method.defaults[method.defaults.len() + given.len() - method.params.len()..];
-    // Another thread could not make them.
-    let missing = missing.iter().filter(|_| super::on_main_thread());
-    let defaults: Vec<_> = missing.map(|make| make()).collect();
-    let args: Vec<_> = given.iter().copied().chain(&defaults).collect();
+    let mut made = [const { None }; MAX_PARAMS];
+    for (index, param) in method.params.iter().enumerate().skip(given.len()) {
+        made[index] = make(index, param).map(Portable::new);
+    }
+    let unused = std::mem::ManuallyDrop::new(super::nil());
+    let mut args = (made.each_ref()).map(|value| value.as_ref().map_or(&*unused, |it| &*it.0));
+    args[..given.len()].copy_from_slice(given);
     // SAFETY: as the caller promises.
-    unsafe { invoke::<T, H>(method, instance, &args) }
+    unsafe { invoke::<T, S>(method, instance, &args[..method.params.len()]) }
 }
 
-pub(super) unsafe extern "C" fn varcall<T: Exposed, H: Home<T>>(
+pub(super) unsafe extern "C" fn varcall<T: Exposed, S: Storage<T>>(
     method: *mut std::ffi::c_void,
     instance: sys::GDExtensionClassInstancePtr,
     args: *const sys::GDExtensionConstVariantPtr,
@@ -279,29 +264,27 @@ pub(super) unsafe extern "C" fn varcall<T: Exposed, H: Home<T>>(
     // nil for the result.
     unsafe {
         let (method, given) = (&*method.cast::<Method<T>>(), borrow_args(args, count));
-        let (most, least) = (
-            method.params.len(),
-            method.params.len() - method.defaults.len(),
-        );
-        let wrong = given
-            .iter()
-            .zip(method.params)
-            .position(|(value, (_, declared))| {
-                let (from, to) = (super::type_of(value), declared.kind());
-                let converts = || (api().variant_can_convert_strict)(from.sys(), to.sys()) != 0;
-                !(from == to || *declared == Type::Any || converts())
-            });
+        let required = method.params.iter().filter(|it| it.default.is_none());
+        let (most, least) = (method.params.len(), required.count());
+        let wrong = given.iter().zip(method.params).position(|(value, param)| {
+            let (from, to) = (super::type_of(value), param.kind.kind());
+            let converts = || (api().variant_can_convert_strict)(from.sys(), to.sys()) != 0;
+            !(from == to || param.kind == Type::Any || converts())
+        });
         let (code, argument, expected) = match wrong {
             _ if given.len() > most => (sys::GDEXTENSION_CALL_ERROR_TOO_MANY_ARGUMENTS, 0, most),
             _ if given.len() < least => (sys::GDEXTENSION_CALL_ERROR_TOO_FEW_ARGUMENTS, 0, least),
             Some(at) => {
-                let expected = method.params[at].1.kind().sys() as usize;
+                let expected = method.params[at].kind.kind().sys() as usize;
                 (sys::GDEXTENSION_CALL_ERROR_INVALID_ARGUMENT, at, expected)
             }
             None => {
-                return result.cast::<Variant>().write(match given.len() == most {
-                    true => invoke::<T, H>(method, instance, given),
-                    false => invoke_with_defaults::<T, H>(method, instance, given),
+                // Another thread may be unable to make a default, and gets null in its place.
+                let default = |_, it: &Parameter| on_main_thread().then(it.default?);
+                return result.cast::<Variant>().write(if given.len() == most {
+                    invoke::<T, S>(method, instance, given)
+                } else {
+                    invoke_making::<T, S>(method, instance, given, default)
                 });
             }
         };
@@ -314,7 +297,7 @@ pub(super) unsafe extern "C" fn varcall<T: Exposed, H: Home<T>>(
     }
 }
 
-pub(super) unsafe extern "C" fn ptrcall<T: Exposed, H: Home<T>>(
+pub(super) unsafe extern "C" fn ptrcall<T: Exposed, S: Storage<T>>(
     method: *mut std::ffi::c_void,
     instance: sys::GDExtensionClassInstancePtr,
     args: *const sys::GDExtensionConstTypePtr,
@@ -324,20 +307,14 @@ pub(super) unsafe extern "C" fn ptrcall<T: Exposed, H: Home<T>>(
     // and a constructed value of the declared return type to overwrite.
     unsafe {
         let method = &*method.cast::<Method<T>>();
-        let mut values = [const { None }; MAX_PARAMS];
-        for (index, (_, declared)) in method.params.iter().enumerate() {
+        let value = invoke_making::<T, S>(method, instance, &[], |index, param| {
             let value = *args.add(index);
-            let from = || (api().get_variant_from_type_constructor)(declared.kind().sys());
-            values[index] = Some(Portable::new(match declared {
-                Type::Any => super::copy(&*value.cast()),
-                _ => construct(|out| from().expect("it is no nil")(out, value.cast_mut())),
-            }));
-        }
-        let unused = std::mem::ManuallyDrop::new(super::nil());
-        let given = values
-            .each_ref()
-            .map(|value| value.as_ref().map_or(&*unused, |v| &*v.0));
-        let value = invoke::<T, H>(method, instance, &given[..method.params.len()]);
+            if param.kind == Type::Any {
+                return Some(super::copy(&*value.cast()));
+            }
+            let from = (api().get_variant_from_type_constructor)(param.kind.kind().sys())?;
+            Some(construct(|out| from(out, value.cast_mut())))
+        });
         match method.returns {
             Type::Void => {}
             Type::Any => return super::discard(result.cast::<Variant>().replace(value)),

@@ -41,7 +41,10 @@ use godot::sys;
 
 pub use self::callable::{HookFunction, hook, job};
 pub use self::callee::Callee;
-pub use self::class::{Args, Call, Exposed, Method, Property, Type, note_instance};
+pub use self::class::{
+    Dispatch, Exposed, Member, Members, Method, Parameter, Property, Type, methods_of,
+    note_instance,
+};
 pub use self::connection::{Connection, Event, Hear, Hears, Status};
 pub use self::emission::Emission;
 pub use self::foreign::ForeignBody;
@@ -58,7 +61,7 @@ pub use self::signal::*;
 use self::table::table;
 pub use self::thread::{MainOnly, Portable, deliver_mail, mail_is_empty, on_main_thread, post};
 pub use self::trimmed::tolerate_missing_methods;
-pub use self::tweener::TweenerLayout;
+pub use self::tweener::*;
 pub use self::value::*;
 
 const _: () = assert!(size_of::<Callable>() == 16 && size_of::<Signal>() == 16);

@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 use godot::prelude::*;
 use godot::sys::{self, GDExtensionClassInstancePtr, GDExtensionObjectPtr};
 
-use super::class::{Exposed, Home};
+use super::class::{Exposed, Storage};
 use super::{
     Counted, api, callable, construct, is_class, on_main_thread, pointer, registry, table,
     to_const, to_mut,
@@ -130,20 +130,18 @@ impl<T> Instance<T> {
     }
 }
 
-struct Shared;
+/// The storage of a [`Native`] class.
+struct InArc;
 
-impl<T: Native> Home<T> for Shared {
-    const IS_SYNC: bool = true;
-
+impl<T: Native> Storage<T> for InArc {
     #[inline]
     unsafe fn with<R>(instance: GDExtensionClassInstancePtr, using: impl FnOnce(&T) -> R) -> R {
         // SAFETY: as the caller promises.
         using(&unsafe { Instance::<T>::share(instance) }.data)
     }
 
-    /// The data may be there, but what methods make of it is gdext's values.
     fn crosses_threads() -> bool {
-        false
+        true
     }
 }
 
@@ -226,13 +224,13 @@ impl<T: Native> NativeClass<T> {
         }
     }
 
-    /// Adds `T`'s tables to the class.
+    /// Adds `T`'s members to the class.
     pub fn expose(&self)
     where
         T: Exposed,
     {
-        // SAFETY: the instances of this class are `T`s in that home.
-        unsafe { registry::add_members::<T, Shared>(&self.name) }
+        // SAFETY: the instances of this class are `T`s in that storage.
+        unsafe { registry::add_members::<T, InArc>(&self.name) }
     }
 
     #[inline]
@@ -262,7 +260,7 @@ impl<T: Native> NativeClass<T> {
             let call = api().object_method_bind_ptrcall;
             call(table().notify, pointer(id)?, args.as_ptr(), ptr::null_mut());
             let instance = ANSWER.load(Relaxed);
-            (!instance.is_null()).then(|| Shared::with(instance.cast(), read))
+            (!instance.is_null()).then(|| InArc::with(instance.cast(), read))
         }
     }
 }

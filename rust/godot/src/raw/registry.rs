@@ -8,8 +8,10 @@ use godot::prelude::*;
 use godot::register::info::{MethodFlags, PropertyHint, PropertyUsageFlags};
 use godot::sys;
 
-use super::class::{Call, Exposed, Gdext, Home, MAX_PARAMS, Method, Type, ptrcall, varcall};
-use super::{api, to_const, to_mut};
+use super::class::{Gdext, MAX_PARAMS, Storage, ptrcall, varcall};
+use super::{
+    Dispatch, Exposed, Member, Method, Parameter, Type, api, methods_of, to_const, to_mut,
+};
 
 /// Owns the strings that a property info points to.
 struct Info(
@@ -53,42 +55,45 @@ impl Info {
     }
 }
 
-/// What the calls take for granted.
+/// Checks what the calls take for granted.
 fn is_sound<T: Exposed>(method: &Method<T>) -> bool {
-    let passes_safely = |(_, kind): &(_, Type)| match *kind {
+    let passes_safely = |param: &Parameter| match param.kind {
         Type::Class(class) => ClassDb::singleton().is_parent_class(class, "RefCounted"),
         kind => kind != Type::Void,
     };
-    (method.defaults.len()..=MAX_PARAMS).contains(&method.params.len())
-        && method.params.iter().all(passes_safely)
+    let params = method.params;
+    let has_defaults_last = params.is_sorted_by_key(|it| it.default.is_some());
+    params.len() <= MAX_PARAMS && has_defaults_last && params.iter().all(passes_safely)
 }
 
 /// # Safety
-/// As for [`add_members`].
-unsafe fn register_method<T: Exposed, H: Home<T>>(class: &StringName, method: &'static Method<T>) {
+/// The condition is that of [`add_members`].
+unsafe fn register_method<T: Exposed, S: Storage<T>>(
+    class: &StringName,
+    method: &'static Method<T>,
+) {
     assert!(is_sound(method), "{} has bad parameters", method.name);
     let name = StringName::from(method.name);
     let mut returns = Info::new("", method.returns, None);
     let params: Vec<_> = method
         .params
         .iter()
-        .map(|&(n, kind)| Info::new(n, kind, None))
+        .map(|param| Info::new(param.name, param.kind, None))
         .collect();
     let mut infos: Vec<_> = params.iter().map(|info| info.3).collect();
     let mut metadata = vec![sys::GDEXTENSION_METHOD_ARGUMENT_METADATA_NONE; infos.len()];
-    let defaults: Vec<_> = method.defaults.iter().map(|make| make()).collect();
+    let defaults = method.params.iter().filter_map(|param| param.default);
+    let defaults: Vec<_> = defaults.map(|make| make()).collect();
     let mut default_pointers: Vec<_> = defaults.iter().map(to_mut).collect();
-    let is_static = matches!(method.call, Call::Static(_) | Call::Shared(_));
-    let flags = if is_static {
-        MethodFlags::STATIC
-    } else {
-        MethodFlags::NORMAL
+    let flags = match method.dispatch {
+        Dispatch::Static(_) | Dispatch::StaticAnyThread(_) => MethodFlags::STATIC,
+        Dispatch::Main(_) | Dispatch::AnyThread(_) => MethodFlags::NORMAL,
     };
     let info = sys::GDExtensionClassMethodInfo {
         name: to_mut(&name),
         method_userdata: to_mut(method),
-        call_func: Some(varcall::<T, H>),
-        ptrcall_func: Some(ptrcall::<T, H>),
+        call_func: Some(varcall::<T, S>),
+        ptrcall_func: Some(ptrcall::<T, S>),
         method_flags: flags.ord() as u32,
         has_return_value: u8::from(method.returns != Type::Void),
         return_value_info: &raw mut returns.3,
@@ -109,70 +114,48 @@ unsafe fn register_method<T: Exposed, H: Home<T>>(class: &StringName, method: &'
     }
 }
 
-/// Adds `T`'s tables to its class.
+/// Adds `T`'s members to its class.
 pub fn register<T: Exposed + WithBaseField>() {
     // SAFETY: only gdext's own classes have a base field.
     unsafe { add_members::<T, Gdext>(&T::class_id().to_string_name()) }
 }
 
 /// # Safety
-/// The instances of `class` have to be `T`s in that home.
-pub(super) unsafe fn add_members<T: Exposed, H: Home<T>>(class: &StringName) {
-    for &(signal, parameter, kind) in T::SIGNALS {
-        add_signal(class, signal, parameter, kind);
-    }
-    for method in T::METHODS.iter().copied().flatten() {
+/// The instances of `class` have to be `T`s in that storage.
+pub(super) unsafe fn add_members<T: Exposed, S: Storage<T>>(class: &StringName) {
+    for method in methods_of::<T>() {
         // SAFETY: as the caller promises.
-        unsafe { register_method::<T, H>(class, method) };
+        unsafe { register_method::<T, S>(class, method) };
     }
-    for property in T::PROPERTIES {
-        let info = Info::new(property.name, property.kind, property.export);
-        let (setter, getter) = (
-            StringName::from(property.setter),
-            StringName::from(property.getter),
-        );
-        let add = api().classdb_register_extension_class_property;
-        // SAFETY: every pointer outlives the call.
-        unsafe {
-            add(
-                sys::get_library(),
-                to_const(class),
-                &raw const info.3,
-                to_const(&setter),
-                to_const(&getter),
-            );
-        }
-    }
-    for (group, constants) in T::ENUMS {
-        for &(name, value) in *constants {
-            let (group, name) = (StringName::from(*group), StringName::from(name));
-            let add = api().classdb_register_extension_class_integer_constant;
-            // SAFETY: every pointer outlives the call.
-            unsafe {
-                add(
-                    sys::get_library(),
-                    to_const(class),
-                    to_const(&group),
-                    to_const(&name),
-                    value,
-                    0,
-                )
+    // SAFETY: the library is loaded.
+    let (library, class) = (unsafe { sys::get_library() }, to_const(class));
+    for member in T::MEMBERS.iter().copied().flatten() {
+        match member {
+            Member::Method(_) => {}
+            Member::Property(property) => {
+                let getter = methods_of::<T>().find(|it| it.name == property.getter);
+                let kind = getter.expect("a property has a getter").returns;
+                let info = Info::new(property.name, kind, property.export);
+                let [set, get] = [property.setter, property.getter].map(StringName::from);
+                let add = api().classdb_register_extension_class_property;
+                // SAFETY: every pointer outlives the call.
+                unsafe { add(library, class, &info.3, to_const(&set), to_const(&get)) };
+            }
+            Member::Enum(group, constants) => {
+                for &(name, value) in *constants {
+                    let [group, name] = [*group, name].map(StringName::from);
+                    let add = api().classdb_register_extension_class_integer_constant;
+                    // SAFETY: every pointer outlives the call.
+                    unsafe { add(library, class, to_const(&group), to_const(&name), value, 0) };
+                }
+            }
+            Member::Signal(name, param) => {
+                let name = StringName::from(*name);
+                let info = Info::new(param.name, param.kind, None);
+                let add = api().classdb_register_extension_class_signal;
+                // SAFETY: every pointer outlives the call.
+                unsafe { add(library, class, to_const(&name), &info.3, 1) };
             }
         }
-    }
-}
-
-fn add_signal(class: &StringName, name: &str, parameter: &str, kind: Type) {
-    let (name, info) = (StringName::from(name), Info::new(parameter, kind, None));
-    let add = api().classdb_register_extension_class_signal;
-    // SAFETY: every pointer outlives the call.
-    unsafe {
-        add(
-            sys::get_library(),
-            to_const(class),
-            to_const(&name),
-            &raw const info.3,
-            1,
-        );
     }
 }

@@ -51,6 +51,13 @@ pub fn can_own(value: &Variant) -> bool {
     }
 }
 
+/// Tells an Array or a Dictionary from all others that are alive, as `is_same` does.
+pub fn container_address(value: &Variant) -> Option<usize> {
+    let is_container = matches!(type_of(value), VariantType::ARRAY | VariantType::DICTIONARY);
+    // SAFETY: a Variant has its contents from byte 8 on, and both types are one address.
+    is_container.then(|| unsafe { *ptr::from_ref(value).byte_add(8).cast() })
+}
+
 #[inline]
 pub(super) fn as_callable(value: &Variant) -> Option<&Callable> {
     // SAFETY: the type is checked, and the contents live as long as the Variant.
@@ -59,7 +66,7 @@ pub(super) fn as_callable(value: &Variant) -> Option<&Callable> {
 }
 
 #[inline]
-pub(super) fn as_float(value: &Variant) -> Option<f64> {
+pub fn as_float(value: &Variant) -> Option<f64> {
     // SAFETY: the type is checked. On 32-bit targets, gdext aligns a Variant to 4 bytes only.
     (type_of(value) == VariantType::FLOAT).then(|| unsafe {
         (table().as_float)(to_mut(value))
@@ -99,7 +106,7 @@ pub(super) const NO_SUCH_METHOD: &str =
     "the Callable is invalid: its object was freed, or has no such method";
 
 /// Whether an object is alive and of this class, which need not be exposed to scripts.
-pub(super) fn is_class(id: InstanceId, class: &GString) -> bool {
+pub fn is_class(id: InstanceId, class: &GString) -> bool {
     let Some(object) = pointer(id) else {
         return false;
     };

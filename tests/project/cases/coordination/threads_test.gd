@@ -88,6 +88,8 @@ func test_a_workers_waits_are_refused_and_lose_nothing():
 	check(channel.size() == 1 and lock.try_acquire() != null)
 	expect_error("CoroutineRunner.enqueue: it was called from another thread")
 	check_failed(_on_worker(runner.enqueue.bind(self, &"say", now)), "thread")
+	expect_error("CoroutineRunner.fast_forward: it was called from another thread")
+	check_failed(_on_worker(runner.fast_forward.bind(pinged, 2.0)), "fast_forward")
 
 
 func _on_worker(job):

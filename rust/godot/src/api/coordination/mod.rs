@@ -5,20 +5,18 @@ mod lock;
 mod promise;
 
 use godot::prelude::*;
-use godot_coroutines_core::{embed, wait};
+use godot_coroutines_core::embed::{self, Severity};
+use godot_coroutines_core::wait;
 
 pub use self::channel::{CoroutineChannel, listen};
 pub use self::lock::CoroutineLock;
 pub use self::promise::CoroutinePromise;
 use super::STATE;
-use crate::engine::table::{self, FLOAT, Params};
-use crate::engine::{self, report};
+use crate::engine::report;
+use crate::engine::table::{self, plain};
 use crate::handle::{CoroutineResult, SharedValue};
-use crate::raw::{self, Args, Native, NativeClass};
-use crate::script::{Receipt, Wait, What, ports};
-
-const TIMEOUT: Params = &[("timeout", FLOAT)];
-const VALUE: Params = &[("value", raw::Type::Any)];
+use crate::raw::{self, Native, NativeClass, Type};
+use crate::script::{Receipt, Wait, What};
 
 pub(super) struct Classes {
     locks: NativeClass<CoroutineLock>,
@@ -28,7 +26,7 @@ pub(super) struct Classes {
 
 impl Classes {
     pub fn register() -> Self {
-        embed::report_through(log);
+        embed::log_through(log);
         let classes = Self {
             locks: NativeClass::register(),
             promises: NativeClass::register(),
@@ -41,14 +39,11 @@ impl Classes {
     }
 }
 
-fn log(level: log::Level, message: &str) {
-    if level == log::Level::Error {
-        report::error(message);
-    } else if engine::is_open() {
-        report::warn_in_debug(message);
-    } else if !raw::on_main_thread() {
-        let message = message.to_owned();
-        raw::post(move || report::warn_in_debug(&message));
+fn log(severity: Severity, message: &str) {
+    match severity {
+        Severity::Error => report::error(message),
+        Severity::Warning => report::warn(message),
+        Severity::DebugWarning => report::warn_in_debug(message),
     }
 }
 
@@ -77,6 +72,9 @@ pub trait SharedExt: sealed::Sealed {
 macro_rules! shared {
     ($class:ident, $shared:ty, $field:ident) => {
         raw::native_class!($class);
+
+        /// Outside a coroutine these waits belong to no runner, and so go on in a paused game.
+        impl super::returns::OpensWaits for $shared {}
 
         impl SharedExt for Gd<$class> {
             type Shared = $shared;
@@ -107,48 +105,24 @@ shared!(
     channels
 );
 
-/// Outside a coroutine these waits belong to no runner, and so go on while the game is paused.
-fn open(what: &'static str, wait: impl Future<Output = (Variant, Receipt)> + 'static) -> Variant {
-    ports::open_detached(Wait::revocable(What::Text(what), wait).checked_now())
-}
+plain! { Gd<CoroutineChannel>: Type::Class(CoroutineChannel::NAME), |it| it.to_variant(); }
 
-/// [`open`] for a wait that gives a result, and whose one argument is a timeout.
-fn open_limited(
-    (call, what): (&str, &'static str),
-    args: Args<'_>,
+/// Limits a wait that gives a result to `seconds`.
+fn limited(
+    what: &'static str,
+    seconds: f64,
     wait: impl Future<Output = (Variant, Receipt)> + 'static,
-) -> Variant {
+) -> Result<Wait, String> {
+    let seconds = table::number(seconds, "timeout")?;
     let timed_out = || (CoroutineResult::timed_out().into_object(), Receipt::None);
-    match table::number(args.float(0), "timeout") {
-        Ok(seconds) => open(what, async move {
-            wait::timeout(seconds, wait).await.unwrap_or_else(timed_out)
-        }),
-        Err(cause) => ports::open_detached(Wait::refused(call, &cause)),
+    let wait = async move { wait::timeout(seconds, wait).await.unwrap_or_else(timed_out) };
+    Ok(Wait::revocable(What::Text(what), wait).checked_now())
+}
+
+/// Checks a number of permits or values. `what` is the subject of the error.
+fn at_least(least: i64, number: i64, what: &str) -> Result<usize, String> {
+    if number < least {
+        return Err(format!("{what} must be at least {least}: {number}"));
     }
-}
-
-/// The first argument, on any thread.
-fn value(args: Args<'_>) -> SharedValue {
-    args.given(0).map_or_else(raw::nil, raw::copy).into()
-}
-
-/// A number of permits or values, on any thread.
-fn at_least(least: usize, value: &Variant) -> Result<usize, String> {
-    match raw::to_integer(value) {
-        number if number < least as i64 => Err(format!("must be at least {least}: {number}")),
-        number => Ok(number.try_into().unwrap_or(usize::MAX)),
-    }
-}
-
-/// Ends a setter, on any thread.
-fn or_log<T: Native>(property: &str, result: Result<(), String>) -> Variant {
-    if let Err(cause) = result {
-        report::error(&format!("{}.{property}: it {cause}", T::NAME));
-    }
-    raw::nil()
-}
-
-fn refuse<T: Native>(method: &str) -> Option<InstanceId> {
-    report::error(&report::off_thread_message(T::NAME, method));
-    None
+    Ok(number.try_into().unwrap_or(usize::MAX))
 }

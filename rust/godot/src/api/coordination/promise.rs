@@ -3,12 +3,11 @@
 use godot::prelude::*;
 use godot_coroutines_core::Promise;
 
-use super::{TIMEOUT, VALUE, open_limited, value};
-use crate::api::waits::NO_TIMEOUT;
-use crate::engine::table::{BOOL, STRING};
+use super::limited;
+use crate::engine::table::members;
 use crate::handle::{CoroutineResult, SharedValue};
-use crate::raw::{self, Args, Exposed, Method, Native, Parent, Type};
-use crate::script::Receipt;
+use crate::raw::{self, Exposed, Members, Native, Parent};
+use crate::script::{Receipt, Wait};
 
 /// GDScript's side of a [`Promise`]. From Rust, reach that through
 /// [`SharedExt`](super::SharedExt).
@@ -19,36 +18,24 @@ impl Native for CoroutinePromise {
     const PARENT: Parent = Parent::RefCounted;
 }
 
-type Row = Method<CoroutinePromise>;
-
 impl Exposed for CoroutinePromise {
     type This = Promise<SharedValue>;
-    const METHODS: &[&[Row]] = &[&[
-        Row::on_any_thread("resolve", VALUE, BOOL, |it, args| {
-            raw::boolean(it.0.resolve(value(args)))
-        })
-        .with_defaults(&[raw::nil]),
-        Row::on_any_thread("reject", &[("error", STRING)], BOOL, |it, args| {
-            raw::boolean(it.0.reject(raw::to_text(args.get(0))))
-        }),
-        Row::on_any_thread("is_settled", &[], BOOL, |it, _| {
-            raw::boolean(it.0.is_settled())
-        }),
-        Row::new("wait", TIMEOUT, Type::Any, wait).with_defaults(NO_TIMEOUT),
-    ]];
+    const MEMBERS: &[Members<Self>] = &[members! { CoroutinePromise:
+        any_thread resolve(Self(promise), value: Variant = raw::nil()) -> bool =>
+            promise.resolve(raw::copy(value).into());
+        any_thread reject(Self(promise), error: String) -> bool => promise.reject(error);
+        any_thread is_settled(Self(promise)) -> bool => promise.is_settled();
+        fn wait(promise, timeout: f64 = f64::INFINITY) -> Wait => wait(promise, timeout)?;
+    }];
 
     fn this(&self) -> Self::This {
         self.0.clone()
     }
-
-    fn refuse(method: &'static str) -> Option<InstanceId> {
-        super::refuse::<Self>(method)
-    }
 }
 
-fn wait(promise: Promise<SharedValue>, args: Args<'_>) -> Variant {
+fn wait(promise: &Promise<SharedValue>, timeout: f64) -> Result<Wait, String> {
     let outcome = promise.wait();
-    open_limited(("CoroutinePromise.wait", "a promise"), args, async {
+    limited("a promise", timeout, async {
         let result = match outcome.await {
             Ok(value) => CoroutineResult::new(true, value.into_variant()),
             Err(error) => CoroutineResult::failed(error),
