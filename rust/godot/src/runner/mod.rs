@@ -12,7 +12,7 @@ use std::rc::{Rc, Weak};
 use std::time::{Duration, Instant};
 
 use godot::prelude::*;
-use godot_coroutines_core::embed::Host;
+use godot_coroutines_core::embed::{ClassNames, Host};
 use godot_coroutines_core::{Callback, Coroutine, Owner, Scheduler};
 use rustc_hash::FxHashMap;
 
@@ -236,14 +236,6 @@ impl Host for Engine {
         }
     }
 
-    fn report(&self, message: &str) {
-        report::error(message);
-    }
-
-    fn warn(&self, message: &str) {
-        report::warn(message);
-    }
-
     fn is_paused(&self) -> bool {
         holds::is_paused()
     }
@@ -286,11 +278,11 @@ impl Host for Engine {
         }
     }
 
-    fn class_names(&self) -> (&'static str, &'static str) {
-        ("CoroutineRunner", "CoroutineHandle")
-    }
-
-    fn lock_name(&self) -> &'static str {
-        "CoroutineLock"
+    fn names(&self) -> ClassNames {
+        ClassNames {
+            scheduler: "CoroutineRunner",
+            handle: "CoroutineHandle",
+            lock: "CoroutineLock",
+        }
     }
 }
