@@ -19,7 +19,6 @@ use godot::prelude::*;
 pub use self::frame::run_later;
 pub use self::names::{describe_signal, name_of};
 pub use self::tree::{new_timer, new_tween, new_unscaled_timer, root, tree};
-pub use ShutdownPhase as Phase;
 
 use crate::raw::{Connection, Hear, Hears, layer};
 
