@@ -3,12 +3,14 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use godot::classes::SceneTreeTimer;
 use godot::prelude::*;
 use godot_coroutines_core::{self as core, Callback, Coroutine, ProcessMode};
 use rustc_hash::FxHashMap;
 
 use super::{Function, STATE};
 use crate::engine::{self, listeners, report};
+use crate::handle::Record;
 use crate::runner::{self, Runner};
 use crate::{owner, raw};
 
@@ -89,7 +91,7 @@ impl Mistake {
             let is_new = !runner.has_processed() && !node(runner.node)?.is_node_ready();
             return (needs_tree && is_new).then_some((Self::RunnerNeverInTree, 0.0));
         }
-        let due_in = coroutine.due_in()?;
+        let due_in = coroutine.due_in().or_else(|| timer_left(coroutine))?;
         let owner = owner::id_of(coroutine).and_then(node);
         if let Some(owner) = owner.filter(|it| inherits && !it.is_inside_tree()) {
             let is_new = !owner.is_node_ready() && coroutine.owner()?.never_released();
@@ -125,6 +127,14 @@ impl Mistake {
         let function = Function::innermost(coroutine);
         function.warn_once(key, || format!("{function} cannot go on{text}"));
     }
+}
+
+/// Gives the seconds left of a SceneTreeTimer that the coroutine awaits. Such a timer may stand still
+/// with the coroutine, which is then never owed a step.
+fn timer_left(coroutine: &Coroutine) -> Option<f64> {
+    let signal = Record::of(coroutine)?.signal()?;
+    let timer = Gd::<SceneTreeTimer>::try_from_instance_id(raw::emitter(&signal)?).ok()?;
+    (!coroutine.spawner().is_paused()).then(|| timer.get_time_left())
 }
 
 /// Tells the next sweep of a wait outside coroutines that has just begun. The sweep cannot find out
