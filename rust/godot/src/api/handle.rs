@@ -1,13 +1,14 @@
 //! The handle's methods and properties.
 
 use godot::prelude::*;
+use godot_coroutines_core::embed::Label;
 use godot_coroutines_core::{Callback, Coroutine, ProcessMode, StackFrame, State, StopReason};
 
 use crate::engine::table::{self, members, plain};
 use crate::handle::{self, CoroutineHandle, Record};
 use crate::owner::{self, Caller};
 use crate::raw::{self, Exposed, Members, Type};
-use crate::script::{Start, Wait, What, items, ports};
+use crate::script::{Start, Wait, items, ports};
 
 plain! {
     State: Type::Enum("CoroutineHandle.State"), |state| raw::integer(state as i64);
@@ -139,7 +140,7 @@ fn join(this: Coroutine) -> Variant {
         );
         return ports::open(&this.spawner(), refused);
     }
-    let what = What::Join(this.id());
+    let what = Label::coroutine(this.id());
     let result = async move { handle::join(this).await.unwrap_or_else(|_| raw::nil()) };
     ports::open_detached(Wait::future(what, result).checked_now())
 }

@@ -34,7 +34,7 @@ pub use crate::waits::tween::tween;
 #[track_caller]
 pub fn call(callable: &Callable) -> impl Future<Output = Result<Variant, Ended>> + use<> {
     let callee = Callee::new(&callable.to_variant());
-    embed::placed(async move {
+    embed::described(embed::Label::INNER, async move {
         let start = Start::with(
             embed::polling().spawner().build(),
             "wait::call",
@@ -48,5 +48,5 @@ pub fn call(callable: &Callable) -> impl Future<Output = Result<Variant, Ended>>
 /// Waits for the coroutine behind a GDScript handle, and gives its result.
 #[track_caller]
 pub fn join(handle: &Gd<CoroutineHandle>) -> impl Future<Output = Result<Variant, Ended>> + use<> {
-    embed::placed(handle::join(handle.coroutine()))
+    embed::described(embed::Label::INNER, handle::join(handle.coroutine()))
 }

@@ -3,12 +3,13 @@
 use godot::classes::Tween;
 use godot::classes::tween::{EaseType, TransitionType};
 use godot::prelude::*;
+use godot_coroutines_core::embed::Label;
 
 use super::{CoroutineChannel, CoroutineRunner, coordination, wait};
 use crate::engine::table::{self, members, number};
 use crate::handle::CoroutineResult;
 use crate::raw::{self, Members};
-use crate::script::{self, Wait, What, items};
+use crate::script::{self, Wait, items};
 use crate::waits::move_to::{Curve, Movement};
 use crate::waits::{action, animation, audio, resource};
 
@@ -38,42 +39,42 @@ pub const MEMBERS: Members<CoroutineRunner> = members! { CoroutineRunner:
     fn listen(_, signal: Signal, capacity: i64 = 256) -> Gd<CoroutineChannel> =>
         coordination::listen(&signal, capacity);
     fn wait_tween(_, tween: Tween) -> Wait => {
-        let wait = Wait::future(What::Text("a tween"), wait::tween(&tween));
+        let wait = Wait::future("a tween", wait::tween(&tween));
         wait.checked_now().worthwhile_unawaited()
     };
     fn wait_animation(_, player: Object, name: StringName) -> Wait => {
-        let (what, name) = (What::Named("animation", name.clone()), StringName::from(&name));
+        let (label, name) = (Label::named("animation", name.clone()), StringName::from(&name));
         animation::check_animation(player, &name)?;
-        Wait::future(what, animation::of(player, name)).checked_now()
+        Wait::future(label, animation::of(player, name)).checked_now()
     };
     fn wait_audio(_, player: Object) -> Wait =>
-        Wait::future(What::Text("a sound"), audio::of(player)?).checked_now();
+        Wait::future("a sound", audio::of(player)?).checked_now();
     fn move_to(
         _, node: Object, target: Variant, duration: f64,
         transition: TransitionType = TransitionType::LINEAR, ease: EaseType = EaseType::IN_OUT
     ) -> Wait => {
         let (node, curve) = (table::cast(node, "node")?, Curve::new(transition, ease)?);
         let movement = Movement::new(node, target, duration, curve)?;
-        Wait::future(What::Text("move_to"), movement.run()).worthwhile_unawaited()
+        Wait::future("move_to", movement.run()).worthwhile_unawaited()
     };
     fn wait_all(runner, items: VarArray) -> Wait => items::all(runner, items)?;
     fn wait_any(runner, items: VarArray) -> Wait => items::any(runner, items)?;
     fn wait_resource(_, path: String, on_progress: Callable = Callable::invalid()) -> Wait => {
         let load = resource::load_for_script(path.as_str().into(), on_progress)?;
-        Wait::future(What::Named("resource", path), load).checked_now().acts_at_once()
+        Wait::future(Label::named("resource", path), load).checked_now().acts_at_once()
     };
     fn wait_thread(_, callable: Callable, high_priority: bool = false) -> Wait => {
         let work = script::call_on_worker(callable, high_priority)?;
-        Wait::future(What::Text("a thread"), work).checked_now().acts_at_once()
+        Wait::future("a thread", work).checked_now().acts_at_once()
     };
-    fn wait_skip(_) -> Wait => Wait::future(What::Text("a skip"), wait::skip()).checked_now();
+    fn wait_skip(_) -> Wait => Wait::future("a skip", wait::skip()).checked_now();
     fn checkpoint(_) -> Wait =>
-        Wait::future(What::Text("the next frame's budget"), wait::checkpoint()).checked_now();
+        Wait::future("the next frame's budget", wait::checkpoint()).checked_now();
 };
 
 fn interval(period: f64, catch_up: bool) -> Wait {
     if catch_up {
-        Wait::future(What::Core, wait::interval_catching_up(period)).checked_now()
+        Wait::future(Label::INNER, wait::interval_catching_up(period)).checked_now()
     } else {
         Wait::sleep(wait::interval(period))
     }
@@ -83,23 +84,26 @@ fn press(name: String, timeout: f64) -> Result<Wait, String> {
     action::check(&StringName::from(&name))?;
     let (timeout, press) = (number(timeout, "timeout")?, wait::action(&name));
     let wait = async move { wait::timeout(timeout, press).await.is_some() };
-    Ok(Wait::future(What::Named("action", name), wait).checked_now())
+    Ok(Wait::future(Label::named("action", name), wait).checked_now())
 }
 
 fn until(mut predicate: script::Predicate, wanted: bool, timeout: f64) -> Result<Wait, String> {
     let timeout = number(timeout, "timeout")?;
     let until = wait::until(move || predicate.ask() == Some(wanted));
     let wait = async move { wait::timeout(timeout, until).await.is_some() };
-    Ok(Wait::future(What::Text("a predicate"), wait).checked_now())
+    Ok(Wait::future("a predicate", wait).checked_now())
 }
 
 fn emission(signal: &Signal, timeout: f64, filter: &Variant) -> Result<Wait, String> {
-    let what = What::Signal(signal.clone().into());
+    let label = crate::engine::signal_label(&signal.clone().into());
     if !raw::is_null_callable(filter) {
-        return Ok(limited(what, timeout, script::filtered(signal, filter)?));
+        return Ok(limited(label, timeout, script::filtered(signal, filter)?));
     }
     let awaitable = items::Awaitable::new(signal)?;
-    let (depth, wait) = (awaitable.depth(), limited(what, timeout, awaitable.value()));
+    let (depth, wait) = (
+        awaitable.depth(),
+        limited(label, timeout, awaitable.value()),
+    );
     Ok(match depth {
         Some(depth) => wait.around(depth, "CoroutineRunner.wait_signal"),
         None => wait,
@@ -107,11 +111,11 @@ fn emission(signal: &Signal, timeout: f64, filter: &Variant) -> Result<Wait, Str
 }
 
 fn limited(
-    what: What,
+    label: Label,
     timeout: f64,
     value: impl Future<Output = Option<Variant>> + 'static,
 ) -> Wait {
-    Wait::future(what, async move {
+    Wait::future(label, async move {
         let result = match wait::timeout(timeout, value).await {
             Some(value) => CoroutineResult::of(value),
             None => CoroutineResult::timed_out(),

@@ -17,7 +17,7 @@ use godot::classes::Engine;
 use godot::prelude::*;
 
 pub use self::frame::run_later;
-pub use self::names::{describe_signal, name_of};
+pub use self::names::{name_of, signal_label};
 pub use self::tree::{new_timer, new_tween, new_unscaled_timer, root, tree};
 
 use crate::raw::{Connection, Hear, Hears, layer};
@@ -50,7 +50,7 @@ struct State {
     /// The anchor has the signals of our own. As a plain Object, it outlives a reload of the extension.
     anchor: Gd<Object>,
     /// A signal of the anchor that is never emitted.
-    never: Rc<Signal>,
+    never: crate::raw::SharedSignal,
     frames: frame::Frames,
     clock: RefCell<time::Clock>,
     fast_forward: fast_forward::FastForward,

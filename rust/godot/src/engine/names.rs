@@ -1,6 +1,11 @@
 //! Objects and signals in words. Nothing here runs user code.
 
+use std::fmt;
+
 use godot::prelude::*;
+use godot_coroutines_core::embed::Label;
+
+use crate::raw::{self, NamedSignal, SharedSignal};
 
 /// Gives a node's name, or else the object's kind. A freed object gives `None`.
 pub fn name_of(object: InstanceId) -> Option<String> {
@@ -33,8 +38,15 @@ fn kind_of(object: &Gd<Object>) -> String {
     of_script.unwrap_or_else(|| object.get_class().to_string())
 }
 
-pub fn describe_signal(signal: &Signal) -> String {
-    let emitter = crate::raw::emitter(signal).and_then(name_of);
-    let emitter = emitter.as_deref().unwrap_or("a freed object");
-    format!("signal {} of {emitter}", signal.name())
+#[inline]
+pub fn signal_label(signal: &SharedSignal) -> Label {
+    Label::shared("signal", signal.0.clone())
+}
+
+impl fmt::Display for NamedSignal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let emitter = raw::emitter(&self.0).and_then(name_of);
+        let emitter = emitter.as_deref().unwrap_or("a freed object");
+        write!(f, "{} of {emitter}", self.0.name())
+    }
 }

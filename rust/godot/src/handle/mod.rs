@@ -7,13 +7,13 @@ mod result;
 mod shared_value;
 mod stack;
 mod typed;
-mod what;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::OnceLock;
 
 use godot::prelude::*;
+use godot_coroutines_core::embed::ClassNames;
 use godot_coroutines_core::{Coroutine, Ended};
 
 pub use self::guard::CoroutineGuard;
@@ -21,9 +21,15 @@ pub use self::record::Record;
 pub use self::result::CoroutineResult;
 pub use self::shared_value::SharedValue;
 pub use self::typed::Handle;
-pub use self::what::What;
 use crate::engine::report;
 use crate::raw::{self, MainOnly, Native, NativeClass, Parent, layer};
+
+/// The core's messages name our classes with these.
+pub const CLASS_NAMES: ClassNames = ClassNames {
+    scheduler: "CoroutineRunner",
+    handle: "CoroutineHandle",
+    lock: "CoroutineLock",
+};
 
 pub struct State {
     /// The signal's name is kept as a Variant too, for `emit_signal`.

@@ -6,11 +6,11 @@ use std::rc::Rc;
 use std::task::Context;
 
 use godot::prelude::*;
-use godot_coroutines_core::embed::{self, Attachment, FreezeHook};
+use godot_coroutines_core::embed::{self, ChangeHook};
 use godot_coroutines_core::{Coroutine, StackFrame, State};
 
 use super::stack::Stack;
-use super::{CoroutineHandle, STATE, What, guard, refusal};
+use super::{CoroutineHandle, STATE, guard, refusal};
 use crate::engine::frame::{self, Moment};
 use crate::raw::{self, Callee, Connection, Counted, Emission};
 use crate::vm;
@@ -57,8 +57,8 @@ pub struct Record {
     read_stack: Option<ReadStack>,
     /// C# knows its side of the coroutine by this number.
     pub csharp_id: Cell<Option<i64>>,
-    pub what: RefCell<What>,
-    began: Cell<Option<f64>>,
+    /// The latest wait is a plain `await` of this signal.
+    pub signal: RefCell<Option<raw::SharedSignal>>,
     /// Some function of the coroutine can never be resumed.
     pub is_lost: Cell<bool>,
     /// The next emission that the record hears ends a plain `await`.
@@ -70,7 +70,7 @@ pub struct Record {
     /// Meanwhile, this connection tells if the function is lost.
     pub watch: Cell<Option<Connection>>,
     /// This hook makes a frozen coroutine await its frame signal anew.
-    pub thaw: Cell<Option<FreezeHook>>,
+    pub thaw: Cell<Option<ChangeHook>>,
     /// The tie makes a plainly awaited timer, tween or the like follow the coroutine.
     pub tie: Cell<Option<Rc<Tie>>>,
 }
@@ -90,13 +90,13 @@ impl Record {
 
     #[inline]
     pub fn of(coroutine: &Coroutine) -> Option<Rc<Self>> {
-        (coroutine.attachment()? as Rc<dyn Any>).downcast().ok()
+        (coroutine.record()? as Rc<dyn Any>).downcast().ok()
     }
 
     pub fn ensure(coroutine: &Coroutine) -> Rc<Self> {
         Self::of(coroutine).unwrap_or_else(|| {
             let record = Rc::<Self>::default();
-            coroutine.set_attachment(record.clone());
+            coroutine.set_record(record.clone());
             record
         })
     }
@@ -209,28 +209,17 @@ impl Record {
         Some(self.steps.get()).filter(|&steps| steps > 0 && !self.delegates.get())
     }
 
-    /// Notes a new wait. The core takes each poll for a new one, so it cannot time those.
-    #[inline]
-    pub fn begin_wait(&self, what: What, polled: bool) {
-        self.what.replace(what);
-        self.began
-            .set(polled.then(|| self.running().map_or(0.0, |this| this.elapsed())));
-    }
-
     /// Lets go of all that belongs to the latest wait.
     #[inline]
     pub fn leave_wait(&self) {
         drop((self.watch.take(), self.thaw.take(), self.tie.take()));
         self.emission.take();
-        self.begin_wait(What::Core, false);
+        self.signal.take();
     }
 
-    /// Gives the signal of the latest plain `await` or `wait_signal`.
-    pub fn signal(&self) -> Option<Rc<Signal>> {
-        match &*self.what.borrow() {
-            What::Signal(signal) => Some(signal.clone()),
-            _ => None,
-        }
+    #[inline]
+    pub fn signal(&self) -> Option<raw::SharedSignal> {
+        self.signal.borrow().clone()
     }
 
     /// Drives the source that the coroutine awaits plainly, if `signal` is a source's.
@@ -268,7 +257,7 @@ fn runs(coroutine: &Coroutine) -> bool {
     is_coming && !coroutine.is_finished()
 }
 
-impl Attachment for Record {
+impl embed::Record for Record {
     fn default_name(&self) -> Option<String> {
         let method = self.callee.get()?.method();
         Some(if method.is_empty() {
@@ -276,14 +265,6 @@ impl Attachment for Record {
         } else {
             method.to_string()
         })
-    }
-
-    fn describe_wait(&self) -> Option<String> {
-        self.what.borrow().describe()
-    }
-
-    fn wait_began(&self) -> Option<f64> {
-        self.began.get()
     }
 
     fn option_changed(&self) {

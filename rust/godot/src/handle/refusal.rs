@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use godot::prelude::*;
-use godot_coroutines_core::embed::Host;
+use godot_coroutines_core::embed::{ClassNames, Host};
 use godot_coroutines_core::{Builder, Coroutine, Scheduler};
 
 use super::STATE;
@@ -24,12 +24,8 @@ fn prepared() -> MutexGuard<'static, Vec<(String, InstanceId)>> {
 struct Nowhere;
 
 impl Host for Nowhere {
-    fn report(&self, message: &str) {
-        report::error(message);
-    }
-
-    fn class_names(&self) -> (&'static str, &'static str) {
-        ("CoroutineRunner", "CoroutineHandle")
+    fn names(&self) -> ClassNames {
+        super::CLASS_NAMES
     }
 }
 

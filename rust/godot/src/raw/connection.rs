@@ -118,10 +118,33 @@ unsafe extern "C" fn dropped(data: *mut c_void) {
     }
 }
 
+/// A Signal that is copied without a call into the engine.
+#[derive(Clone)]
+pub struct SharedSignal(pub Rc<NamedSignal>);
+
+/// The text of this type is the signal in words.
+pub struct NamedSignal(pub Signal);
+
+impl From<Signal> for SharedSignal {
+    #[inline]
+    fn from(signal: Signal) -> Self {
+        Self(Rc::new(NamedSignal(signal)))
+    }
+}
+
+impl std::ops::Deref for SharedSignal {
+    type Target = Signal;
+
+    #[inline]
+    fn deref(&self) -> &Signal {
+        &self.0.0
+    }
+}
+
 /// Dropping a connection disconnects it, and its handler hears no more.
 pub struct Connection {
     shared: Arc<Shared>,
-    signal: Rc<Signal>,
+    signal: SharedSignal,
     /// The engine disconnects the Callable along with this object.
     target: Option<InstanceId>,
     is_detached: bool,
@@ -132,7 +155,7 @@ impl Connection {
     /// Without a handler, only [`Self::status`] tells what has happened.
     #[inline]
     pub fn new(
-        signal: impl Into<Rc<Signal>>,
+        signal: impl Into<SharedSignal>,
         target: Option<InstanceId>,
         hears: Hears,
         handler: Option<Rc<dyn Hear>>,
@@ -172,7 +195,7 @@ impl Connection {
         self.is_detached = true;
     }
 
-    pub fn signal(&self) -> &Rc<Signal> {
+    pub fn signal(&self) -> &SharedSignal {
         &self.signal
     }
 

@@ -45,7 +45,7 @@ pub use self::class::{
     Dispatch, Exposed, Member, Members, Method, Parameter, Property, Type, methods_of,
     note_instance,
 };
-pub use self::connection::{Connection, Event, Hear, Hears, Status};
+pub use self::connection::{Connection, Event, Hear, Hears, NamedSignal, SharedSignal, Status};
 pub use self::emission::Emission;
 pub use self::foreign::ForeignBody;
 pub use self::function::{Captured, FunctionState};

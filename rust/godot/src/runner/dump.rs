@@ -17,7 +17,6 @@ const DEEPEST: usize = 16;
 pub struct Stray {
     /// This coroutine runs the wait.
     pub hidden: Coroutine,
-    pub what: String,
     pub awaiter: Option<StackFrame>,
 }
 
@@ -49,17 +48,18 @@ fn write_strays(text: &mut String, strays: &[Stray]) {
     let mut folds = BTreeMap::new();
     for stray in strays {
         let place = stray.awaiter.as_ref().map(|it| format!("in {it}"));
-        let likeness = (place, folding::kind_of(&stray.what), stray.hidden.held_by());
-        folds.entry(likeness).or_insert((&stray.what, 0)).1 += 1;
+        let label = stray.hidden.label();
+        let likeness = (place, label.kind(), stray.hidden.held_by());
+        folds.entry(likeness).or_insert((label, 0)).1 += 1;
     }
-    for ((place, _, held_by), (what, count)) in folds {
+    for ((place, _, held_by), (label, count)) in folds {
         let alike = (count > 1).then(|| format!(", and {} alike", count - 1));
         let state = if held_by.is_empty() {
             "Running"
         } else {
             "Held"
         };
-        let (what, alike) = (one_line(what), alike.unwrap_or_default());
+        let (what, alike) = (one_line(&label.to_string()), alike.unwrap_or_default());
         _ = writeln!(text, "- a wait for {what}{alike}: {state}");
         let cause = (!held_by.is_empty()).then(|| format!("held because {held_by}"));
         for line in cause.into_iter().chain(place) {

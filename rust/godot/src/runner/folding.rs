@@ -23,24 +23,16 @@ struct Likeness {
     name: Rc<str>,
     function: Option<StringName>,
     state: (&'static str, Trouble),
-    wait: String,
+    wait: &'static str,
     stack: Vec<StackFrame>,
 }
 
-/// The words for a wait without the time that is left, an emitter or an id, which each has its own of.
-pub fn kind_of(wait: &str) -> &str {
-    let own_part = [" (", " of ", " #"].map(|mark| wait.find(mark));
-    &wait[..own_part.into_iter().flatten().min().unwrap_or(wait.len())]
-}
-
 fn likeness(coroutine: &Coroutine) -> Likeness {
-    let mut wait = coroutine.info().waiting_on;
-    wait.truncate(kind_of(&wait).len());
     Likeness {
         name: coroutine.name(),
         function: Record::of(coroutine).and_then(|it| Some(it.callee.get()?.method().clone())),
         state: (details::state(coroutine), Trouble::of(coroutine)),
-        wait,
+        wait: coroutine.label().kind(),
         stack: coroutine.stack(),
     }
 }

@@ -279,10 +279,6 @@ impl Host for Engine {
     }
 
     fn names(&self) -> ClassNames {
-        ClassNames {
-            scheduler: "CoroutineRunner",
-            handle: "CoroutineHandle",
-            lock: "CoroutineLock",
-        }
+        handle::CLASS_NAMES
     }
 }

@@ -6,6 +6,7 @@
 use std::rc::Rc;
 
 use godot::prelude::*;
+use godot_coroutines_core::embed::Label;
 use godot_coroutines_core::{Coroutine, Ended, StackFrame, embed};
 
 use super::Wait;
@@ -14,7 +15,7 @@ use super::lost::Loss;
 use super::ports::{self, Claim, Step};
 use super::suspension::Suspension;
 use crate::engine::{self, listeners::SetAside};
-use crate::handle::{self, Record, What};
+use crate::handle::{self, Record};
 use crate::raw;
 use crate::vm::{Call, Resumed, Suspended, errors};
 
@@ -131,7 +132,7 @@ impl Chain {
             // touches that memory before anything else can be put there.
             drop(ran);
             while self.pop().is_some() {}
-            return Ran::lost(this, record, Loss::Object);
+            return Ran::lost(this, record, Loss::ObjectInStep);
         }
         ran
     }
@@ -164,7 +165,6 @@ impl Chain {
             };
             let Some((emitter, signal)) = signal.and_then(|it| Some((raw::emitter(&it)?, it)))
             else {
-                record.begin_wait(What::Core, false);
                 return Ran::lost(this, record, Loss::Unconnected);
             };
             let Some(callee) = function.callee(&signal, emitter) else {
@@ -209,7 +209,7 @@ fn adopt(this: &Coroutine, record: &Rc<Record>, adopted: Coroutine) -> Ran {
     adopted.start();
     delegate(
         record,
-        Wait::future(What::Join(adopted.id()), mirror(adopted)),
+        Wait::future(Label::coroutine(adopted.id()), mirror(adopted)),
     )
 }
 

@@ -11,7 +11,7 @@ use super::STATE;
 use crate::engine::frame::{self, FrameSignal, Moment};
 use crate::handle::Record;
 use crate::owner;
-use crate::raw::{Connection, Emission, Status};
+use crate::raw::{Connection, Emission, SharedSignal, Status};
 
 type Waiters = Rc<RefCell<Vec<Rc<Record>>>>;
 
@@ -28,7 +28,7 @@ impl Batches {
 
 /// Resumes the record's coroutine at the next emission.
 #[inline]
-pub fn wait(frame: FrameSignal, signal: &Rc<Signal>, record: Rc<Record>) {
+pub fn wait(frame: FrameSignal, signal: &SharedSignal, record: Rc<Record>) {
     let state = STATE.get();
     let mut batches = state.frames.0[frame as usize].borrow_mut();
     let Some((_, waiters)) = batches.last().filter(|it| it.0.is_listening()) else {
@@ -47,7 +47,11 @@ pub fn wait(frame: FrameSignal, signal: &Rc<Signal>, record: Rc<Record>) {
 }
 
 #[cold]
-fn begin_batch(frame: FrameSignal, signal: Rc<Signal>, first: Rc<Record>) -> (Connection, Waiters) {
+fn begin_batch(
+    frame: FrameSignal,
+    signal: SharedSignal,
+    first: Rc<Record>,
+) -> (Connection, Waiters) {
     let waiters = Rc::new(RefCell::new(vec![first]));
     let due = waiters.clone();
     let connection = Connection::at_next(Signal::clone(&signal), move || {
@@ -59,7 +63,7 @@ fn begin_batch(frame: FrameSignal, signal: Rc<Signal>, first: Rc<Record>) -> (Co
 }
 
 #[inline]
-fn resume(frame: FrameSignal, signal: &Rc<Signal>, record: Rc<Record>) {
+fn resume(frame: FrameSignal, signal: &SharedSignal, record: Rc<Record>) {
     let Some(coroutine) = record.running() else {
         return;
     };
@@ -76,7 +80,12 @@ fn resume(frame: FrameSignal, signal: &Rc<Signal>, record: Rc<Record>) {
 
 /// A frozen coroutine leaves the list, so that it costs nothing per frame.
 #[cold]
-fn wait_after_thaw(frame: FrameSignal, signal: Rc<Signal>, record: &Rc<Record>, this: &Coroutine) {
+fn wait_after_thaw(
+    frame: FrameSignal,
+    signal: SharedSignal,
+    record: &Rc<Record>,
+    this: &Coroutine,
+) {
     let weak = Rc::downgrade(record);
     let rejoin = move |is_frozen: bool| {
         if let Some(record) = weak.upgrade().filter(|_| !is_frozen)
@@ -85,5 +94,5 @@ fn wait_after_thaw(frame: FrameSignal, signal: Rc<Signal>, record: &Rc<Record>, 
             wait(frame, &signal, record);
         }
     };
-    record.thaw.set(Some(this.on_freeze(Rc::new(rejoin))));
+    record.thaw.set(Some(this.on_change(Rc::new(rejoin))));
 }

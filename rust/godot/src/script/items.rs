@@ -5,12 +5,12 @@ use std::future::{pending, poll_fn};
 use std::rc::Rc;
 
 use godot::prelude::*;
-use godot_coroutines_core::embed;
+use godot_coroutines_core::embed::Label;
 use godot_coroutines_core::{Coroutine, wait};
 
 use super::ports::{self, Claim};
 use super::receipts::{self, Outcome, Receipt, Taken};
-use super::{Child, Start, Wait, What};
+use super::{Child, Start, Wait};
 use crate::handle::{self, CoroutineResult};
 use crate::raw::{self, FunctionState};
 use crate::runner::Runner;
@@ -56,11 +56,7 @@ impl Awaitable {
     async fn outcome(self) -> Option<Outcome> {
         match self {
             Self::Signal(signal) => signal.await.map(|it| (it.into_value(), Receipt::None)),
-            Self::Wait(mut wait) => {
-                let what = std::mem::take(&mut wait.what);
-                let outcome = poll_fn(move |cx| wait.poll_outcome(cx));
-                Some(embed::labelled(move || what.describe(), outcome).await)
-            }
+            Self::Wait(mut wait) => Some(poll_fn(|cx| wait.poll_outcome(cx)).await),
         }
     }
 }
@@ -164,7 +160,7 @@ fn prepare(items: &Variant) -> Result<(Vec<Item>, Taken, u16), String> {
 pub fn all(runner: &Rc<Runner>, items: &Variant) -> Result<Wait, String> {
     const CALL: &str = "CoroutineRunner.wait_all";
     let (runner, (items, taken, depth)) = (runner.clone(), prepare(items)?);
-    let what = What::Named("all of", format!("{} items", items.len()));
+    let label = Label::group("all of", items.len());
     let all = async move {
         let value = |(at, item): (_, Item)| item.value(&runner, CALL, (&taken, at), None);
         let values = wait::all(items.into_iter().enumerate().map(value)).await;
@@ -173,7 +169,9 @@ pub fn all(runner: &Rc<Runner>, items: &Variant) -> Result<Wait, String> {
         let result = CoroutineResult::new(ok, values.to_variant());
         (result.into_object(), taken.keep(|_| true))
     };
-    Ok(Wait::revocable(what, all).checked_now().around(depth, CALL))
+    Ok(Wait::revocable(label, all)
+        .checked_now()
+        .around(depth, CALL))
 }
 
 pub fn any(runner: &Rc<Runner>, items: &Variant) -> Result<Wait, String> {
@@ -185,7 +183,7 @@ pub fn any(runner: &Rc<Runner>, items: &Variant) -> Result<Wait, String> {
     for index in taken.conceal_sends() {
         items[index] = Item::Beaten;
     }
-    let what = What::Named("any of", format!("{} items", items.len()));
+    let label = Label::group("any of", items.len());
     let any = async move {
         let is_won = Cell::new(false);
         let value = |(at, item): (_, Item)| item.value(&runner, CALL, (&taken, at), Some(&is_won));
@@ -193,5 +191,7 @@ pub fn any(runner: &Rc<Runner>, items: &Variant) -> Result<Wait, String> {
         let result = CoroutineResult::of(value).at(index);
         (result.into_object(), taken.keep(|item| item == index))
     };
-    Ok(Wait::revocable(what, any).checked_now().around(depth, CALL))
+    Ok(Wait::revocable(label, any)
+        .checked_now()
+        .around(depth, CALL))
 }

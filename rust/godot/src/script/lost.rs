@@ -6,7 +6,7 @@ use godot_coroutines_core::embed;
 use godot_coroutines_core::{Coroutine, StackFrame, StopReason};
 
 use super::Start;
-use crate::engine::report;
+use crate::engine::{self, report};
 use crate::handle::Record;
 use crate::raw::{self, Fate};
 use crate::runner;
@@ -16,6 +16,8 @@ use crate::runner;
 pub enum Loss {
     /// The object of one of the coroutine's functions is gone.
     Object,
+    /// A function has freed the coroutine's object, and then come to an `await`.
+    ObjectInStep,
     /// The function had no connection by the time that we came to take it over.
     Unconnected,
     /// One of the coroutine's connections has gone, or the Tween that it awaits.
@@ -34,8 +36,11 @@ pub fn stop(coroutine: &Coroutine, record: &Record, loss: Loss) {
         let (name, cause) = (coroutine.name(), cause(record, loss));
         let mut message =
             format!("Coroutine \"{name}\" stopped: its await can never resume, because {cause}.");
-        if let Some(what) = record.what.borrow().describe() {
-            message += &format!(" It waited for {what}.");
+        let label = record.signal().as_ref().map(engine::signal_label);
+        if let Some(label) = label.or_else(|| coroutine.given_label())
+            && matches!(loss, Loss::Object | Loss::Connection)
+        {
+            message += &format!(" It waited for {label}.");
         }
         let stack = coroutine.stack();
         report::warn_at(stack.first(), &embed::with_stack(message, &stack));
@@ -82,7 +87,7 @@ fn cause(record: &Record, loss: Loss) -> String {
             );
         }
 
-        (Loss::Object, _) => "the object of one of its functions was freed",
+        (Loss::Object | Loss::ObjectInStep, _) => "the object of one of its functions was freed",
         (Loss::Connection, _) => match record.signal() {
             Some(signal) => of_signal(&signal),
             None => "the call or wait that it shared with others was ended",

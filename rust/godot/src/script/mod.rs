@@ -24,7 +24,6 @@ pub use self::receipts::Receipt;
 pub use self::start::Start;
 pub use self::timeout::timeout;
 pub use self::wait::Wait;
-pub use crate::handle::What;
 use crate::raw::layer;
 
 #[derive(Default)]

@@ -389,11 +389,8 @@ fn claim_port(port: Rc<Port>) -> Claim {
 /// Those of every runner.
 pub fn strays() -> Vec<Stray> {
     let describe = |port: &Rc<Port>| {
-        let (hidden, wait) = (port.host.borrow().clone()?, port.wait.take());
-        let what = wait.as_ref().and_then(|wait| wait.what.describe());
-        port.wait.set(wait);
+        let hidden = port.host.borrow().clone()?;
         Some(Stray {
-            what: what.unwrap_or_else(|| hidden.info().waiting_on),
             awaiter: port.awaiter(),
             hidden,
         })

@@ -180,7 +180,7 @@ impl Start {
             .may_adopt
             .set(start && !self.takes_turns && self.permit.is_none());
 
-        let mut builder = self.builder.attach(record.clone()).at_once();
+        let mut builder = self.builder.record(record.clone()).at_once();
         if let Some(owner) = object.and_then(|id| owner::of_callable_object(id, self.caller)) {
             builder = builder.owner(owner);
         }

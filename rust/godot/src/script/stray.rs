@@ -258,13 +258,13 @@ pub(super) fn take_from(host: Coroutine, mut wait: Wait) -> Wait {
     if wait.has_ended() {
         return wait;
     }
-    let (what, depth) = (std::mem::take(&mut wait.what), wait.depth);
+    let depth = wait.depth;
     let future = poll_fn(move |cx| {
         let poll = wait.poll_outcome(cx);
         host.take();
         poll
     });
-    let mut wait = Wait::revocable(what, future);
+    let mut wait = Wait::revocable(embed::Label::INNER, future);
     wait.depth = depth;
     wait
 }

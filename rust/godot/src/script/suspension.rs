@@ -13,7 +13,7 @@ use super::lost::{self, Loss};
 use super::{Wait, frame_signals};
 use crate::engine::frame::{self, FrameSignal, Moment};
 use crate::engine::{self, report};
-use crate::handle::{self, Record, What};
+use crate::handle::{self, Record};
 use crate::owner;
 use crate::raw::{self, Connection, Event, Hear, Hears, TweenId};
 
@@ -44,7 +44,7 @@ fn watch(record: &Rc<Record>, state: Option<InstanceId>, one_frame: bool) -> Opt
 }
 
 #[inline]
-fn listen(record: &Rc<Record>, state: Option<InstanceId>, signal: Rc<Signal>) -> Connection {
+fn listen(record: &Rc<Record>, state: Option<InstanceId>, signal: raw::SharedSignal) -> Connection {
     record.awaiter.set(state);
     record.is_listening.set(true);
     Connection::new(signal, state, Hears::Once, Some(record.clone()))
@@ -52,9 +52,8 @@ fn listen(record: &Rc<Record>, state: Option<InstanceId>, signal: Rc<Signal>) ->
 
 impl Suspension {
     #[inline]
-    pub fn on_wait(record: &Rc<Record>, state: Option<InstanceId>, mut wait: Wait) -> Self {
-        let polled = !matches!(wait.what, What::Core);
-        record.begin_wait(std::mem::take(&mut wait.what), polled);
+    pub fn on_wait(record: &Rc<Record>, state: Option<InstanceId>, wait: Wait) -> Self {
+        record.signal.take();
         let _watch = watch(record, state, wait.is_next_frame());
         Self::Wait { wait, _watch }
     }
@@ -67,9 +66,12 @@ impl Suspension {
         signal: Signal,
         emitter: InstanceId,
     ) -> Self {
-        let (frame, signal) = (FrameSignal::of(&signal, emitter), Rc::new(signal));
+        let (frame, signal) = (
+            FrameSignal::of(&signal, emitter),
+            raw::SharedSignal::from(signal),
+        );
         let tween = frame.is_none().then(|| TweenId::of(emitter)).flatten();
-        record.begin_wait(What::Signal(signal.clone()), tween.is_some());
+        record.signal.replace(Some(signal.clone()));
         if let Some(frame) = frame {
             frame_signals::wait(frame, &signal, record.clone());
             let _watch = watch(record, state, frame != FrameSignal::PostDraw);
@@ -77,7 +79,13 @@ impl Suspension {
         }
         let connection = listen(record, state, signal);
         match tween {
-            Some(tween) => Self::Tween(connection, Box::pin(tween_death(tween))),
+            Some(tween) => {
+                let label = engine::signal_label(connection.signal());
+                Self::Tween(
+                    connection,
+                    Box::pin(embed::described(label, tween_death(tween))),
+                )
+            }
             None => Self::Signal(connection),
         }
     }
@@ -85,7 +93,7 @@ impl Suspension {
     /// Listens to a call or a wait of ours that others await too, in place of `state`.
     #[cold]
     pub fn on_shared(record: &Rc<Record>, state: Option<InstanceId>, signal: Signal) -> Self {
-        record.begin_wait(What::Text("a wait that others await too"), false);
+        record.signal.take();
         Self::Signal(listen(record, state, signal.into()))
     }
 
@@ -109,16 +117,19 @@ impl Suspension {
             drop((record.watch.take(), record.tie.take()));
             return Poll::Ready(Some(emission.into_value()));
         }
+        let mut end_of = None;
         if let Self::Signal(connection) | Self::Tween(connection, _) = self {
             record.poll_source(this, connection.signal(), cx);
-            if let Some(other) = handle::ending_with(connection.signal()) {
-                this.note_end_of(&other);
-            }
+            this.forget_waits();
+            end_of = handle::ending_with(connection.signal());
         }
-        match self {
-            Self::Tween(_, death) => death.as_mut().poll(cx).map(|()| None),
-            _ => Poll::Pending,
+        if let Self::Tween(_, death) = self {
+            return death.as_mut().poll(cx).map(|()| None);
         }
+        let label = record.signal.borrow().as_ref().map(engine::signal_label);
+        let shared = || "a wait that others await too".into();
+        this.suspend_on(label.unwrap_or_else(shared), end_of.as_ref());
+        Poll::Pending
     }
 }
 

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use godot::prelude::*;
 use godot_coroutines_core::wait;
 
+use super::Wait;
 use super::items::Item;
 use super::receipts::Taken;
-use super::{Wait, What};
 use crate::engine::table;
 use crate::handle::CoroutineResult;
 use crate::runner::Runner;
@@ -34,6 +34,6 @@ pub fn timeout(
         let result = value.map_or_else(CoroutineResult::timed_out, CoroutineResult::of);
         (result.into_object(), taken.keep(|_| true))
     };
-    let wait = Wait::revocable(What::Text("an item with a timeout"), limited);
+    let wait = Wait::revocable("an item with a timeout", limited);
     Ok(wait.checked_now().around(depth, CALL))
 }

@@ -5,10 +5,9 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use godot::prelude::*;
-use godot_coroutines_core::embed;
+use godot_coroutines_core::embed::{self, Label};
 use godot_coroutines_core::wait::{self, NextFrame, Sleep};
 
-use super::What;
 use super::receipts::{Outcome, Receipt};
 use crate::engine::report;
 use crate::raw;
@@ -46,7 +45,6 @@ impl Drop for Undelivered {
 
 pub struct Wait {
     form: Form,
-    pub what: What,
     /// It is polled in the call that makes it, and may end there.
     pub checked_now: bool,
     /// It does something, and so runs even if nobody awaits it.
@@ -59,10 +57,9 @@ pub struct Wait {
 
 impl Wait {
     #[inline]
-    fn new(form: Form, what: What) -> Self {
+    fn new(form: Form) -> Self {
         Self {
             form,
-            what,
             checked_now: false,
             worthwhile_unawaited: false,
             acts_at_once: false,
@@ -72,27 +69,33 @@ impl Wait {
 
     #[inline]
     pub fn next_frame() -> Self {
-        Self::new(Form::NextFrame(wait::next_frame()), What::Core)
+        Self::new(Form::NextFrame(wait::next_frame()))
     }
 
     #[inline]
     pub fn sleep(sleep: Sleep) -> Self {
-        Self::new(Form::Sleep(sleep), What::Core)
+        Self::new(Form::Sleep(sleep))
     }
 
-    pub fn future(what: What, future: impl Future<Output: ToGodot> + 'static) -> Self {
-        Self::revocable(what, async { (future.await.to_variant(), Receipt::None) })
+    pub fn future(label: impl Into<Label>, future: impl Future<Output: ToGodot> + 'static) -> Self {
+        Self::revocable(label, async { (future.await.to_variant(), Receipt::None) })
     }
 
     /// A wait that takes something, and leaves a receipt for that.
-    pub fn revocable(what: What, future: impl Future<Output = Outcome> + 'static) -> Self {
-        Self::new(Form::Future(Box::pin(future)), what)
+    pub fn revocable(
+        label: impl Into<Label>,
+        future: impl Future<Output = Outcome> + 'static,
+    ) -> Self {
+        Self::new(Form::Future(Box::pin(embed::described::<Label, _>(
+            label.into(),
+            future,
+        ))))
     }
 
     /// Stands in for a wait that has just ended.
     pub(super) fn ended(outcome: Outcome) -> Self {
         let form = Form::Ended(Box::new(Undelivered(Some(outcome))));
-        Self::new(form, What::Text("its turn")).acts_at_once()
+        Self::new(form).acts_at_once()
     }
 
     /// Makes it a group around waits, the deepest of which has this depth.
@@ -106,9 +109,7 @@ impl Wait {
             Ordering::Less => self,
             Ordering::Equal => Self::refused(call, &cause()),
             // That item's refusal has been logged.
-            Ordering::Greater => {
-                Self::new(Form::Refused(format!("{call}: {}", cause())), What::Core)
-            }
+            Ordering::Greater => Self::new(Form::Refused(format!("{call}: {}", cause()))),
         };
         wait.depth = inner.min(MAX_DEPTH) + 1;
         wait
@@ -126,7 +127,7 @@ impl Wait {
             }
             None => message.clone(),
         });
-        Self::new(Form::Refused(errors::with_call_site(message)), What::Core)
+        Self::new(Form::Refused(errors::with_call_site(message)))
     }
 
     pub fn checked_now(self) -> Self {
@@ -185,6 +186,7 @@ impl Wait {
         match &mut self.form {
             Form::Future(future) => future.as_mut().poll(cx),
             Form::Ended(_) if embed::polling().must_yield() => {
+                embed::polling().suspend_on("its turn".into(), None);
                 cx.waker().wake_by_ref();
                 Poll::Pending
             }

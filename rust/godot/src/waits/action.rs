@@ -12,7 +12,7 @@ use std::task::{Poll, Waker};
 
 use godot::classes::{Engine, Input, InputMap};
 use godot::prelude::*;
-use godot_coroutines_core::embed::{self, FreezeHook};
+use godot_coroutines_core::embed::{self, ChangeHook};
 use godot_coroutines_core::{Coroutine, wait};
 
 use super::STATE;
@@ -122,7 +122,7 @@ struct Listening {
     action: Rc<Action>,
     key: u64,
     waiter: Rc<Waiter>,
-    hook: Option<FreezeHook>,
+    hook: Option<ChangeHook>,
 }
 
 impl Listening {
@@ -144,13 +144,13 @@ impl Listening {
 
     /// A wait belongs to whoever polls it.
     fn follow(&mut self, coroutine: &Coroutine) {
-        if self.hook.as_ref().map(FreezeHook::coroutine) == Some(coroutine) {
+        if self.hook.as_ref().map(ChangeHook::coroutine) == Some(coroutine) {
             return;
         }
         let (action, waiter) = (self.action.clone(), self.waiter.clone());
         waiter.coroutine.set(coroutine.id());
         waiter.frozen.set(coroutine.is_frozen());
-        self.hook = Some(coroutine.on_freeze(Rc::new(move |frozen| {
+        self.hook = Some(coroutine.on_change(Rc::new(move |frozen| {
             // The press that has ended a pause was made during it.
             if !frozen {
                 action.read();

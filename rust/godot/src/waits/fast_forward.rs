@@ -65,7 +65,7 @@ pub async fn run<F: Future>(speed: f64, awaited: Option<Coroutine>, until: F) ->
         effects: Cell::default(),
     });
     let follow = hurry.reaction(Hurry::follow);
-    let _hook = hurry.coroutine.on_freeze(Rc::new(move |_| follow()));
+    let _hook = hurry.coroutine.on_change(Rc::new(move |_| follow()));
     hurry.follow();
     until.await
 }

@@ -10,11 +10,11 @@ use godot::obj::WithSignals;
 use godot::prelude::*;
 use godot::signal::TypedSignal;
 use godot_coroutines_core::Coroutine;
-use godot_coroutines_core::embed::{self, Waiting};
+use godot_coroutines_core::embed::{self, Label};
 use godot_coroutines_core::wait::fail;
 
-use crate::engine::describe_signal;
 use crate::engine::frame::FrameSignal;
+use crate::engine::signal_label;
 use crate::owner;
 use crate::raw::{self, Connection, Emission, Event, Hear, Hears};
 
@@ -148,8 +148,7 @@ impl<T: 'static> Future for SignalWait<T> {
             self.connection = Connection::new(signal.clone(), None, Hears::Once, Some(heard));
         }
         if !self.heard.is_over.get() {
-            coroutine.note_event(|| describe_signal(&signal));
-            coroutine.set_waiting(Waiting::Signal);
+            coroutine.suspend_on(signal_label(&signal), None);
             let group = coroutine.foreign_waker(cx.waker());
             self.heard.waiter.set(Some((coroutine, group)));
         } else if coroutine.must_yield() {
@@ -171,7 +170,9 @@ impl<T: 'static> Future for SignalWait<T> {
 #[track_caller]
 pub fn untyped_signal(signal: &Signal) -> impl Future<Output = Option<Variant>> + use<> {
     let emission = emission(signal);
-    embed::placed(async { emission.await.map(Emission::into_value) })
+    embed::described(Label::INNER, async {
+        emission.await.map(Emission::into_value)
+    })
 }
 
 fn emission(signal: &Signal) -> impl Future<Output = Option<Emission>> + use<> {
@@ -195,7 +196,7 @@ pub fn signal<C: WithSignals, A: SignalArguments>(
     signal: &TypedSignal<'_, C, A>,
 ) -> impl Future<Output = Option<A>> + use<C, A> {
     let emission = emission(&A::untyped(signal));
-    embed::placed(async move {
+    embed::described(Label::INNER, async move {
         match A::convert(emission.await?.as_slice()) {
             Ok(arguments) => Some(arguments),
             Err(cause) => fail(format!("wait::signal: {cause}")).await,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use godot::classes::{Engine, ResourceLoader, Script, ScriptBacktrace};
 use godot::prelude::*;
-use godot_coroutines_core::embed::{Attachment, stack_frame};
+use godot_coroutines_core::embed::{Record as _, stack_frame};
 use godot_coroutines_core::{Coroutine, StackFrame};
 
 use super::STATE;

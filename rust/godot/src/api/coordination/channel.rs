@@ -7,7 +7,7 @@ use super::{SharedExt, at_least, limited};
 use crate::engine::table::{enumeration, members};
 use crate::handle::{CoroutineResult, SharedValue};
 use crate::raw::{self, Exposed, Members, Native, Parent};
-use crate::script::{Receipt, Wait, What, ports};
+use crate::script::{Receipt, Wait, ports};
 use crate::waits::listen;
 
 /// GDScript's side of a [`Channel`]. From Rust, reach that through
@@ -63,7 +63,7 @@ impl Exposed for CoroutineChannel {
 
 fn send(channel: &Channel<SharedValue>, value: &Variant) -> Wait {
     let send = channel.send_revocably(value.clone().into());
-    let wait = Wait::revocable(What::Text("a channel to send to"), async {
+    let wait = Wait::revocable("a channel to send to", async {
         let sent = send.await.ok();
         (
             sent.is_some().to_variant(),

@@ -10,7 +10,7 @@ use crate::engine::table::members;
 use crate::handle::{CoroutineGuard, refusal};
 use crate::owner::Caller;
 use crate::raw::{self, Exposed, Members, Native, Parent};
-use crate::script::{Child, Receipt, Start, Wait, What};
+use crate::script::{Child, Receipt, Start, Wait};
 
 /// GDScript's side of a [`Lock`]. From Rust, reach that through [`SharedExt`](super::SharedExt).
 pub struct CoroutineLock(pub(super) Lock);
@@ -43,7 +43,7 @@ fn acquire(lock: &Lock) -> Wait {
         GDScript keeps a loop's locals into the next round. Use lock.run(callable), or release() the \
         guard at the end of the round";
     let acquire = lock.acquire_as("acquire", ADVICE);
-    let wait = Wait::revocable(What::Text("a lock"), async {
+    let wait = Wait::revocable("a lock", async {
         let guard = CoroutineGuard::from(acquire.await).into_object();
         let receipt = raw::object_id(&guard).map_or(Receipt::None, Receipt::Acquired);
         (guard, receipt)
@@ -55,7 +55,7 @@ const RUN: &str = "CoroutineLock.run";
 
 fn run(lock: &Lock, child: Child) -> Wait {
     let acquire = lock.acquire_as("run", "");
-    let wait = Wait::revocable(What::Text("a function under a lock"), async {
+    let wait = Wait::revocable("a function under a lock", async {
         let permit = acquire.await;
         // The free of its object would have stopped the function just as quietly a moment later.
         let outcome = if child.object_is_freed() {

@@ -16,7 +16,7 @@ use crate::engine::report;
 use crate::engine::table::{self, plain};
 use crate::handle::{CoroutineResult, SharedValue};
 use crate::raw::{self, Native, NativeClass, Type};
-use crate::script::{Receipt, Wait, What};
+use crate::script::{Receipt, Wait};
 
 pub(super) struct Classes {
     locks: NativeClass<CoroutineLock>,
@@ -116,7 +116,7 @@ fn limited(
     let seconds = table::number(seconds, "timeout")?;
     let timed_out = || (CoroutineResult::timed_out().into_object(), Receipt::None);
     let wait = async move { wait::timeout(seconds, wait).await.unwrap_or_else(timed_out) };
-    Ok(Wait::revocable(What::Text(what), wait).checked_now())
+    Ok(Wait::revocable(what, wait).checked_now())
 }
 
 /// Checks a number of permits or values. `what` is the subject of the error.

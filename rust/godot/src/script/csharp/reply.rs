@@ -13,9 +13,10 @@
 use std::rc::Rc;
 
 use godot::prelude::*;
+use godot_coroutines_core::embed::Label;
 use godot_coroutines_core::{Coroutine, wait};
 
-use crate::handle::{Record, What};
+use crate::handle::Record;
 use crate::raw;
 use crate::script::driver::Ran;
 use crate::script::lost::Loss;
@@ -58,19 +59,19 @@ fn timed(Vector3i { x: kind, y, z }: Vector3i) -> Option<Wait> {
         3 => Wait::sleep(wait::seconds(number)),
         4 => Wait::sleep(wait::real_seconds(number)),
         5 => Wait::sleep(wait::interval(number)),
-        6 => Wait::future(What::Core, wait::interval_catching_up(number)),
+        6 => Wait::future(Label::INNER, wait::interval_catching_up(number)),
         _ => return None,
     })
 }
 
 fn until_emitted(ended: &Signal, words: String) -> Wait {
     let emission = signal::untyped_signal(ended);
-    Wait::future(What::Named("a", words), async { drop(emission.await) })
+    Wait::future(Label::named("a", words), async { drop(emission.await) })
 }
 
 fn await_signal(this: &Coroutine, record: &Rc<Record>, signal: Signal) -> Ran {
     let Some(emitter) = raw::emitter(&signal) else {
-        record.begin_wait(What::Signal(signal.into()), false);
+        record.signal.replace(Some(signal.into()));
         return Ran::lost(this, record, Loss::Connection);
     };
     match ports::claim(&signal) {

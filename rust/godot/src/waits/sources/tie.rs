@@ -9,7 +9,7 @@ use std::task::{Context, Waker};
 
 use godot::prelude::*;
 use godot_coroutines_core::Coroutine;
-use godot_coroutines_core::embed::{self, Follower, FreezeHook, Motion, Phase, SkipFrame};
+use godot_coroutines_core::embed::{self, ChangeHook, Follower, Motion, Phase, SkipFrame};
 
 use super::plain::PlainAwait;
 use super::{Pace, Playback, Skipped, awaiters};
@@ -38,7 +38,7 @@ pub struct Tie {
     number: u64,
     playback: Rc<dyn Playback>,
     grip: Grip,
-    hook: RefCell<Option<FreezeHook>>,
+    hook: RefCell<Option<ChangeHook>>,
     waker: RefCell<Option<Waker>>,
     pace: Cell<Pace>,
     /// Whether another function awaited it when we last looked.
@@ -84,7 +84,7 @@ impl Tie {
         }
         let changed = move |_| weak.upgrade().iter().for_each(Self::follow_freeze);
         self.hook
-            .replace(Some(coroutine.on_freeze(Rc::new(changed))));
+            .replace(Some(coroutine.on_change(Rc::new(changed))));
         self.follow_freeze();
     }
 
@@ -146,7 +146,7 @@ impl Tie {
     fn wanted_pace(&self, coroutine: &Coroutine) -> Pace {
         let pace = Pace {
             held: coroutine.is_frozen(),
-            speed: embed::speed(coroutine).min(MAX_SPEED),
+            speed: coroutine.speed().min(MAX_SPEED),
         };
         let full = self.grip == Grip::Full;
         let follows = match self.grip {
