@@ -10,7 +10,7 @@ use crate::{files, workspace};
 const SOURCE: &str = "rust/godot/src";
 
 /// The top-level modules, lowest first. Above them all is `lib.rs`, with its re-exports.
-const LAYERS: [&str; 11] = [
+const LAYERS: [&str; 12] = [
     "raw",
     "engine",
     "vm",
@@ -18,6 +18,7 @@ const LAYERS: [&str; 11] = [
     "waits",
     "handle",
     "runner",
+    "warnings",
     "script",
     "api",
     "debugger",
