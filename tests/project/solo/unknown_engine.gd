@@ -8,14 +8,16 @@ const WARNING = "the locals of a stopped function are freed late or never"
 var _state_id = 0
 
 
-## It comes first, since the warning is given once.
-func test_a_stopped_function_is_released_only_later_with_one_warning():
-	expect_error(WARNING)
+## This test comes first, since the warning is given once.
+func test_a_stopped_function_is_released_at_once_or_without_the_layout_later_with_one_warning():
+	var lacks_layout = Engine.get_meta(&"_coroutines_probe_lacks") == "layout"
+	if lacks_layout:
+		expect_error(WARNING)
 	for index in 2:
 		var handle = runner.start(_begin)
 		handle.stop()
 		check_stopped(handle)
-		check(is_instance_id_valid(_state_id), "it was released at once")
+		check_eq(is_instance_id_valid(_state_id), lacks_layout, "it outlives the stop")
 		await frames(2)
 		check(not is_instance_id_valid(_state_id), "it was never released")
 	check_eq(steps, 0)

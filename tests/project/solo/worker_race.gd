@@ -12,12 +12,11 @@ var _working = true
 class Oven:
 	signal baked
 
+	var spoiled = 0
+
 
 func test_every_coroutine_completes_or_stops_as_lost():
-	allow_errors('Coroutine "_bake" stopped')
-	# The engine's own complaints, when both threads have taken the same connection.
-	allow_errors("Attempt to disconnect a nonexistent connection")
-	allow_errors('Parameter "function" is null')
+	_allow_lost_races()
 	var worker = Thread.new()
 	worker.start(_work)
 	var handles = []
@@ -34,6 +33,42 @@ func test_every_coroutine_completes_or_stops_as_lost():
 	ends.erase([CoroutineHandle.STATE_COMPLETED, CoroutineHandle.REASON_NONE])
 	ends.erase([CoroutineHandle.STATE_STOPPED, CoroutineHandle.REASON_SOURCE_FREED])
 	check_eq(ends, {})
+
+
+## A stop frees the function's locals, which a worker that has begun to resume it must keep.
+func test_a_stop_frees_no_locals_that_the_worker_uses():
+	_allow_lost_races()
+	var worker = Thread.new()
+	worker.start(_work)
+	var ends = {}
+	for _frame in FRAMES:
+		for _index in 50:
+			var handle = runner.start(_bake_long)
+			handle.stop()
+			ends[handle.state] = true
+		await frames(1)
+	_working = false
+	worker.wait_to_finish()
+	ends.erase(CoroutineHandle.STATE_COMPLETED)
+	check_eq(ends.keys(), [CoroutineHandle.STATE_STOPPED])
+	check_eq(_oven.spoiled, 0)
+
+
+func _allow_lost_races():
+	allow_errors('Coroutine "_bake" stopped')
+	allow_errors('Coroutine "_bake_long" stopped')
+	# The engine's own complaints, when both threads have taken the same connection.
+	allow_errors("Attempt to disconnect a nonexistent connection")
+	allow_errors('Parameter "function" is null')
+
+
+func _bake_long():
+	var items = [RefCounted.new(), str(randi())]
+	await _oven.baked
+	for _index in 300:
+		items.append(items[1] + "x")
+	if items.size() != 302:
+		_oven.spoiled += 1
 
 
 func _bake():

@@ -124,7 +124,7 @@ impl Drop for SetAside {
             if raw::emitter(&self.signal).is_some()
                 && target.is_none_or(raw::is_alive)
                 && callable.is_valid()
-                && (flags & COUNTED != 0 || !raw::is_connected(&self.signal, callable))
+                && (flags & COUNTED != 0 || !self.signal.is_connected(callable))
             {
                 (0..*times).for_each(|_| raw::connect(&self.signal, callable, *flags));
             }

@@ -14,8 +14,8 @@ pub struct Stack(OnceCell<Box<Calls>>);
 
 #[derive(Default)]
 struct Calls {
-    /// The outermost state comes first. Nothing is read from a state until someone asks.
-    states: RefCell<Vec<InstanceId>>,
+    /// The outermost state comes first. Each has its object, which a lost state no longer tells.
+    states: RefCell<Vec<(InstanceId, Option<InstanceId>)>>,
     at_failure: OnceCell<Vec<StackFrame>>,
 }
 
@@ -26,7 +26,7 @@ impl Stack {
         if report::is_debug_build() {
             let mut states = self.0.get_or_init(Box::default).states.borrow_mut();
             states.truncate(depth);
-            states.extend(state);
+            states.extend(state.map(|id| (id, FunctionState::of(id).and_then(|it| it.object()))));
         }
     }
 
@@ -42,13 +42,10 @@ impl Stack {
         self.0.get()?.at_failure.get().cloned()
     }
 
-    /// The innermost state comes first.
-    pub fn states(&self) -> impl Iterator<Item = FunctionState> {
+    /// Lists the states with their objects, the innermost first.
+    pub fn calls(&self) -> impl Iterator<Item = (FunctionState, Option<InstanceId>)> {
         let states = self.0.get().map(|it| it.states.borrow().clone());
-        states
-            .into_iter()
-            .flatten()
-            .rev()
-            .filter_map(FunctionState::of)
+        let states = states.into_iter().flatten().rev();
+        states.filter_map(|(id, object)| Some((FunctionState::of(id)?, object)))
     }
 }

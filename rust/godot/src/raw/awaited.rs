@@ -16,8 +16,8 @@ use super::{FunctionState, STATE, call, emitter, existing_signal};
 const MOST_NAMES: usize = 4096;
 
 pub(super) struct Finder {
-    /// Those of signals that have been awaited, by their addresses. While we hold a name, no other
-    /// can have its address.
+    /// These are the names of signals that have been awaited, by their addresses. While we hold a
+    /// name, no other can have its address.
     names: RefCell<FxHashMap<usize, StringName>>,
     incoming: StringName,
     signal_key: Variant,
@@ -60,14 +60,17 @@ impl FunctionState {
     #[inline]
     pub fn awaited(&self, mut is_connected: impl FnMut(&Signal) -> bool) -> Option<Signal> {
         let state = STATE.get();
-        let traces = state.functions.layout().and_then(|it| it.traces(self));
+        let traces = state.functions.layout.get().and_then(|it| it.traces(self));
         let traces = traces.into_iter().flatten();
         let signals = traces.clone().filter_map(|trace| match trace {
             Trace::Signal { name, emitter } => state.finder.signal(name, emitter),
             Trace::Object(_) => None,
         });
         let calls = traces.filter_map(|trace| match trace {
-            Trace::Object(id) if self.follows(id) => Some(Self::of(id)?.completed()),
+            // A worker that has resumed the function is freeing the objects in its locals.
+            Trace::Object(id) if self.follows(id) && self.is_waiting()? => {
+                Some(Self::of(id)?.completed())
+            }
             _ => None,
         });
         let found = signals.chain(calls).find(&mut is_connected);

@@ -1,7 +1,6 @@
 //! Callables that any thread may call and drop.
 
-use std::ffi::{CStr, c_void};
-use std::mem::ManuallyDrop;
+use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
 use std::sync::{Mutex, PoisonError};
@@ -50,7 +49,7 @@ pub(super) unsafe extern "C" fn call<B: Behaviour>(
     }
 }
 
-/// For a Callable whose data nobody asks the engine for.
+/// This token is for a Callable whose data nobody asks the engine for.
 pub(super) const NO_TOKEN: *mut c_void = ptr::null_mut();
 
 /// # Safety
@@ -91,7 +90,7 @@ impl Behaviour for Hook {
 
 pub type HookFunction = fn(&[&Variant]) -> Option<Variant>;
 
-/// A Callable for a plain function. A call from another thread does nothing, and gives null.
+/// Makes a Callable for a plain function. A call from another thread does nothing, and gives null.
 pub fn hook(function: HookFunction) -> Callable {
     // SAFETY: a function lives for ever.
     unsafe { make(function as _, NO_TOKEN, None, Some(call::<Hook>), None) }
@@ -119,7 +118,7 @@ unsafe extern "C" fn job_dropped(data: *mut c_void) {
     let _ = catch_unwind(AssertUnwindSafe(|| drop(job)));
 }
 
-/// A callable that does its work on the first thread to call it.
+/// Makes a Callable that does its work on the first thread to call it.
 pub fn job(work: impl FnOnce() + Send + 'static) -> Callable {
     let data = Box::into_raw(Box::new(Job(Mutex::new(Some(Box::new(work))))));
     // SAFETY: the Callable owns the box.
@@ -131,29 +130,5 @@ pub fn job(work: impl FnOnce() + Send + 'static) -> Callable {
             Some(call::<Job>),
             Some(job_dropped),
         )
-    }
-}
-
-/// A StringName that is made and dropped without gdext's check of the thread.
-pub(super) struct Name(ManuallyDrop<StringName>);
-
-pub(super) fn name(text: &CStr) -> Name {
-    let new = api().string_name_new_with_latin1_chars;
-    // SAFETY: the engine copies the text and constructs the name.
-    Name(unsafe { construct(|out| new(out, text.as_ptr(), 0)) })
-}
-
-impl Name {
-    pub fn get(&self) -> &StringName {
-        &self.0
-    }
-}
-
-impl Drop for Name {
-    fn drop(&mut self) {
-        // SAFETY: the destructor of its own type, run once.
-        unsafe {
-            super::class::destroy(VariantType::STRING_NAME, ptr::from_mut(&mut self.0).cast())
-        }
     }
 }

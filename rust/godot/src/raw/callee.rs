@@ -4,8 +4,7 @@
 //! granted. So all that we need to know is asked once, while the Callable is fresh, and it is not
 //! touched again unless its object is alive and has the same script.
 
-use std::mem::ManuallyDrop;
-use std::ptr;
+use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use godot::classes::ClassDb;
@@ -13,28 +12,20 @@ use godot::prelude::*;
 
 use super::table::builtin;
 use super::{
-    ForeignBody, NO_SUCH_METHOD, Portable, STATE, Value, api, as_callable, call_unchecked,
-    callable, copy, is_class, nil, object, object_id, pointer, table,
+    ForeignBody, NO_SUCH_METHOD, Portable, STATE, as_callable, call_unchecked, is_class, object,
+    object_id, pointer, script_of, table,
 };
 
 const FREED: &str = "the Callable is invalid: its object was freed";
 const NULL: &str = "the Callable is invalid: it is null";
+const LET_GO: &str = "its lambda was let go at the coroutine's end, since it would keep its \
+    RefCounted object alive; start the lambda again, or use a method";
 
 /// A Callable's object, and the script that this had.
 #[derive(Clone, Copy)]
 struct Target {
     object: InstanceId,
     script: Option<InstanceId>,
-}
-
-/// `None` if the object has been freed.
-#[inline]
-fn script_of(id: InstanceId) -> Option<Value> {
-    let (object, mut script) = (pointer(id)?, ManuallyDrop::new(nil()));
-    let (call, out) = (api().object_method_bind_ptrcall, &raw mut script);
-    // SAFETY: `Variant get_script()`, on a living object, assigning to a nil.
-    unsafe { call(table().get_script, object, ptr::null(), out.cast()) };
-    Some(Value::new(ManuallyDrop::into_inner(script)))
 }
 
 impl Target {
@@ -65,18 +56,18 @@ fn engine_has_csharp() -> bool {
 
 /// What a Callable is made of, as far as that has to be known before it is asked for its method.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Form {
-    /// Only an object and a method.
+enum Kind {
+    /// The Callable is only an object and a method.
     Method,
     Custom,
-    /// One of C#. The engine logs an error if it is asked for a method.
+    /// The Callable is a delegate of C#. The engine logs an error if it is asked for a method.
     Delegate,
-    /// A [`ForeignBody`].
+    /// The Callable stands for a [`ForeignBody`].
     Foreign,
 }
 
-impl Form {
-    /// For a valid Callable that is custom.
+impl Kind {
+    /// The Callable has to be valid and custom.
     #[inline]
     fn of_custom(value: &Variant, callable: &Callable) -> Self {
         if !engine_has_csharp() {
@@ -93,20 +84,20 @@ impl Form {
 }
 
 #[inline]
-fn method_of(callable: &Callable, form: Form) -> StringName {
-    match form {
-        Form::Delegate => StringName::default(),
-        Form::Foreign => ForeignBody::of(callable).map_or("", |it| &it.name).into(),
+fn method_of(callable: &Callable, kind: Kind) -> StringName {
+    match kind {
+        Kind::Delegate => StringName::default(),
+        Kind::Foreign => ForeignBody::of(callable).map_or("", |it| &it.name).into(),
         // SAFETY: `StringName get_method()`, in which only an invalid lambda would crash. An empty
         // StringName is a null pointer, to be assigned to.
-        Form::Method | Form::Custom => unsafe {
+        Kind::Method | Kind::Custom => unsafe {
             let method = builtin::<_, usize>(table().callable_method, callable, &[]);
             std::mem::transmute::<usize, StringName>(method)
         },
     }
 }
 
-/// The object that the engine makes up for a delegate which has none.
+/// Tells the object that the engine makes up for a delegate which has none.
 #[cold]
 fn is_middleman(id: InstanceId) -> bool {
     is_class(id, &"ManagedCallableMiddleman".into())
@@ -114,14 +105,15 @@ fn is_middleman(id: InstanceId) -> bool {
 
 #[derive(Clone)]
 pub struct Callee {
-    value: Value,
+    /// The Callable is here until it is [let go](Self::let_go).
+    value: RefCell<Option<Variant>>,
     target: Option<Target>,
     method: StringName,
     hash: u32,
-    form: Form,
+    kind: Kind,
     /// Dropping a lambda that uses `self` after its script corrupts the engine's memory. So the
     /// script is kept, in a field that is dropped later.
-    script: Option<Value>,
+    script: Option<Variant>,
 }
 
 impl Callee {
@@ -139,11 +131,12 @@ impl Callee {
         if is_custom && !is_valid(callable) {
             return Err(NO_SUCH_METHOD.to_owned());
         }
-        let form = match is_custom {
-            true => Form::of_custom(value, callable),
-            false => Form::Method,
+        let kind = if is_custom {
+            Kind::of_custom(value, callable)
+        } else {
+            Kind::Method
         };
-        let method = method_of(callable, form);
+        let method = method_of(callable, kind);
         // SAFETY: `int get_object_id()` and `int hash()`. Only an invalid lambda would crash in them.
         let (id, hash) = unsafe {
             (
@@ -152,7 +145,7 @@ impl Callee {
             )
         };
         let object =
-            InstanceId::try_from_i64(id).filter(|&id| form != Form::Delegate || !is_middleman(id));
+            InstanceId::try_from_i64(id).filter(|&id| kind != Kind::Delegate || !is_middleman(id));
         let script = match object {
             Some(id) => Some(script_of(id).ok_or(NO_SUCH_METHOD)?),
             None if is_custom => None,
@@ -160,24 +153,46 @@ impl Callee {
             None => return Err(NO_SUCH_METHOD.to_owned()),
         };
         Ok(Self {
-            value: Value::new(copy(value)),
+            value: RefCell::new(Some(value.clone())),
             target: object.map(|object| Target {
                 object,
-                script: script.as_deref().and_then(object_id),
+                script: script.as_ref().and_then(object_id),
             }),
             method,
             hash: hash as u32,
-            form,
+            kind,
             script: script.filter(|_| is_custom),
         })
     }
 
-    /// Says why it cannot be called now, if it cannot.
-    pub fn verify(&self) -> Result<(), String> {
+    /// Gives a copy of the Callable, if its object is still as it was.
+    #[inline]
+    fn value(&self) -> Result<Variant, String> {
         self.target.map_or(Ok(()), Target::check)?;
-        match as_callable(&self.value).is_some_and(is_valid) {
-            true => Ok(()),
-            false => Err(NO_SUCH_METHOD.to_owned()),
+        self.value.borrow().clone().ok_or_else(|| LET_GO.to_owned())
+    }
+
+    /// Says why the Callable cannot be called now, if it cannot.
+    pub fn verify(&self) -> Result<(), String> {
+        if as_callable(&self.value()?).is_some_and(is_valid) {
+            return Ok(());
+        }
+        Err(NO_SUCH_METHOD.to_owned())
+    }
+
+    /// Gives `None` where [`Self::verify`] fails.
+    pub fn callable(&self) -> Option<Callable> {
+        as_callable(&self.value().ok()?)
+            .filter(|it| is_valid(it))
+            .cloned()
+    }
+
+    /// Drops a lambda that uses `self`, and so holds its object. Earlier clones keep theirs.
+    pub fn let_go(&self) {
+        // Only its text tells such a lambda, bound or not, from other Callables.
+        let uses_self = |value| super::to_text(&value).ends_with("self lambda)");
+        if self.kind == Kind::Custom && self.value().is_ok_and(uses_self) {
+            self.value.take();
         }
     }
 
@@ -190,21 +205,24 @@ impl Callee {
         &self.method
     }
 
-    /// The body of C# that it stands for.
+    /// Gives the body of C# that the Callable stands for.
     #[inline]
     pub fn foreign(&self) -> Option<&ForeignBody> {
-        (self.form == Form::Foreign).then(|| ForeignBody::of(as_callable(&self.value)?))?
+        (self.kind == Kind::Foreign).then_some(())?;
+        // SAFETY: a Callable of this kind is never let go, so nothing changes the cell.
+        let value = unsafe { self.value.try_borrow_unguarded() }.ok()?;
+        ForeignBody::of(as_callable(value.as_ref()?)?)
     }
 
-    /// If it is a delegate or a method of C#, a Callable that C# can look into.
+    /// Gives a Callable that C# can look into, if this is a delegate or a method of C#.
     #[inline]
     pub fn as_csharp(&self) -> Option<Variant> {
-        match self.form {
+        match self.kind {
             _ if !engine_has_csharp() => None,
-            Form::Foreign => None,
-            Form::Delegate => Some(copy(&self.value)),
+            Kind::Foreign => None,
+            Kind::Delegate => self.value.borrow().clone(),
             // C# takes a bound Callable for a null one.
-            Form::Method | Form::Custom => {
+            Kind::Method | Kind::Custom => {
                 let Target { object, script } = self.target?;
                 is_class(script?, &"CSharpScript".into()).then_some(())?;
                 Some(super::callable_of(object, &self.method)?.to_variant())
@@ -212,19 +230,19 @@ impl Callee {
         }
     }
 
-    /// Equal for the same Callable, whatever is bound to it; mostly different for others.
+    /// The key is equal for the same Callable, whatever is bound to it, and mostly differs for others.
     #[inline]
     pub fn key(&self) -> u64 {
         let object = self.object().map_or(0, InstanceId::to_i64);
         object.cast_unsigned() ^ u64::from(self.hash).rotate_left(32)
     }
 
-    /// Whether it is the other Callable, whatever is bound to either.
+    /// Tells whether this is the other Callable, whatever is bound to either.
     pub fn is(&self, other: &Self) -> bool {
         (self.object(), self.hash, &self.method) == (other.object(), other.hash, &other.method)
     }
 
-    /// A reference to its object if that is counted. A Callable holds none.
+    /// Gives a reference to the Callable's object if that is counted. A Callable holds none.
     #[inline]
     pub fn keep_alive(&self) -> Option<Variant> {
         self.object()
@@ -235,27 +253,22 @@ impl Callee {
     /// Unlike `Callable::call`, this reports a wrong number of arguments.
     #[inline]
     pub fn call(&self, args: &[&Variant]) -> Result<Variant, String> {
-        self.target.map_or(Ok(()), Target::check)?;
-        let object = self
-            .object()
-            .filter(|_| self.form == Form::Method)
-            .and_then(object);
-        // SAFETY: its object, if it has one, has just been found alive and with the same script.
+        // SAFETY: the Callable's object, if it has one, is first found alive and with the same script.
         unsafe {
-            match object {
-                Some(object) => call_unchecked(&Value::new(object), &self.method, args),
-                None => call_unchecked(&self.value, &STATE.get().call, args),
+            if let (Kind::Method, Some(target)) = (self.kind, self.target) {
+                target.check()?;
+                return call_unchecked(&object(target.object).ok_or(FREED)?, &self.method, args);
             }
+            call_unchecked(&self.value()?, &STATE.get().call, args)
         }
     }
 
     pub fn to_work(&self) -> Result<Work, String> {
         self.verify()?;
-        let script = self.script.as_deref().map(copy);
         Ok(Work {
-            callable: Portable::new(copy(&self.value)),
+            callable: Portable::new(self.value()?),
             object: self.object(),
-            _kept: [self.keep_alive(), script].map(|kept| kept.map(Portable::new)),
+            _kept: [self.keep_alive(), self.script.clone()].map(|kept| kept.map(Portable::new)),
         })
     }
 }
@@ -273,9 +286,8 @@ impl Work {
         if self.object.is_some_and(|id| pointer(id).is_none()) {
             return Err(FREED.to_owned());
         }
-        let name = callable::name(c"call");
         // SAFETY: its object is alive, and had the same script when the work was made. What the game
         // does to it from another thread meanwhile is under the engine's rules, as with any Thread.
-        unsafe { call_unchecked(&self.callable.0, name.get(), &[]) }.map(Portable::new)
+        unsafe { call_unchecked(&self.callable.0, &"call".into(), &[]) }.map(Portable::new)
     }
 }

@@ -320,7 +320,10 @@ pub(super) unsafe extern "C" fn ptrcall<T: Exposed, S: Storage<T>>(
             Type::Any => return super::discard(result.cast::<Variant>().replace(value)),
             Type::Class(_) | Type::Object => {
                 return match super::Counted::new(value, |_| true) {
-                    Ok(counted) => (api().ref_set_object)(result.cast(), counted.pointer),
+                    Ok(counted) => {
+                        (api().ref_set_object)(result.cast(), counted.pointer);
+                        super::discard(counted.into_value());
+                    }
                     Err(value) => {
                         let object = super::object_id(&value).and_then(super::pointer);
                         let place = result.cast::<sys::GDExtensionObjectPtr>();

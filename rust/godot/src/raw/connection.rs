@@ -209,7 +209,7 @@ impl Connection {
     pub fn is_listening(&self) -> bool {
         // SAFETY: the engine only compares the Callable.
         let twin = || unsafe { self.callable(None) };
-        self.status() == Status::Open && super::is_connected(&self.signal, &twin())
+        self.status() == Status::Open && self.signal.is_connected(&twin())
     }
 
     /// The engine compares these Callables by the address of their function. That address is the
@@ -240,7 +240,7 @@ impl Drop for Connection {
         let twin = unsafe { self.callable(None) };
         // We would have heard of the target's end, unless that news is still in the mail.
         if self.shared.hears == Hears::Never && super::mail_is_empty() {
-            super::disconnect(&self.signal, &twin);
+            self.signal.disconnect(&twin);
         } else if super::emitter(&self.signal).is_some() {
             super::try_disconnect(&self.signal, &twin);
         }

@@ -12,7 +12,7 @@ use godot::prelude::*;
 use godot::sys;
 use godot_coroutines_core::StackFrame;
 
-use super::layout::{Fate, Landmarks, Layout};
+use super::layout::{Layout, LossCause, Trace};
 use super::table::method_bind;
 use super::{
     Counted, STATE, call, call_bound, construct, is_class, nil, signal, table, to_const,
@@ -24,15 +24,13 @@ const RESUME: &str = "_signal_callback";
 
 pub(super) struct Class {
     name: GString,
-    /// The table of virtual functions of an instance, once one has been seen.
+    /// This is the table of virtual functions of an instance, once one has been seen.
     seen: Cell<usize>,
     resume: StringName,
-    /// The method of that name, which saves a search.
+    /// Having the method of that name saves a search.
     bound_resume: Cell<Option<sys::GDExtensionMethodBindPtr>>,
     completed: StringName,
-    /// Unset until the probe has seen that the engine has the method.
-    is_valid: OnceCell<StringName>,
-    layout: OnceCell<Layout>,
+    pub layout: OnceCell<Layout>,
 }
 
 impl Class {
@@ -43,14 +41,8 @@ impl Class {
             resume: RESUME.into(),
             bound_resume: Cell::new(None),
             completed: "completed".into(),
-            is_valid: OnceCell::new(),
             layout: OnceCell::new(),
         }
-    }
-
-    #[inline]
-    pub fn layout(&self) -> Option<&Layout> {
-        self.layout.get()
     }
 
     #[inline]
@@ -87,7 +79,7 @@ impl FunctionState {
         Self::new(Counted::of(id)?.into_value()).ok()
     }
 
-    /// The state whose `completed` this is.
+    /// Gives the state whose `completed` this signal is.
     #[inline]
     pub fn ending_with(signal: &Signal, emitter: InstanceId) -> Option<Self> {
         let is_completed = || signal.name() == STATE.get().functions.completed;
@@ -103,33 +95,68 @@ impl FunctionState {
         self.0.into_value()
     }
 
+    /// Gives `None` if the layout is unknown.
     #[inline]
-    pub fn references(&self) -> i64 {
-        self.0.references()
+    fn read<R>(&self, read: impl FnOnce(&Layout, &Self) -> R) -> Option<R> {
+        Some(read(STATE.if_open()?.functions.layout.get()?, self))
     }
 
-    /// Only ever emitted on a call's first state.
+    #[inline]
+    pub fn references(&self) -> i64 {
+        (self.read(Layout::references)).unwrap_or_else(|| self.0.references())
+    }
+
+    /// Only a call's first state ever emits this signal.
     #[inline]
     pub fn completed(&self) -> Signal {
         signal(&self.0, &STATE.get().functions.completed)
     }
 
-    /// The first state of its call, if the layout is known.
+    /// Gives the first state of the function's call, if the layout is known.
     pub fn first(&self) -> Option<InstanceId> {
-        STATE.get().functions.layout.get()?.first(self)
+        self.read(Layout::first)?
     }
 
-    /// `None` in release builds, and if the layout is unknown.
+    /// Gives `None` in release builds, and if the layout is unknown.
     pub fn place(&self) -> Option<StackFrame> {
-        STATE.get().functions.layout.get()?.place(self)
+        self.read(Layout::place)?
     }
 
-    /// `None` while it waits, and where [`Self::place`] is.
-    pub fn fate(&self) -> Option<Fate> {
-        STATE.get().functions.layout.get()?.fate(self)
+    /// Tells whether the function has been neither resumed nor cleared, if the layout is known.
+    #[inline]
+    pub fn is_waiting(&self) -> Option<bool> {
+        self.read(Layout::is_waiting)
     }
 
-    /// Equal to the Callable that the engine has connected.
+    /// Gives the function's `self`, while the function waits and if the layout is known.
+    #[inline]
+    pub fn object(&self) -> Option<InstanceId> {
+        self.read(Layout::object)?
+    }
+
+    /// Lists the objects in the function's locals and temporaries. They may have been freed.
+    pub fn local_objects(&self) -> impl Iterator<Item = InstanceId> {
+        let traces = STATE
+            .get()
+            .functions
+            .layout
+            .get()
+            .and_then(|it| it.traces(self));
+        traces
+            .into_iter()
+            .flatten()
+            .filter_map(|trace| match trace {
+                Trace::Object(id) => Some(id),
+                Trace::Signal { .. } => None,
+            })
+    }
+
+    /// Gives `None` while the function waits. `object` is what [`Self::object`] gave at that time.
+    pub fn loss_cause(&self, object: Option<InstanceId>) -> Option<LossCause> {
+        (!self.is_waiting()?).then(|| self.read(|it, state| it.loss_cause(state, object)))?
+    }
+
+    /// This Callable is equal to the one that the engine has connected.
     #[inline]
     pub fn callback(&self) -> Callable {
         let state = STATE.get();
@@ -138,8 +165,8 @@ impl FunctionState {
         unsafe { construct(|out| (table().method_callable)(out, args.as_ptr())) }
     }
 
-    /// Whether it was made right after that object, as it is after the state of a call that it
-    /// awaits.
+    /// Tells whether the state was made right after that object, as it is after the state of a call
+    /// that it awaits.
     #[inline]
     pub fn follows(&self, object: InstanceId) -> bool {
         /// Above these bits, an instance id counts the objects that have been made.
@@ -147,10 +174,16 @@ impl FunctionState {
         (object.to_i64() >> SLOT_BITS) + 1 == self.id().to_i64() >> SLOT_BITS
     }
 
-    /// Cuts it off from `signal`, if that is what it awaits.
+    /// Cuts the function off from `signal`, if that is what it awaits.
+    ///
+    /// An emission copies the signal's Callables and then calls them without a lock. So a disconnect
+    /// does not prove that no other thread is about to resume the function. But the Callable holds a
+    /// reference to the state, which goes with its last copy. The caller must hold no copy.
     #[inline]
     pub fn capture(&self, signal: &Signal) -> Option<Captured> {
-        try_disconnect(signal, &self.callback()).then(|| Captured(self.clone()))
+        let before = self.references();
+        let is_alone = try_disconnect(signal, &self.callback()) && self.references() < before;
+        (is_alone && self.is_waiting() != Some(false)).then(|| Captured(self.clone()))
     }
 }
 
@@ -176,46 +209,13 @@ impl Captured {
         }
     }
 
-    /// Finds where states keep their locals, given the first state of a call that is known well. It
-    /// is resumed with null, and has to return then.
-    pub fn learn_layout(self, landmarks: Landmarks) -> bool {
-        let state = self.0.clone();
-        let mut captured = Some(self);
-        let mut resume = || drop(captured.take().map(|it| it.resume(&nil())));
-        // SAFETY: it has never been resumed, and is the probe's alone.
-        let found = unsafe { Layout::find(&state, landmarks, &mut resume) };
-        resume();
-        let class = &STATE.get().functions;
-        found.is_some_and(|it| class.layout.set(it).is_ok())
-    }
-
-    /// Learns that `method` tells whether a state is intact, if it says so of this new one.
-    pub fn learn_validity(&self, method: &str) {
-        let method = StringName::from(method);
-        if self.is_valid_by(&method) {
-            STATE.get().functions.is_valid.get_or_init(|| method);
-        }
-    }
-
-    fn is_valid_by(&self, method: &StringName) -> bool {
-        call(&self.0.0, method, &[&true.to_variant()]).is_ok_and(|valid| valid.booleanize())
-    }
-
-    /// False once it has been resumed, from the moment that the engine begins to clear it, and on
-    /// an engine that cannot be asked.
-    fn is_intact(&self) -> bool {
-        let is_valid = &STATE.get().functions.is_valid;
-        is_valid.get().is_some_and(|it| self.is_valid_by(it))
-    }
-
     /// Ends the function for good, and gives its locals in the order of their declaration. The state
-    /// comes back if the layout is unknown, or unless it is known to be intact.
+    /// comes back if the layout is unknown, or if the engine has begun to clear the state.
     pub fn into_locals(self) -> Result<Vec<Variant>, FunctionState> {
-        let state = STATE.if_open();
-        let layout = state.as_ref().and_then(|it| it.functions.layout.get());
-        let layout = layout.filter(|_| self.is_intact());
-        // SAFETY: it is intact, so it is not running, and no signal can resume it.
-        let locals = layout.and_then(|layout| unsafe { layout.take_locals(&self.0) });
-        locals.ok_or(self.0)
+        let take = |layout: &Layout, state: &FunctionState| {
+            // SAFETY: the function waits, and no signal can resume it.
+            (layout.is_waiting(state)).then(|| unsafe { layout.take_locals(state) })?
+        };
+        self.0.read(take).flatten().ok_or(self.0)
     }
 }

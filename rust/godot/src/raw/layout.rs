@@ -1,10 +1,11 @@
-//! Where a suspended function keeps its locals and its line. Godot has no call that tells the line.
-//! Before 4.7, it also leaks the locals of a state that is dropped without having been resumed.
+//! Where a suspended function keeps its locals, its line and its object. Godot has no call that tells
+//! those, nor from 4.8 on whether the function still waits. Before 4.7, Godot also leaks the locals
+//! of a state that is dropped without having been resumed.
 //!
 //! A state has these members in a row (`gdscript_function.h`), with others where the dots are:
 //!
 //! ```text
-//! function | completed: name, object id | … | instance | function_name | script_path
+//! function | completed: name, object id | script | instance | function_name | script_path
 //!     | stack | stack_size | ip | line | … | scripts_list | instances_list
 //! ```
 //!
@@ -13,7 +14,9 @@
 //! around it have been checked.
 
 use std::ptr;
-use std::sync::atomic::{AtomicI32, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{
+    AtomicI32, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, Ordering::Acquire,
+};
 
 use godot::prelude::*;
 use godot_coroutines_core::StackFrame;
@@ -22,17 +25,17 @@ use godot_coroutines_core::embed::stack_frame;
 use super::search::{self, Memory, WORD};
 use super::{FunctionState, nil, type_of};
 
-/// `self`, the class and nil, which a suspended function's stack has room for but does not hold.
+/// A suspended function's stack has room for `self`, the class and nil, but does not hold them.
 const RESERVED: usize = 3;
-/// The least that a state has from `line` on: that, a number, the `await`'s result, and an entry of
+/// A state has at least this much from `line` on: `line`, a number, the `await`'s result, and an entry of
 /// four addresses for each list.
 const TAIL: usize = 8 + size_of::<Variant>() + 8 * WORD;
-/// The least that a state has from its reference count on: the count's word, `function`,
+/// A state has at least this much from its reference count on: the count's word, `function`,
 /// `completed`, the script, `instance`, the stack's address, `stack_size`, `ip`, and the tail.
 const ROOM: usize = 8 + WORD + 16 + 3 * WORD + 8 + TAIL;
-/// How far after the reference count the object id in `completed` may end.
+/// The object id in `completed` ends at most this far after the reference count.
 const HEAD: usize = 64;
-/// How far after that `line` may end.
+/// `line` ends at most this far after that id.
 const BETWEEN: usize = 9 * WORD + 12;
 const _: () = assert!(HEAD + BETWEEN <= ROOM);
 
@@ -40,30 +43,37 @@ const _: () = assert!(HEAD + BETWEEN <= ROOM);
 #[derive(Clone, Copy)]
 pub struct Landmarks {
     pub function: &'static str,
-    /// The line of its name. That of the `await` is the next, but release builds do not count on.
+    /// This is the line of the function's name. The `await` is in the next, which only debug builds
+    /// count on to.
     pub line: i32,
     pub first_argument: i64,
-    /// Whether the engine is a debug build, which keeps the names and counts lines.
+    /// Only a debug build of the engine keeps the names.
     pub has_names: bool,
+    /// The function is a method of this object, and the only one of its script that is suspended.
+    pub object: InstanceId,
 }
 
 /// Offsets in bytes, which were checked on an instance of the class.
 pub(super) struct Layout {
+    count: usize,
     function: usize,
-    /// Of the object id in `completed`.
+    /// The object id in `completed` is here. The addresses of the script and its instance follow.
     first: usize,
     stack_size: usize,
-    /// Of the function's name, which the script's path follows. Only debug builds have them.
+    /// The function's name is here in debug builds, and the script's path follows it.
     names: Option<usize>,
-    /// Of the lists that its script and its object have it in. Each is null once it is taken out.
-    lists: Option<[usize; 2]>,
+    /// The entries for the lists of its script and of its instance are here. An entry begins with
+    /// its list's address, which is null once the state has been taken out.
+    entries: [usize; 2],
+    /// A script's instance has the id of its object here.
+    object: usize,
 }
 
 /// Why the engine will not resume a function.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fate {
+pub enum LossCause {
     Resumed,
-    /// Its object has been freed, or has another script.
+    /// The function's object has been freed, or has another script.
     LostObject,
     Reloaded,
 }
@@ -72,7 +82,7 @@ pub enum Fate {
 /// lookup.
 #[derive(Clone, Copy)]
 pub(super) enum Trace {
-    /// With the [address](address_of) of its name.
+    /// The name is given by its [address](address_of).
     Signal {
         name: usize,
         emitter: InstanceId,
@@ -89,11 +99,11 @@ impl Trace {
     unsafe fn of(local: *mut Variant) -> Option<Self> {
         // SAFETY: as the caller promises. A Variant has at least 24 bytes.
         unsafe {
-            let id = |at| AtomicU64::from_ptr(local.byte_add(at).cast()).load(Relaxed);
+            let id = |at| AtomicU64::from_ptr(local.byte_add(at).cast()).load(Acquire);
             let id = |at| InstanceId::try_from_i64(id(at).cast_signed());
-            match AtomicI32::from_ptr(local.cast()).load(Relaxed) {
+            match AtomicI32::from_ptr(local.cast()).load(Acquire) {
                 kind if kind == VariantType::SIGNAL.ord => Some(Self::Signal {
-                    name: AtomicUsize::from_ptr(local.byte_add(8).cast()).load(Relaxed),
+                    name: AtomicUsize::from_ptr(local.byte_add(8).cast()).load(Acquire),
                     emitter: id(16)?,
                 }),
                 kind if kind == VariantType::OBJECT.ord => id(8).map(Self::Object),
@@ -103,26 +113,35 @@ impl Trace {
     }
 }
 
-/// It is the same for equal names.
+/// Equal names have the same address.
 pub(super) fn address_of(name: &StringName) -> usize {
     // SAFETY: a StringName is one address.
     unsafe { *ptr::from_ref(name).cast() }
+}
+
+/// Counts the copies of a name, of which each Signal with that name holds one. The count is the
+/// first member of the name's data, as the probe checks.
+#[inline]
+pub fn name_references(name: &StringName) -> u32 {
+    // SAFETY: a StringName is the address of its data, which is null for the empty name.
+    let count = unsafe { (*ptr::from_ref(name).cast::<*const AtomicU32>()).as_ref() };
+    count.map_or(0, |count| count.load(Acquire))
 }
 
 fn member<T>(state: &FunctionState, offset: usize) -> *mut T {
     state.0.pointer.wrapping_byte_add(offset).cast()
 }
 
-/// The offsets of the object id in `completed`, and of `line`.
+/// Finds the offsets of the object id in `completed`, and of `line`.
 ///
 /// # Safety
-/// It has to be a function's first state, which no other thread knows.
+/// The state has to be a function's first state, which no other thread knows.
 unsafe fn find_line(
     state: &impl Memory,
     id: InstanceId,
     landmarks: Landmarks,
 ) -> Option<(usize, usize)> {
-    // SAFETY: it has that room. The first place is the object's own id.
+    // SAFETY: the state has that room. The first place is the object's own id.
     let first = unsafe { search::places_of(state, id, HEAD) }.nth(1)?;
     // The script, `instance`, the names, and a Vector, which is an empty member and an address.
     let words = if landmarks.has_names { 6 } else { 4 };
@@ -139,11 +158,11 @@ unsafe fn find_line(
 }
 
 impl Layout {
-    /// `resume` is called, unless something disagrees before.
+    /// Calls `resume`, unless something disagrees with the landmarks before.
     ///
     /// # Safety
-    /// The function must never have been resumed, which would leave a stale `stack_size`. That of a
-    /// cleared one is 0. No other thread may know it.
+    /// The function must never have been resumed, which would leave a stale `stack_size`. No other
+    /// thread may know the function, and the landmarks have to be true of it.
     pub unsafe fn find(
         state: &FunctionState,
         landmarks: Landmarks,
@@ -156,31 +175,76 @@ impl Layout {
         let names = line - 8 - 4 * WORD;
         let name = address_of(&StringName::from(landmarks.function));
         let has_names = landmarks.has_names && address(names) == name;
+        // An entry of a list begins with the list's address, and then the state's own.
+        let after_result = (line + TAIL - 8 * WORD).next_multiple_of(WORD);
+        let places = (after_result..=line + TAIL - 2 * WORD).step_by(WORD);
+        let mut entries = places.filter(|&at| address(at + WORD) == state.0.pointer.addr());
         let mut layout = Self {
-            names: has_names.then_some(names),
-            lists: None,
+            // SAFETY: as the caller promises.
+            count: unsafe { search::place_of_count(&state.0) }?,
             function: 0,
             first,
             stack_size: line - 8,
+            names: has_names.then_some(names),
+            entries: [entries.next()?, entries.next()?],
+            object: 0,
         };
         // SAFETY: the members after the stack's address are as they should be, so it is one.
         let argument = unsafe { &*layout.locals(state)?.cast::<Variant>() };
         let is_int = type_of(argument) == VariantType::INT;
         (is_int && argument.try_to().ok() == Some(landmarks.first_argument)).then_some(())?;
-        // An entry of a list begins with the list's address, and then its owner's.
-        let after_result = (line + TAIL - 8 * WORD).next_multiple_of(WORD);
-        let entries = (after_result..=line + TAIL - 2 * WORD).step_by(WORD);
-        let own = state.0.pointer.addr();
-        let mut lists = entries.filter(|&at| address(at + WORD) == own);
-        if layout.names.is_some() {
-            layout.lists = lists.next().zip(lists.next()).map(Into::into);
-        }
+        // The instance's list is one of its members, and comes after the id of its object.
+        let [_, instance] = layout.holders(state);
+        let size = address(layout.entries[1]).checked_sub(instance.addr());
+        let mut places = (0..size.filter(|&size| size < 512)?).step_by(WORD);
+        // SAFETY: these places lie inside the instance.
+        let id = |at| unsafe { instance.byte_add(at).cast::<i64>().read_unaligned() };
+        layout.object = places.find(|&at| id(at) == landmarks.object.to_i64())?;
         // Resuming clears the function's address. Padding may lie between that and `completed`.
         let places = (first.checked_sub(16)?..first - 8).step_by(WORD);
         let places: Vec<_> = places.filter(|&at| address(at) != 0).collect();
         resume();
         layout.function = places.into_iter().find(|&at| address(at) == 0)?;
         Some(layout)
+    }
+
+    /// Reads a member that is an address, and that another thread may be changing.
+    #[inline]
+    fn address(state: &FunctionState, at: usize) -> *mut u8 {
+        // SAFETY: the callers pass the offsets of such members, which every state has.
+        unsafe { AtomicPtr::from_ptr(member(state, at)) }.load(Acquire)
+    }
+
+    /// Gives the addresses of the function's script and of that script's instance. Both may have been
+    /// freed, and the instance is null for a function without `self`.
+    #[inline]
+    pub fn holders(&self, state: &FunctionState) -> [*mut u8; 2] {
+        [8, 8 + WORD].map(|at| Self::address(state, self.first + at))
+    }
+
+    #[inline]
+    pub fn references(&self, state: &FunctionState) -> i64 {
+        // SAFETY: every state has this member.
+        let count = unsafe { AtomicI32::from_ptr(member(state, self.count)) };
+        count.load(Acquire).into()
+    }
+
+    /// The engine takes a state out of one list, or out of both, before it resumes or clears it.
+    #[inline]
+    pub fn is_waiting(&self, state: &FunctionState) -> bool {
+        let is_set = |at| !Self::address(state, at).is_null();
+        let [in_script, in_instance] = self.entries.map(is_set);
+        is_set(self.function) && in_script && (in_instance || self.holders(state)[1].is_null())
+    }
+
+    #[inline]
+    pub fn object(&self, state: &FunctionState) -> Option<InstanceId> {
+        let [_, instance] = self.holders(state);
+        (!instance.is_null() && self.is_waiting(state)).then_some(())?;
+        // SAFETY: an instance takes its states out of its list before it goes. The number is only
+        // looked up, in case another thread frees the instance in this very moment.
+        let id = unsafe { instance.add(self.object).cast::<i64>().read_unaligned() };
+        InstanceId::try_from_i64(id)
     }
 
     pub fn first(&self, state: &FunctionState) -> Option<InstanceId> {
@@ -202,19 +266,26 @@ impl Layout {
         Some(stack_frame(source.to_string(), function.to_string(), line))
     }
 
-    /// `None` also if it is still waiting.
-    pub fn fate(&self, state: &FunctionState) -> Option<Fate> {
-        // SAFETY: every state has these members. Another thread may be resuming it.
-        let is_null = |at| unsafe { AtomicUsize::from_ptr(member(state, at)) }.load(Relaxed) == 0;
-        let (instance, [script, object]) = (self.names? - WORD, self.lists?);
-        match () {
-            _ if is_null(self.function) => Some(Fate::Resumed),
-            _ if is_null(object) && !is_null(instance) => Some(Fate::LostObject),
-            _ => is_null(script).then_some(Fate::Reloaded),
+    /// `object` is what [`Self::object`] gave while the function waited.
+    pub fn loss_cause(&self, state: &FunctionState, object: Option<InstanceId>) -> LossCause {
+        let has_script = |object| {
+            let script = super::script_of(object).and_then(|it| super::object_id(&it));
+            script.and_then(super::pointer) == Some(self.holders(state)[0].cast())
+        };
+        // A function that returns loses its address before its locals. One that is cleared keeps it.
+        let is_cleared = self.locals(state).is_none();
+        if Self::address(state, self.function).is_null() {
+            LossCause::Resumed
+        } else if !object.is_none_or(has_script) {
+            LossCause::LostObject
+        } else if is_cleared {
+            LossCause::Reloaded
+        } else {
+            LossCause::Resumed
         }
     }
 
-    /// Of the signals and objects among its locals, the last first.
+    /// Lists the signals and objects among the function's locals, the last first.
     #[inline]
     pub fn traces<'a>(
         &self,
@@ -233,7 +304,7 @@ impl Layout {
         let (stack, size) = unsafe {
             (
                 member::<*mut Variant>(state, address).read_unaligned(),
-                AtomicI32::from_ptr(member(state, self.stack_size)).load(Relaxed),
+                AtomicI32::from_ptr(member(state, self.stack_size)).load(Acquire),
             )
         };
         let count = usize::try_from(size).ok()?.checked_sub(RESERVED)?;
@@ -263,7 +334,7 @@ mod tests {
 
     const LINE: i32 = 6;
 
-    /// The smallest state that a 64-bit engine could have, with this `line`. Object's own id comes
+    /// Searches the smallest state that a 64-bit engine could have, with this `line`. Object's own id comes
     /// first, in place of `function`.
     fn find(has_names: bool, line: i32) -> Option<(usize, usize)> {
         let (id, address) = ([Some(9), Some(0x1234_5678)], [Some(0x1000), Some(0)]);
@@ -278,8 +349,9 @@ mod tests {
             line: LINE,
             first_argument: 0,
             has_names,
+            object: InstanceId::from_i64(ID),
         };
-        // SAFETY: it checks each read.
+        // SAFETY: the bytes check each read.
         unsafe { find_line(&Bytes::new(&members), InstanceId::from_i64(ID), landmarks) }
     }
 

@@ -1,8 +1,8 @@
 //! All `unsafe` code of the project: direct calls of the GDExtension interface.
 //!
 //! gdext aborts the process when a worker thread reaches one of its callables or methods, hides
-//! call errors, and checks the thread on every call. So whatever a worker may enter, and whatever
-//! runs once per step, goes through the safe functions of this module.
+//! call errors, and checks and casts an object at each use. So whatever a worker may enter, and the
+//! calls of objects that come once per step, go through the safe functions of this module.
 //!
 //! Soundness rests on three facts. The engine's interface stays loaded for as long as any of our
 //! code can run. `Variant`, `Callable`, `Signal` and `StringName` are plain wrappers of the engine's
@@ -23,6 +23,7 @@ mod layout;
 mod native;
 mod node;
 mod plain;
+mod probe;
 mod registry;
 mod search;
 mod signal;
@@ -32,7 +33,6 @@ mod trimmed;
 mod tweener;
 mod value;
 
-use std::ffi::CString;
 use std::mem::MaybeUninit;
 use std::ptr;
 
@@ -51,11 +51,12 @@ pub use self::foreign::ForeignBody;
 pub use self::function::{Captured, FunctionState};
 pub(crate) use self::layer::layer;
 pub use self::layer::{Layer, LayerSlot};
-pub use self::layout::{Fate, Landmarks};
+pub use self::layout::{LossCause, name_references};
 pub(crate) use self::native::native_class;
 pub use self::native::{Blank, Native, NativeClass, Parent};
 pub use self::node::{NodeId, TweenId};
 pub use self::plain::{boolean, integer, is_null_callable, to_integer, to_text};
+pub use self::probe::{instantiate, is_withheld, learn_layout};
 pub use self::registry::register;
 pub use self::signal::*;
 use self::table::table;
@@ -67,7 +68,7 @@ pub use self::value::*;
 const _: () = assert!(size_of::<Callable>() == 16 && size_of::<Signal>() == 16);
 
 struct State {
-    /// The name of `Callable.call`.
+    /// This is the name of `Callable.call`.
     call: StringName,
     functions: function::Class,
     finder: awaited::Finder,
@@ -100,7 +101,7 @@ fn to_const<T, U>(value: &T) -> *const U {
     ptr::from_ref(value).cast()
 }
 
-/// For parameters that the interface declares mutable and only reads.
+/// This is for parameters that the interface declares mutable and only reads.
 fn to_mut<T, U>(value: &T) -> *mut U {
     ptr::from_ref(value).cast_mut().cast()
 }
@@ -139,22 +140,14 @@ unsafe fn frames(getter: sys::GDExtensionMethodBindPtr) -> u64 {
 
 #[inline]
 pub fn process_frames() -> u64 {
-    // SAFETY: it is such a method.
+    // SAFETY: the getter is such a method.
     unsafe { frames(table().process_frames) }
 }
 
 #[inline]
 pub fn physics_frames() -> u64 {
-    // SAFETY: it is such a method.
+    // SAFETY: the getter is such a method.
     unsafe { frames(table().physics_frames) }
-}
-
-/// Logs an error from any thread.
-pub fn print_error(message: &str) {
-    let text = CString::new(message.replace('\0', " ")).unwrap_or_default();
-    let (function, file) = (c"godot-coroutines", c"addons/coroutines");
-    // SAFETY: three C strings that outlive the call.
-    unsafe { (api().print_error)(text.as_ptr(), function.as_ptr(), file.as_ptr(), 0, 0) }
 }
 
 /// Adds a class's XML to the editor's class reference.

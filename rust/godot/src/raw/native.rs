@@ -4,29 +4,21 @@
 //!
 //! A `Gd<T>` of such a class works, except that it has nothing to `bind`.
 
-use std::ffi::{CString, c_void};
+use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::ptr;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 use godot::prelude::*;
 use godot::sys::{self, GDExtensionClassInstancePtr, GDExtensionObjectPtr};
 
 use super::class::{Exposed, Storage};
 use super::{
-    Counted, api, callable, construct, is_class, on_main_thread, pointer, registry, table,
-    to_const, to_mut,
+    Counted, api, construct, is_class, on_main_thread, pointer, registry, search, table, to_const,
+    to_mut,
 };
 
-/// A notification that means nothing to the engine. An instance answers it with its address.
-const WHO: i64 = 0x436F_726F;
-
-/// Only the main thread uses it.
-static ANSWER: AtomicPtr<c_void> = AtomicPtr::new(ptr::null_mut());
-
-/// Neither has a use for `NOTIFICATION_POSTINITIALIZE`, which we do not send.
+/// Neither parent has a use for `NOTIFICATION_POSTINITIALIZE`, which we do not send.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Parent {
     RefCounted,
@@ -59,7 +51,7 @@ pub trait Native: Blank + Send + Sync + 'static {
     /// Only a class that extends RefCounted is shown to scripts.
     const PARENT: Parent;
 
-    /// On whichever thread.
+    /// The engine calls this on whichever thread notifies the object.
     fn notified(&self, _object: InstanceId, _what: i32) {}
 }
 
@@ -145,23 +137,28 @@ impl<T: Native> Storage<T> for InArc {
     }
 }
 
+/// Makes an object, and gives it with its instance.
+///
 /// # Safety
 /// The names have to be those of `T`'s parent and of its registered class.
 #[inline]
-unsafe fn make<T>(parent: &StringName, class: &StringName, data: T) -> GDExtensionObjectPtr {
+unsafe fn make<T>(
+    parent: &StringName,
+    class: &StringName,
+    data: T,
+) -> (GDExtensionObjectPtr, GDExtensionClassInstancePtr) {
     // SAFETY: as the caller promises.
     unsafe {
         let object = (api().classdb_construct_object2)(to_const(parent));
-        (api().object_set_instance)(object, to_const(class), Instance::make(object, data));
-        object
+        let instance = Instance::make(object, data);
+        (api().object_set_instance)(object, to_const(class), instance);
+        (object, instance)
     }
 }
 
 unsafe extern "C" fn create<T: Native>(_: *mut c_void, _: u8) -> GDExtensionObjectPtr {
-    let name = |text| callable::name(&CString::new(text).unwrap_or_default());
-    let (parent, class) = (name(T::PARENT.name()), name(T::NAME));
     // SAFETY: the engine asks only while the class is registered.
-    unsafe { make(parent.get(), class.get(), T::blank()) }
+    unsafe { make(&T::PARENT.name().into(), &T::NAME.into(), T::blank()).0 }
 }
 
 unsafe extern "C" fn recreate<T: Native>(
@@ -179,9 +176,7 @@ unsafe extern "C" fn free<T: Native>(_: *mut c_void, instance: GDExtensionClassI
 }
 
 unsafe extern "C" fn notified<T: Native>(instance: GDExtensionClassInstancePtr, what: i32, _: u8) {
-    if i64::from(what) == WHO && on_main_thread() {
-        ANSWER.store(instance.cast(), Relaxed);
-    } else if T::PARENT == Parent::Node {
+    if T::PARENT == Parent::Node {
         // SAFETY: the engine passes one of this class's instances.
         let instance = unsafe { Instance::<T>::share(instance) };
         let _ = catch_unwind(AssertUnwindSafe(move || {
@@ -195,7 +190,10 @@ pub struct NativeClass<T> {
     parent: StringName,
     name: StringName,
     text: GString,
-    /// Keeps it on the main thread.
+    /// An object has its instance at this offset, and before that the address of the engine's
+    /// description of its class. Only a class that extends RefCounted knows both.
+    layout: Option<(usize, usize)>,
+    /// This keeps the class on the main thread.
     class: PhantomData<*const T>,
 }
 
@@ -216,11 +214,35 @@ impl<T: Native> NativeClass<T> {
             let (add, library) = (api().classdb_register_extension_class4, sys::get_library());
             add(library, to_const(&name), to_const(&parent), &raw const info);
         }
+        let is_counted = T::PARENT == Parent::RefCounted;
         Self {
+            // SAFETY: the class has just been registered.
+            layout: is_counted
+                .then(|| unsafe { Self::find_layout(&parent, &name) })
+                .flatten(),
             parent,
             name,
             text: T::NAME.into(),
             class: PhantomData,
+        }
+    }
+
+    /// The interface has no call that gives an object's instance, so we look into a sample.
+    ///
+    /// # Safety
+    /// The names have to be those of RefCounted and of `T`'s registered class.
+    unsafe fn find_layout(parent: &StringName, name: &StringName) -> Option<(usize, usize)> {
+        // SAFETY: as the caller promises. No other thread knows the sample.
+        unsafe {
+            let (object, instance) = make(parent, name, T::blank());
+            let sample = construct(|out| (table().from_object)(out, to_mut(&object)));
+            let sample = Counted::new(sample, |_| true).ok()?;
+            let offset = search::place_of_address(&sample, instance.addr())?;
+            let class = *object.byte_add(offset).cast::<usize>().sub(1);
+            // An object of another class must differ in that word.
+            let other = RefCounted::new_gd();
+            let others = *other.obj_sys().byte_add(offset).cast::<usize>().sub(1);
+            (class != 0 && others == 0).then_some((offset, class))
         }
     }
 
@@ -237,7 +259,7 @@ impl<T: Native> NativeClass<T> {
     pub fn instantiate(&self, data: T) -> Variant {
         // SAFETY: the class is registered. The Variant takes a RefCounted's first reference.
         unsafe {
-            let object = make(&self.parent, &self.name, data);
+            let (object, _) = make(&self.parent, &self.name, data);
             construct(|out| (table().from_object)(out, to_mut(&object)))
         }
     }
@@ -246,21 +268,16 @@ impl<T: Native> NativeClass<T> {
         is_class(id, &self.text)
     }
 
-    /// Reads the data of a reference-counted object of this class. A script that extends it is
-    /// notified.
+    /// Reads the data of a reference-counted object of this class.
+    #[inline]
     pub fn read<R>(&self, id: InstanceId, read: impl FnOnce(&T) -> R) -> Option<R> {
-        let _alive = Counted::of(id).filter(|_| self.has_instance(id))?;
-        // In reverse, so that the instance answers after any script, which may ask another.
-        let (what, reversed) = (WHO, 1_u8);
-        let args = [to_const(&what), to_const(&reversed)];
-        ANSWER.store(ptr::null_mut(), Relaxed);
-        // SAFETY: `void notification(int, bool)`, on a living object. It is of our class, so the
-        // answer is its instance.
+        let (offset, class) = self.layout.filter(|_| id.is_ref_counted())?;
+        // SAFETY: every living object has these two members, and the first tells that the second is
+        // an instance of ours. That instance has not been freed if the object takes a reference.
         unsafe {
-            let call = api().object_method_bind_ptrcall;
-            call(table().notify, pointer(id)?, args.as_ptr(), ptr::null_mut());
-            let instance = ANSWER.load(Relaxed);
-            (!instance.is_null()).then(|| InArc::with(instance.cast(), read))
+            let place = pointer(id)?.byte_add(offset);
+            let _alive = (*place.cast::<usize>().sub(1) == class).then(|| Counted::of(id))??;
+            Some(read(&(**place.cast::<*const Instance<T>>()).data))
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Signals, without gdext's check of the thread. The engine itself checks that an emitter lives.
+//! Signals of objects that we know by their ids, and the methods of Signal that gdext lacks.
 
 use godot::prelude::*;
 
@@ -15,7 +15,7 @@ pub fn signal(object: &Counted, name: &StringName) -> Signal {
     unsafe { construct(|out| (table().signal)(out, args.as_ptr())) }
 }
 
-/// `None` if the object has been freed.
+/// Gives `None` if the object has been freed.
 #[inline]
 pub fn signal_of(id: InstanceId, name: &StringName) -> Option<Signal> {
     let object = pointer(id)?;
@@ -24,7 +24,7 @@ pub fn signal_of(id: InstanceId, name: &StringName) -> Option<Signal> {
     Some(unsafe { construct(|out| (table().signal)(out, args.as_ptr())) })
 }
 
-/// `None` if the object has been freed, or has no such signal.
+/// Gives `None` if the object has been freed, or has no such signal.
 #[inline]
 pub(super) fn existing_signal(id: InstanceId, name: &StringName) -> Option<Signal> {
     let (object, call, mut has) = (pointer(id)?, api().object_method_bind_ptrcall, 0_u8);
@@ -36,7 +36,7 @@ pub(super) fn existing_signal(id: InstanceId, name: &StringName) -> Option<Signa
     }
 }
 
-/// `None` if the object has been freed. It takes no reference, so the object may be on its way out.
+/// Gives `None` if the object has been freed. This takes no reference, so the object may be on its way out.
 pub fn callable_of(id: InstanceId, method: &StringName) -> Option<Callable> {
     let object = pointer(id)?;
     let args = [to_const(&object), to_const(method)];
@@ -59,26 +59,14 @@ pub fn connect(signal: &Signal, callable: &Callable, flags: i64) {
     unsafe { builtin::<_, i64>(table().connect, signal, &args) };
 }
 
-#[inline]
-pub fn is_connected(signal: &Signal, callable: &Callable) -> bool {
-    // SAFETY: `bool is_connected(Callable)`.
-    unsafe { builtin::<_, u8>(table().is_connected, signal, &[to_const(callable)]) != 0 }
-}
-
 /// Disconnects if connected, and tells whether it was.
 #[inline]
 pub fn try_disconnect(signal: &Signal, callable: &Callable) -> bool {
-    let connected = is_connected(signal, callable);
+    let connected = signal.is_connected(callable);
     if connected {
-        disconnect(signal, callable);
+        signal.disconnect(callable);
     }
     connected
-}
-
-#[inline]
-pub fn disconnect(signal: &Signal, callable: &Callable) {
-    // SAFETY: `void disconnect(Callable)`.
-    unsafe { builtin::<_, ()>(table().disconnect, signal, &[to_const(callable)]) }
 }
 
 #[inline]
@@ -87,7 +75,7 @@ pub fn has_connections(signal: &Signal) -> bool {
     unsafe { builtin::<_, u8>(table().has_connections, signal, &[]) != 0 }
 }
 
-/// The id of a signal's object, if that is alive.
+/// Gives the id of a signal's object, if that is alive.
 #[inline]
 pub fn emitter(signal: &Signal) -> Option<InstanceId> {
     // SAFETY: `int get_object_id()`.

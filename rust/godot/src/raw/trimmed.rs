@@ -14,7 +14,7 @@ use godot::sys::{
     GDExtensionMethodBindPtr as Bind, GDExtensionObjectPtr as Instance,
 };
 
-use super::{api, nil, print_error, to_const};
+use super::{api, nil, to_const};
 
 type GetFunction = unsafe extern "C" fn(*const c_char) -> sys::GDExtensionInterfaceFunctionPtr;
 
@@ -163,10 +163,10 @@ unsafe extern "C" fn call(
 fn report(placeholder: Bind) {
     let unreported = missing().methods[placeholder.addr() >> 1].take();
     if let Some(method) = unreported {
-        print_error(&format!(
+        godot_error!(
             "godot-coroutines: this build of Godot lacks {method}, so the feature that needs it \
              does not work; export with a template that has it"
-        ));
+        );
     }
 }
 

@@ -15,19 +15,14 @@ pub fn nil() -> Variant {
     unsafe { std::mem::zeroed() }
 }
 
-#[inline]
-pub fn float(value: f64) -> Variant {
-    // SAFETY: the constructor reads a double.
-    unsafe { construct(|out| (table().from_float)(out, to_mut(&value))) }
-}
-
+/// Copies a value on any thread.
 #[inline]
 pub fn copy(value: &Variant) -> Variant {
     // SAFETY: the copy constructor.
     unsafe { construct(|out| (api().variant_new_copy)(out, to_const(value))) }
 }
 
-/// Drops a value on any thread, and faster than gdext does.
+/// Drops a value on any thread.
 #[inline]
 pub fn discard(value: Variant) {
     let mut value = ManuallyDrop::new(value);
@@ -42,7 +37,7 @@ pub fn type_of(value: &Variant) -> VariantType {
     VariantType::from_sys(unsafe { (api().variant_get_type)(to_const(value)) })
 }
 
-/// Whether a value of this kind can keep an object or a closure alive. Any thread may ask.
+/// Tells whether a value of this kind can keep an object or a closure alive. Any thread may ask.
 pub fn can_own(value: &Variant) -> bool {
     match type_of(value) {
         VariantType::OBJECT => object_id(value).is_some_and(InstanceId::is_ref_counted),
@@ -75,7 +70,7 @@ pub fn as_float(value: &Variant) -> Option<f64> {
     })
 }
 
-/// The id of the object in a Variant, which may have been freed.
+/// Gives the id of the object in a Variant, which may have been freed.
 #[inline]
 pub fn object_id(value: &Variant) -> Option<InstanceId> {
     // SAFETY: any valid Variant may be asked; other types give 0.
@@ -95,17 +90,27 @@ pub fn is_alive(id: InstanceId) -> bool {
     pointer(id).is_some()
 }
 
-/// A reference to a living object.
+/// Gives a reference to a living object.
 pub fn object(id: InstanceId) -> Option<Variant> {
     // SAFETY: the constructor reads an object pointer, and this one is alive.
     pointer(id)
         .map(|object| unsafe { construct(|out| (table().from_object)(out, to_mut(&object))) })
 }
 
+/// Gives an object's script, which may be null, unless the object has been freed.
+#[inline]
+pub fn script_of(id: InstanceId) -> Option<Variant> {
+    let (object, mut script) = (pointer(id)?, nil());
+    let (call, out) = (api().object_method_bind_ptrcall, &raw mut script);
+    // SAFETY: `Variant get_script()`, on a living object, assigning to a nil.
+    unsafe { call(table().get_script, object, ptr::null(), out.cast()) };
+    Some(script)
+}
+
 pub(super) const NO_SUCH_METHOD: &str =
     "the Callable is invalid: its object was freed, or has no such method";
 
-/// Whether an object is alive and of this class, which need not be exposed to scripts.
+/// Tells whether an object is alive and of this class, which need not be exposed to scripts.
 pub fn is_class(id: InstanceId, class: &GString) -> bool {
     let Some(object) = pointer(id) else {
         return false;
@@ -147,7 +152,7 @@ pub fn call(object: &Counted, method: &StringName, args: &[&Variant]) -> Result<
     unsafe { call_unchecked(object, method, args) }
 }
 
-/// [`call`] on any value.
+/// Does a [`call`] on any value.
 ///
 /// # Safety
 /// An object has to be alive. So has a Callable's, and with the script that it was made for.
@@ -196,7 +201,7 @@ pub(super) unsafe fn call_unchecked(
     })
 }
 
-/// A value's type as scripts call it; for an object, its class.
+/// Names a value's type as scripts do, and an object's class.
 pub fn type_name(value: &Variant) -> String {
     match object_id(value).map(Gd::<Object>::try_from_instance_id) {
         Some(Ok(object)) => object.get_class().to_string(),
@@ -221,55 +226,22 @@ fn wrong_argument(
             .get_bound_arguments()
             .get(index - args.len())
     };
-    let Some(given) = args.get(index).map(|it| copy(it)).or_else(bound) else {
+    let Some(given) = args.get(index).copied().cloned().or_else(bound) else {
         return cause;
     };
     let wanted = godot::global::type_string(error.expected.into());
-    match type_of(&given).ord == error.expected {
-        true => format!(
-            "{cause}: it takes another {wanted} than this {}",
-            type_name(&given)
-        ),
-        false => format!("{cause}: it takes {wanted}, not {}", type_name(&given)),
-    }
-}
-
-/// A Variant that is cloned and dropped without gdext's costly check of the thread.
-pub struct Value(ManuallyDrop<Variant>);
-
-impl Value {
-    #[inline]
-    pub fn new(value: Variant) -> Self {
-        Self(ManuallyDrop::new(value))
-    }
-}
-
-impl Clone for Value {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self::new(copy(self))
-    }
-}
-
-impl Deref for Value {
-    type Target = Variant;
-
-    fn deref(&self) -> &Variant {
-        &self.0
-    }
-}
-
-impl Drop for Value {
-    #[inline]
-    fn drop(&mut self) {
-        discard(std::mem::replace(&mut *self.0, nil()));
+    let name = type_name(&given);
+    if type_of(&given).ord == error.expected {
+        format!("{cause}: it takes another {wanted} than this {name}")
+    } else {
+        format!("{cause}: it takes {wanted}, not {name}")
     }
 }
 
 /// A reference that keeps a reference-counted object alive, which so needs no looking up.
 #[derive(Clone)]
 pub struct Counted {
-    value: Value,
+    value: Variant,
     id: InstanceId,
     pub(super) pointer: sys::GDExtensionObjectPtr,
 }
@@ -283,15 +255,11 @@ impl Counted {
         };
         // SAFETY: only a Variant of an object has an id, and this one holds a reference.
         let pointer = unsafe { *(table().as_object)(to_mut(&value)).cast() };
-        let held = Self {
-            value: Value::new(value),
-            id,
-            pointer,
-        };
-        if accept(&held) {
-            Ok(held)
+        let counted = Self { value, id, pointer };
+        if accept(&counted) {
+            Ok(counted)
         } else {
-            Err(held.into_value())
+            Err(counted.value)
         }
     }
 
@@ -315,11 +283,8 @@ impl Counted {
     }
 
     #[inline]
-    pub fn into_value(mut self) -> Variant {
-        let value = std::mem::replace(&mut *self.value.0, nil());
-        // Only the nil is left to drop.
-        std::mem::forget(self);
-        value
+    pub fn into_value(self) -> Variant {
+        self.value
     }
 }
 

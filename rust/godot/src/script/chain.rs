@@ -89,7 +89,7 @@ impl Body for Chain {
     }
 
     fn stack(record: &Record) -> Vec<StackFrame> {
-        record.stack.states().filter_map(|it| it.place()).collect()
+        record.stack.calls().filter_map(|it| it.0.place()).collect()
     }
 
     fn end(&mut self, _: &Coroutine, record: &Record) {

@@ -8,7 +8,7 @@ use godot_coroutines_core::{Coroutine, StackFrame, StopReason};
 use super::Start;
 use crate::engine::{self, report};
 use crate::handle::Record;
-use crate::raw::{self, Fate};
+use crate::raw::{self, LossCause};
 use crate::runner;
 
 /// What the driver has seen.
@@ -29,7 +29,7 @@ pub fn stop(coroutine: &Coroutine, record: &Record, loss: Loss) {
     if coroutine.is_done() || coroutine.is_ending() {
         return;
     }
-    if let Some((call, Fate::Reloaded)) = lost_call(record) {
+    if let Some((call, LossCause::Reloaded)) = lost_call(record) {
         return restart_or_stop(coroutine, call);
     }
     if report::is_debug_build() {
@@ -49,11 +49,9 @@ pub fn stop(coroutine: &Coroutine, record: &Record, loss: Loss) {
 }
 
 /// Finds the innermost call that the engine has given up on.
-fn lost_call(record: &Record) -> Option<(StackFrame, Fate)> {
-    record
-        .stack
-        .states()
-        .find_map(|it| it.place().zip(it.fate()))
+fn lost_call(record: &Record) -> Option<(StackFrame, LossCause)> {
+    let mut calls = record.stack.calls();
+    calls.find_map(|(state, object)| state.place().zip(state.loss_cause(object)))
 }
 
 /// Deals with a coroutine in which the script of `call` has been reloaded.
@@ -76,11 +74,11 @@ fn restart_or_stop(coroutine: &Coroutine, call: StackFrame) {
 
 fn cause(record: &Record, loss: Loss) -> String {
     let text = match (loss, lost_call(record)) {
-        (Loss::Unconnected, Some(_)) | (_, Some((_, Fate::Resumed))) => {
+        (Loss::Unconnected, Some(_)) | (_, Some((_, LossCause::Resumed))) => {
             "another thread emitted the signal during the await; use wait_signal"
         }
         (Loss::Unconnected, None) => "the signal's object was freed as the await began",
-        (_, Some((call, Fate::LostObject))) => {
+        (_, Some((call, LossCause::LostObject))) => {
             return format!(
                 "the object of {} was freed, or has another script",
                 call.function

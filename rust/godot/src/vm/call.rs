@@ -48,7 +48,7 @@ impl Suspended {
     #[inline]
     pub fn awaited(&self) -> Option<Signal> {
         let callback = self.state.callback();
-        self.awaited_where(|signal| raw::is_connected(signal, &callback))
+        self.awaited_where(|signal| signal.is_connected(&callback))
     }
 
     /// This is [`Self::awaited`] for a caller who tests the connection by capturing the function.
@@ -205,8 +205,13 @@ fn cut(signal: &Signal, connections: Vec<Listener>) {
     while let Some((signal, connections)) = signals.pop() {
         for connection in connections {
             let state = connection.target.and_then(FunctionState::of);
-            let Some(function) = state.and_then(|state| state.capture(&signal)) else {
+            let Some(state) = state.filter(|it| signal.is_connected(&it.callback())) else {
                 connection.cut(&signal);
+                continue;
+            };
+            // A copy of the function's Callable would pass for that of a worker's emission.
+            drop(connection);
+            let Some(function) = state.capture(&signal) else {
                 continue;
             };
             let first = function.state().first().and_then(FunctionState::of);

@@ -6,12 +6,9 @@ mod probe;
 
 use std::cell::{Cell, OnceCell};
 
-use godot::classes::GDScript;
-use godot::prelude::*;
-
 pub use self::call::{Call, Resumed, Suspended, cut_off, cut_off_holders, is_function};
 use crate::engine;
-use crate::raw::{Counted, layer};
+use crate::raw::{instantiate, layer};
 
 #[derive(Default)]
 struct State {
@@ -33,7 +30,7 @@ pub fn close() {
     STATE.close();
 }
 
-/// Comes before any script is called. The engine has to show once that it behaves as we expect.
+/// This comes before any script is called. The engine has to show once that it behaves as we expect.
 #[inline]
 pub fn prepare() -> Result<(), &'static str> {
     let works = *STATE.get().works.get_or_init(|| {
@@ -45,12 +42,4 @@ pub fn prepare() -> Result<(), &'static str> {
     works.then_some(()).ok_or(
         "this version of Godot does not let GDScript functions be taken over; update the addon",
     )
-}
-
-/// Compiles a script of ours into an instance.
-fn instantiate(source: &str) -> Option<Counted> {
-    let mut script = GDScript::new_gd();
-    script.set_source_code(source);
-    (script.reload() == godot::global::Error::OK).then_some(())?;
-    Counted::new(script.try_call("new", &[]).ok()?, |_| true).ok()
 }

@@ -3,10 +3,6 @@ extends RefCounted
 ## Taken over once at start-up, to show that the running engine allows it.
 
 
-func mark(_landmark: int, source: Signal) -> void:
-	await source
-
-
 func add_two(source: Signal) -> int:
 	var first: int = await source
 	var second: int = await source

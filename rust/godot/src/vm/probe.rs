@@ -3,21 +3,20 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use godot::classes::Engine;
 use godot::prelude::*;
 
 use super::{Call, Resumed, STATE, Suspended};
 use crate::engine::{self, report};
-use crate::raw::{self, Counted, FunctionState, Landmarks, Status};
+use crate::raw::{self, Counted, FunctionState, Status, is_withheld};
 
 const SCRIPT: &str = include_str!("probe.gd");
 
-/// False if functions cannot be taken over.
+/// Gives false if functions cannot be taken over.
 pub fn run() -> bool {
     let Some(probe) = Probe::new() else {
         return false;
     };
-    let works = probe.nested_calls().and_then(|()| probe.a_free()).is_some();
+    let works = names_are_counted() && probe.nested_calls().and_then(|()| probe.a_free()).is_some();
     STATE
         .get()
         .owes_warning
@@ -25,11 +24,11 @@ pub fn run() -> bool {
     works
 }
 
-/// Tests set this metadata of the Engine to run as on a version that lacks `part`.
-fn is_withheld(part: &str) -> bool {
-    const KEY: &str = "_coroutines_probe_lacks";
-    let engine = Engine::singleton();
-    engine.has_meta(KEY) && engine.get_meta(KEY).to_string() == part
+/// Only a name's count tells whether a script still holds a wait.
+fn names_are_counted() -> bool {
+    let name = StringName::from("_coroutines_probe");
+    let (before, _copy) = (raw::name_references(&name), name.clone());
+    raw::name_references(&name) == before + 1
 }
 
 struct Probe {
@@ -97,31 +96,11 @@ impl Probe {
 
     /// A local has to go when its call is dropped.
     fn locals(&self) -> Option<()> {
-        self.learn_layout()?;
+        require(raw::learn_layout())?;
         let local = RefCounted::new_gd();
         let function = self.begin(&self.instance, "hold", Some(&local.to_variant()))?;
         require(Call::new(&function).capture(&function, &self.signal))?;
         drop(function);
         require(local.get_reference_count() == 1)
-    }
-
-    fn learn_layout(&self) -> Option<()> {
-        let line = SCRIPT.lines().position(|line| line.contains("await"))?;
-        let line = if is_withheld("layout") { 1 << 20 } else { line };
-        let landmarks = Landmarks {
-            function: "mark",
-            line: i32::try_from(line).ok()?,
-            first_argument: 0x436F_726F_7574_696E,
-            has_names: report::is_debug_build(),
-        };
-        let argument = landmarks.first_argument.to_variant();
-        let function = self.begin(&self.instance, "mark", Some(&argument))?;
-        let function = function.state.capture(&self.signal)?;
-        function.learn_validity(if is_withheld("methods") {
-            "is_missing"
-        } else {
-            "is_valid"
-        });
-        require(function.learn_layout(landmarks))
     }
 }

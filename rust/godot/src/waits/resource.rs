@@ -8,7 +8,7 @@ use godot_coroutines_core::embed;
 
 use super::STATE;
 use crate::engine::report;
-use crate::raw::{self, Callee};
+use crate::raw::Callee;
 
 const IN_PROGRESS: i64 = 1;
 const LOADED: i64 = 3;
@@ -90,7 +90,7 @@ pub fn load_for_script(
     Ok(load(ORIGIN, path, move |part| {
         if let Some((_, callee)) = &listener
             && callee.verify().is_ok()
-            && let Err(cause) = callee.call(&[&raw::float(part)])
+            && let Err(cause) = callee.call(&[&part.to_variant()])
         {
             report::error(&format!("{ORIGIN}: on_progress: {cause}"));
             listener = None;

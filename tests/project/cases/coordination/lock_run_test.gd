@@ -119,6 +119,18 @@ func test_a_guard_that_an_item_returns_lasts_until_its_receiver_lets_go():
 		trace.clear()
 
 
+func test_a_guard_is_found_in_an_array_that_is_reached_on_countless_paths():
+	var take = func():
+		var nest = [await lock.acquire()]
+		for _level in 60:
+			nest = [nest, {"again": nest}]
+		return nest
+	var body = func():
+		var _got = await runner.wait_all([take])
+		return _is_free()
+	check_eq([await runner.start(body).join(), _is_free()], [false, true])
+
+
 func test_a_passed_guard_can_be_released_and_ends_with_the_groups_coroutine():
 	var body = func():
 		var first = await runner.wait_any([_take_late])

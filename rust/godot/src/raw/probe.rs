@@ -1,0 +1,52 @@
+//! Learns the engine's layout from a function that no other code knows.
+
+use godot::classes::{Engine, GDScript, Os};
+use godot::prelude::*;
+
+use super::layout::{Landmarks, Layout};
+use super::{Counted, FunctionState, STATE, call, nil, signal};
+
+const SCRIPT: &str = include_str!("probe.gd");
+const ARGUMENT: i64 = 0x436F_726F_7574_696E;
+
+/// Tests set this metadata of the Engine to run as on a version that lacks `part`.
+pub fn is_withheld(part: &str) -> bool {
+    const KEY: &str = "_coroutines_probe_lacks";
+    let engine = Engine::singleton();
+    engine.has_meta(KEY) && engine.get_meta(KEY).to_string() == part
+}
+
+/// Compiles a script of ours into an instance.
+pub fn instantiate(source: &str) -> Option<Counted> {
+    let mut script = GDScript::new_gd();
+    script.set_source_code(source);
+    (script.reload() == godot::global::Error::OK).then_some(())?;
+    Counted::new(script.try_call("new", &[]).ok()?, |_| true).ok()
+}
+
+/// Suspends the function of the probe's script.
+pub(super) fn suspend(object: &Counted) -> Option<FunctionState> {
+    FunctionState::new(call(object, &"mark".into(), &[&ARGUMENT.to_variant()]).ok()?).ok()
+}
+
+/// Finds where states keep their locals, and tells whether that has worked.
+pub fn learn_layout() -> bool {
+    let layout = instantiate(SCRIPT).and_then(|object| find_layout(&object));
+    layout.is_some_and(|it| STATE.get().functions.layout.set(it).is_ok())
+}
+
+fn find_layout(object: &Counted) -> Option<Layout> {
+    let line = SCRIPT.lines().position(|line| line.contains("await"))?;
+    let line = if is_withheld("layout") { 1 << 20 } else { line };
+    let landmarks = Landmarks {
+        function: "mark",
+        line: i32::try_from(line).ok()?,
+        first_argument: ARGUMENT,
+        has_names: Os::singleton().is_debug_build(),
+        object: object.id(),
+    };
+    let state = suspend(object)?;
+    let function = state.capture(&signal(object, &"go".into()))?;
+    // SAFETY: the function has just suspended for the first time, and is ours alone.
+    unsafe { Layout::find(&state, landmarks, || drop(function.resume(&nil()))) }
+}
