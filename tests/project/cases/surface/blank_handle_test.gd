@@ -30,6 +30,6 @@ func test_a_script_s_own_handle_is_not_taken_for_another():
 	_meddler.action = func(): note(runner.start(self.get.bind(&"_running")) == _running)
 	var adopted = runner.start(self.get.bind(&"_meddler"))
 	_meddler.action = Callable()
-	check(trace.has(true))
+	check_eq(trace, [], "the script was notified")
 	check_eq(adopted.state, CoroutineHandle.STATE_STOPPED)
 	check_eq(_running.state, CoroutineHandle.STATE_RUNNING)
