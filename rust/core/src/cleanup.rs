@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use crate::context;
-use crate::coordination::Permit;
+use crate::coordination::{Lock, Permit};
 use crate::coroutine::{Coroutine, Flag, Task};
 
 type Action = Box<dyn FnOnce()>;
@@ -105,6 +105,11 @@ impl Guard {
 
 #[doc(hidden)]
 impl Guard {
+    /// Tells whether the guard still holds a permit of `lock`.
+    pub fn is_permit_of(&self, lock: &Lock) -> bool {
+        self.cleanup.is_pending() && self.permit.as_ref().is_some_and(|it| it.is_of(lock))
+    }
+
     /// Tells whether this coroutine's end is going to release the guard.
     pub fn belongs_to(&self, coroutine: &Coroutine) -> bool {
         self.cleanup.is_pending() && self.task.borrow().as_ptr() == Rc::as_ptr(&coroutine.0)

@@ -6,6 +6,8 @@ use std::mem::ManuallyDrop;
 use std::rc::{Rc, Weak};
 use std::task::Waker;
 
+use slab::Slab;
+
 use crate::cleanup::Cleanup;
 use crate::coroutine::{Coroutine, Flag, Postponed, Task};
 use crate::scheduler::Core;
@@ -24,6 +26,8 @@ pub(crate) struct Step {
     pub slot: Cell<u32>,
 }
 
+type EndSkip = Rc<dyn Fn()>;
+
 pub(crate) struct Context {
     pub step: Step,
     /// Numbers the ticks of all lanes of all schedulers in one sequence.
@@ -41,6 +45,8 @@ pub(crate) struct Context {
     // and leaves no code of ours to run after the library has been unloaded.
     stack: ManuallyDrop<RefCell<Vec<Frame>>>,
     pub postponed: ManuallyDrop<RefCell<VecDeque<Postponed>>>,
+    /// Each `GameSkip` has its `end` here.
+    pub game_skips: ManuallyDrop<RefCell<Slab<EndSkip>>>,
     pub schedulers: ManuallyDrop<RefCell<BTreeMap<u32, Weak<Core>>>>,
 }
 
@@ -63,6 +69,7 @@ thread_local! {
             at_once_count: RefCell::new(AtOnceCount::NONE),
             stack: ManuallyDrop::new(RefCell::new(Vec::new())),
             postponed: ManuallyDrop::new(RefCell::new(VecDeque::new())),
+            game_skips: ManuallyDrop::new(RefCell::new(Slab::new())),
             schedulers: ManuallyDrop::new(RefCell::new(BTreeMap::new())),
         }
     };

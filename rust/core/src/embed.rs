@@ -7,7 +7,9 @@ pub use crate::builder::Template;
 pub use crate::cleanup::has_cleanups;
 use crate::context;
 pub use crate::coordination::{Concealed, Received, Sent, WeakChannel};
-pub use crate::coroutine::skip::{Follower, Forwarded, Motion, Phase, SkipFrame, SkipPause};
+pub use crate::coroutine::skip::{
+    Follower, Forwarded, GameSkip, Motion, Phase, SkipFrame, SkipPause,
+};
 pub use crate::coroutine::{ChangeHook, check_speed};
 use crate::coroutine::{Coroutine, ProcessMode, skip};
 pub use crate::failure::{catch_panic, record_panic_locations};
@@ -50,9 +52,6 @@ pub trait Host {
     /// Nothing calls this any more.
     fn report(&self, _message: &str) {}
 
-    /// Nothing calls this any more.
-    fn warn(&self, _message: &str) {}
-
     /// Tells whether the game is paused. Runs no user code.
     fn is_paused(&self) -> bool {
         false
@@ -68,10 +67,6 @@ pub trait Host {
     fn describe_mode(&self, mode: ProcessMode) -> String {
         format!("the process mode is {mode:?}")
     }
-
-    /// A coroutine would go on after these seconds, but for a hold that it has made itself, or
-    /// whose owner has never released it. Runs no user code.
-    fn stalled(&self, _coroutine: &Coroutine, _seconds: f64) {}
 
     /// A skip has come to a stand, with a coroutine joining one that is no part of it. Only a
     /// scheduler that is tracing tells. Runs no user code.
@@ -136,6 +131,10 @@ pub trait Record: Any {
 
     /// The option that children inherit has been switched while it waits. Runs no user code.
     fn option_changed(&self) {}
+
+    /// This is called whenever a [`ChangeHook`] is, from the coroutine's first step on. It runs no
+    /// user code.
+    fn changed(&self, _coroutine: &Coroutine) {}
 
     /// The coroutine has ended and been cleaned up.
     fn ended(&self, coroutine: &Coroutine);

@@ -11,16 +11,6 @@ pub fn speed(coroutine: &Coroutine) -> f64 {
     coroutine.speed()
 }
 
-pub fn report_through(reporter: fn(log::Level, &str)) {
-    static OLD: std::sync::OnceLock<fn(log::Level, &str)> = std::sync::OnceLock::new();
-    OLD.get_or_init(|| reporter);
-    crate::report::log_through(|severity, message| match (OLD.get(), severity) {
-        (Some(old), crate::report::Severity::Error) => old(log::Level::Error, message),
-        (Some(old), _) => old(log::Level::Warn, message),
-        (None, _) => {}
-    });
-}
-
 #[doc(hidden)]
 impl crate::Builder {
     pub fn attach(self, record: Rc<dyn Attachment>) -> Self {
@@ -46,12 +36,9 @@ impl Coroutine {
         self.on_change(hook)
     }
 
-    pub fn note_stall(&self) {
-        self.0.note_stall(0.0);
-    }
-
     pub fn note_event(&self, what: impl FnOnce() -> String) {
-        self.0.note(|| Note::event(text(what()), None));
+        self.0
+            .note(|| Note::event(text(what()), None, crate::inspect::Cause::Outside));
     }
 
     pub fn note_end_of(&self, other: &Coroutine) {

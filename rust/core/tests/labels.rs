@@ -5,9 +5,10 @@ mod common;
 use std::future::pending;
 use std::ops::ControlFlow;
 use std::pin::Pin;
+use std::rc::Rc;
 
 use common::{Rig, me, rig};
-use godot_coroutines_core::embed::{Label, described};
+use godot_coroutines_core::embed::{GameSkip, Label, described};
 use godot_coroutines_core::{Channel, Coroutine, Lock, Promise, wait};
 
 type Wait = Pin<Box<dyn Future<Output = ()>>>;
@@ -91,4 +92,56 @@ fn the_outermost_label_stands_until_its_wait_is_over() {
         assert_eq!(words(&handle), expected);
         rig.run(1);
     }
+}
+
+fn waits_for_the_world(coroutine: &Coroutine) -> bool {
+    coroutine.waits_only_for(|label, is_limited| match label.kind() {
+        "a signal" => is_limited,
+        kind => ["a press", "real seconds"].contains(&kind),
+    })
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_skip_of_the_game_sees_all_that_a_coroutine_has_been_waiting_for() {
+    let (rig, _) = rig();
+    let press = || boxed(described("a press", pending::<()>()));
+    let signal = || boxed(described("a signal", pending::<()>()));
+    let time = || boxed(wait::seconds(9.0));
+    let joining = |wait: Wait| boxed(rig.start(wait).ended());
+    let beside = boxed(async move {
+        me().spawner().build().child().spawn(time());
+        press().await;
+    });
+    let table = [
+        (press(), true),
+        (beside, true),
+        (signal(), false),
+        (boxed(pending::<()>()), false),
+        (boxed(wait::real_seconds(1000.0)), true),
+        (boxed(wait::timeout(5.0, signal())), true),
+        (boxed(wait::timeout(5.0, time())), false),
+        (boxed(wait::real_timeout(f64::INFINITY, signal())), false),
+        (boxed(wait::timeout(5.0, joining(boxed(wait::all([signal(), press()]))))), true),
+        (boxed(wait::any([joining(time()), press()])), false),
+        (boxed(wait::all([boxed(wait::frames(1)), joining(press())])), true),
+        (boxed(wait::all([boxed(wait::timeout(5.0, press())), signal()])), false),
+    ];
+    let table = table.map(|(wait, expected)| (rig.start(wait), expected));
+    rig.run(2);
+    let _skip = GameSkip::new(Rc::new(|| ()));
+    rig.flush();
+    for (row, (coroutine, expected)) in table.iter().enumerate() {
+        assert_eq!(waits_for_the_world(coroutine), *expected, "row {row}");
+    }
+}
+
+#[test]
+fn coroutines_that_join_each_other_wait_for_nothing() {
+    let ((rig, _), other) = (rig(), Promise::<Coroutine>::new());
+    let _skip = GameSkip::new(Rc::new(|| ()));
+    let first = rig.start(co!([other] other.wait().await.unwrap().ended().await));
+    other.resolve(rig.start(first.ended()).untyped());
+    rig.run(1);
+    assert!(!first.waits_only_for(|_, _| true));
 }

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use common::{Gate, me, rig};
-use godot_coroutines_core::embed::Forwarded;
+use godot_coroutines_core::embed::GameSkip;
 use godot_coroutines_core::{State, wait};
 
 #[test]
@@ -253,7 +253,7 @@ fn the_wait_for_a_skip_ends_as_one_begins_also_in_a_group_and_in_a_fast_forward(
         ));
         rig.run(2);
         let flag = ended.clone();
-        let forwarded = forwards.then(|| Forwarded::new(&scene, Rc::new(move || flag.set(true))));
+        let forwarded = forwards.then(|| GameSkip::new(Rc::new(move || flag.set(true))));
         if !forwards {
             scene.skip();
         }

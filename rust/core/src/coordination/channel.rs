@@ -1,11 +1,11 @@
 //! A bounded queue of values.
 
-use std::collections::{BTreeSet, VecDeque};
 use std::fmt;
 use std::future::poll_fn;
 use std::sync::{Arc, Weak};
 
 use super::line::{Guarded, Line, Served, ToWake, Waiter};
+use super::values::{Item, Values};
 
 /// What a send does when its [`Channel`] is full.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -66,13 +66,8 @@ impl<T: fmt::Debug> std::error::Error for SendError<T> {}
 /// ```
 pub struct Channel<T>(Arc<Guarded<State<T>>>);
 
-/// A value, with its number in the order of sending.
-type Item<T> = (u64, T);
-
 struct State<T> {
-    items: VecDeque<Item<T>>,
-    /// This is the numbers of the items that receivers pass over. See [`Concealed`].
-    concealed: BTreeSet<u64>,
+    items: Values<T>,
     next_number: u64,
     capacity: usize,
     overflow: Overflow,
@@ -107,33 +102,20 @@ impl<T> State<T> {
                 if overflow == Overflow::DropNewest || self.items.is_empty() {
                     return Err(SendError::Full(value));
                 }
-                self.items.pop_front()
+                self.items.remove_oldest()
             }
         };
         self.next_number += 1;
-        self.items.push_back((self.next_number, value));
+        self.items.insert((self.next_number, value));
         Ok((self.next_number, displaced))
     }
 
     fn take(&mut self, is_first: bool) -> Option<Option<Item<T>>> {
-        match self.next() {
-            None => (self.closed && self.items.is_empty()).then_some(None),
-            Some(index) => is_first.then(|| self.items.remove(index)),
+        if self.items.has_receivable() {
+            is_first.then(|| self.items.receive())
+        } else {
+            (self.closed && self.items.is_empty()).then_some(None)
         }
-    }
-
-    /// Gives the index of the item that a receiver would get.
-    fn next(&self) -> Option<usize> {
-        (self.items.iter()).position(|item| !self.concealed.contains(&item.0))
-    }
-
-    fn position(&self, number: u64) -> Result<usize, usize> {
-        self.items.binary_search_by_key(&number, |item| item.0)
-    }
-
-    fn restore(&mut self, item: Item<T>) {
-        let (Ok(index) | Err(index)) = self.position(item.0);
-        self.items.insert(index, item);
     }
 }
 
@@ -148,7 +130,7 @@ impl<T: 'static> Served for State<T> {
         let receivers = if self.closed && self.items.is_empty() {
             self.receivers.call_all()
         } else {
-            self.receivers.call_first_if(self.next().is_some())
+            self.receivers.call_first_if(self.items.has_receivable())
         };
         [senders, receivers]
     }
@@ -159,8 +141,7 @@ impl<T: 'static> Channel<T> {
     /// receivers that are waiting.
     pub fn new(capacity: usize) -> Self {
         Self(Guarded::new(State {
-            items: VecDeque::new(),
-            concealed: BTreeSet::new(),
+            items: Values::new(),
             next_number: 0,
             capacity,
             overflow: Overflow::Wait,
@@ -284,10 +265,17 @@ impl<T: 'static> Sent<T> {
         self.number() == receive.1 && self.0.0.ptr_eq(&receive.0.0)
     }
 
+    /// Gives the channel's address and the value's number, as [`Received::key`] does.
+    pub fn key(&self) -> (usize, u64) {
+        (self.0.0.as_ptr().addr(), self.number())
+    }
+
     /// Keeps receivers from the send's value for a while.
     pub fn conceal(&self) -> Option<Concealed<T>> {
         let (channel, number) = (self.0.upgrade()?, self.number());
-        channel.0.update(|state| state.concealed.insert(number));
+        channel
+            .0
+            .update(|state| state.items.set_concealed(number, true));
         Some(Concealed(channel, number))
     }
 
@@ -312,12 +300,12 @@ impl<T: 'static> Sent<T> {
                 state.dropped -= 1;
                 return None;
             }
-            let item = state.items.remove(state.position(number).ok()?);
+            let item = state.items.remove(number)?;
             if let Some(displaced) = displaced.take() {
-                state.restore(displaced);
+                state.items.insert(displaced);
                 state.dropped -= 1;
             }
-            item
+            Some(item)
         });
     }
 }
@@ -327,7 +315,9 @@ pub struct Concealed<T: 'static>(Channel<T>, u64);
 
 impl<T> Drop for Concealed<T> {
     fn drop(&mut self) {
-        self.0.0.update(|state| state.concealed.remove(&self.1));
+        self.0
+            .0
+            .update(|state| state.items.set_concealed(self.1, false));
     }
 }
 
@@ -335,10 +325,17 @@ impl<T> Drop for Concealed<T> {
 pub struct Received<T>(WeakChannel<T>, u64);
 
 impl<T: 'static> Received<T> {
+    /// Gives the [`Sent::key`] of the send whose value was received.
+    pub fn key(&self) -> (usize, u64) {
+        (self.0.0.as_ptr().addr(), self.1)
+    }
+
     /// Puts the received value back in its place, even if the channel is full or closed by now.
     pub fn revoke(self, value: T) {
         if let Some(channel) = self.0.upgrade() {
-            channel.0.update(|state| state.restore((self.1, value)));
+            channel
+                .0
+                .update(|state| state.items.insert((self.1, value)));
         }
     }
 }

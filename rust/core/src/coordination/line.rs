@@ -13,7 +13,7 @@ use std::task::{Context, Poll, Waker};
 use crate::context;
 use crate::coroutine::{Coroutine, Flag, Task};
 use crate::embed::ChangeHook;
-use crate::inspect::Need;
+use crate::inspect::{Cause, Need};
 
 /// Numbers the waiters of a line in the order in which they came.
 type Number = u64;
@@ -93,7 +93,7 @@ pub(super) trait Served: 'static {
     where
         Self: Sized,
     {
-        Need::Event
+        Need::Event(Cause::Time)
     }
 }
 

@@ -66,6 +66,10 @@ impl Holder {
 pub(crate) struct Permit(Arc<Guarded<State>>, usize);
 
 impl Permit {
+    pub fn is_of(&self, lock: &Lock) -> bool {
+        Arc::ptr_eq(&self.0, &lock.0)
+    }
+
     /// This may be called only until the permit is given back, since its number then goes to
     /// another.
     pub fn set_holder(&self, task: Option<&Task>) {

@@ -8,6 +8,7 @@ mod channel;
 mod line;
 mod lock;
 mod promise;
+mod values;
 
 pub use self::channel::{Channel, Concealed, Overflow, Received, SendError, Sent, WeakChannel};
 pub(crate) use self::lock::Holders;

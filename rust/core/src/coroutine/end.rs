@@ -394,6 +394,16 @@ impl Coroutine {
         self.0.stop_because(reason);
     }
 
+    /// Gives the reason of the stop that has ended the coroutine. If a parent's end did that, it is
+    /// the reason of the topmost ancestor that was stopped. This works until the cleanup is over.
+    pub fn first_stop_reason(&self) -> Option<StopReason> {
+        let line = std::iter::successors(Some(self.clone()), Self::parent);
+        let mut reasons = line.map_while(|it| it.stop_reason());
+        reasons
+            .find(|&it| it != StopReason::ParentEnded)
+            .or(self.stop_reason())
+    }
+
     /// With `logged`, the message is not logged again.
     pub fn fail(&self, message: String, logged: bool) {
         if logged && !self.is_done() {

@@ -92,17 +92,6 @@ impl Task {
         }
     }
 
-    /// It would go on after `seconds`, but for a hold. The host hears of those that may never end.
-    #[cold]
-    pub fn note_stall(self: &Rc<Self>, seconds: f64) {
-        let suspect =
-            || self.holding().self_made || self.with_owner(Owner::never_released) == Some(true);
-        let is_excused = self.has(Flag::HIDDEN | Flag::PAUSED) || self.core.paused.get();
-        if self.has(Flag::HELD) && !is_excused && suspect() {
-            self.core.host.stalled(&Coroutine(self.clone()), seconds);
-        }
-    }
-
     /// Tells why a held task is held, unless the hold comes from its parent.
     fn own_hold(&self) -> Option<String> {
         let (holding, host) = (self.holding(), &self.core.host);
@@ -135,7 +124,10 @@ impl Spawner {
     pub fn set_paused(&self, paused: bool) {
         if self.0.paused.replace(paused) != paused {
             self.0.follow_pause();
-            refresh(self.0.arena.tasks());
+            let tasks = self.0.arena.tasks();
+            refresh(tasks.clone());
+            // `refresh` sees no change in a task that is held for another cause too.
+            tasks.iter().for_each(Task::announce_change);
         }
     }
 }

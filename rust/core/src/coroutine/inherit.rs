@@ -25,8 +25,9 @@ struct Inherited {
     scale: f64,
 }
 
-/// Calls a closure whenever a coroutine freezes or thaws, a skip of it begins or ends, or its
-/// `drives_sources` is switched. The closure is told whether the coroutine is frozen.
+/// Calls a closure whenever a coroutine starts, freezes or thaws, is paused or resumed, changes its
+/// speed, joins or leaves a skip, or has `drives_sources` switched. The closure is told whether the
+/// coroutine is frozen, and may also be called when nothing has changed.
 pub struct ChangeHook(Coroutine, usize);
 
 impl ChangeHook {
@@ -65,7 +66,7 @@ pub(crate) fn refresh(mut tasks: Vec<Rc<Task>>) {
         if inherited == task.inherited() {
             continue;
         }
-        let flags = inherited.flags;
+        let (flags, has_new_speed) = (inherited.flags, inherited.scale != task.scale());
         task.retime(|now| {
             task.apply(inherited);
             now
@@ -93,18 +94,30 @@ pub(crate) fn refresh(mut tasks: Vec<Rc<Task>>) {
         if let Some(extra) = task.extra() {
             tasks.extend(extra.children.iter().cloned());
         }
-        if frozen != before.contains(Flag::FROZEN) || is_forwarded {
+        if (flags ^ before).intersects(Flag::FROZEN | Flag::PAUSED) || has_new_speed || is_forwarded
+        {
             changed.push(task);
         }
     }
     thawed_items.iter().for_each(|task| task.wake_held_racers());
-    changed.iter().for_each(|task| task.call_change_hooks());
+    changed.iter().for_each(Task::announce_change);
 }
 
 impl Task {
+    /// Tells the task's record and its hooks. A record that hears costs a plain `await` no hook.
+    pub fn announce_change(self: &Rc<Self>) {
+        if self.has(Flag::STEPPED)
+            && !self.is_done()
+            && let Some(record) = self.record()
+        {
+            record.changed(&Coroutine(self.clone()));
+        }
+        self.call_change_hooks();
+    }
+
     /// Has the task's waits look at the task again, also the waits in a group, which a wake-up does
     /// not reach.
-    pub(super) fn call_change_hooks(&self) {
+    pub fn call_change_hooks(&self) {
         let extra = self.extra();
         let hooks = extra.iter().flat_map(|extra| &extra.change_hooks);
         let hooks: Vec<_> = hooks.map(|(_, hook)| hook.clone()).collect();
@@ -256,18 +269,31 @@ impl Coroutine {
         changed
             .iter()
             .for_each(|task| task.set(Flag::DRIVES_SOURCES, on));
-        for task in changed.iter().filter(|task| task.has(Flag::STEPPED)) {
-            if let Some(record) = task.record() {
+        for task in &changed {
+            if let Some(record) = task.record().filter(|_| task.has(Flag::STEPPED)) {
                 record.option_changed();
             }
-            task.call_change_hooks();
         }
+        changed.iter().for_each(Task::announce_change);
     }
 
     /// Gives the product of the coroutine's speed, its ancestors' and its scheduler's.
     #[doc(hidden)]
     pub fn speed(&self) -> f64 {
         self.0.speed()
+    }
+
+    /// Tells whether the coroutine is not frozen, has a speed of 1, and is in no skip.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_at_normal_pace(&self) -> bool {
+        !self.0.has(Flag::FROZEN | Flag::SKIPPING) && self.0.speed() == 1.0
+    }
+
+    /// Tells whether the coroutine, an ancestor or its scheduler has been paused.
+    #[doc(hidden)]
+    pub fn is_paused_by_call(&self) -> bool {
+        self.0.has(Flag::PAUSED) || self.0.core.paused.get()
     }
 
     /// `hook` must run no user code.

@@ -184,7 +184,7 @@ impl Coroutine {
     /// Tells whether the coroutine is being skipped, or the game is being fast-forwarded to its
     /// end. It can then leave out a sound, or a wait for the player.
     pub fn is_skipping(&self) -> bool {
-        self.0.has(Flag::SKIPPING | Flag::FORWARDED) && !self.is_done()
+        (self.0.has(Flag::SKIPPING | Flag::FORWARDED) || skip::GameSkip::is_on()) && !self.is_done()
     }
 
     /// Waits until the coroutine has ended and been cleaned up. A coroutine that waits for itself

@@ -114,6 +114,9 @@ impl Task {
         if let Some(parent) = parent {
             skip::inherit(self, &parent);
         }
+        if self.has_extra() {
+            self.call_change_hooks();
+        }
         true
     }
 

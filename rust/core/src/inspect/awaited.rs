@@ -27,7 +27,7 @@ impl Awaited {
             more: 0,
         };
         match &note.need {
-            Need::Event => {}
+            Need::Event(_) => {}
             Need::End(task) => {
                 awaited.coroutines = ("joins", task.upgrade().map(Coroutine).into_iter().collect());
             }

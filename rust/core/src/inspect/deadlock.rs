@@ -43,7 +43,7 @@ struct Graph {
 
 fn blocking_need(task: &Task) -> Option<Need> {
     let need = task.root_note().need;
-    (!matches!(need, Need::Event) && !task.has(Flag::WOKEN | Flag::KEPT)).then_some(need)
+    (!matches!(need, Need::Event(_)) && !task.has(Flag::WOKEN | Flag::KEPT)).then_some(need)
 }
 
 impl Graph {
@@ -74,7 +74,7 @@ impl Graph {
     /// `races` are the groups around the need that end with any one item.
     fn need(&mut self, waiter: &Rc<Task>, need: &Need, races: &mut Vec<usize>) -> Option<usize> {
         match need {
-            Need::Event => None,
+            Need::Event(_) => None,
             Need::Turn(task) => Some(self.task(&task.upgrade()?)),
             Need::End(task) => {
                 let task = task.upgrade()?;

@@ -3,6 +3,7 @@
 mod awaited;
 mod deadlock;
 mod label;
+pub(crate) mod leaves;
 mod note;
 
 use std::fmt;
@@ -11,7 +12,7 @@ pub use self::awaited::Awaited;
 pub use self::deadlock::{Search, find_deadlocks};
 pub use self::label::Label;
 pub use self::note::described;
-pub(crate) use self::note::{Description, Labelled, Need, Note, Permits, Place};
+pub(crate) use self::note::{Cause, Description, Labelled, Need, Note, Permits, Place};
 use crate::coroutine::{Coroutine, Identity};
 
 /// One place in a coroutine's [stack](Coroutine::stack).

@@ -50,14 +50,28 @@ pub(crate) struct Note {
 /// What has to happen for a wait to end. A need keeps nothing alive.
 #[derive(Clone)]
 pub(crate) enum Need {
-    /// Something that is not up to coroutines, such as time or a signal.
-    Event,
+    /// The wait needs no coroutine in particular.
+    Event(Cause),
     End(Weak<Task>),
     /// The end of the coroutine that is ahead in a queue.
     Turn(Weak<Task>),
     Release(sync::Weak<dyn Permits>),
     Any(Weak<Items>),
     All(Weak<Items>),
+}
+
+/// What brings an event about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Cause {
+    /// Game time or frames bring the event, or any coroutine may, as with a promise or a channel.
+    Time,
+    /// The event is a signal, a press, a condition or the like, which a skip does not hurry.
+    Outside,
+    Timeout {
+        is_finite: bool,
+    },
+    /// The future has left no note.
+    Unknown,
 }
 
 /// A lock, as the search for deadlocks sees it.
@@ -71,10 +85,10 @@ pub(crate) struct Items(pub RefCell<Vec<Option<Note>>>);
 
 impl Note {
     /// This stands in for the note of a future that has left none.
-    const UNKNOWN: Self = Self::event(Label::plain("a future"), None);
+    const UNKNOWN: Self = Self::event(Label::plain("a future"), None, Cause::Unknown);
 
-    pub const fn event(label: Label, place: Option<Place>) -> Self {
-        let need = Need::Event;
+    pub const fn event(label: Label, place: Option<Place>, cause: Cause) -> Self {
+        let need = Need::Event(cause);
         Self { label, place, need }
     }
 
@@ -93,14 +107,27 @@ impl Note {
 
     /// Several notes come from a combinator of another crate, which may end with any of them.
     fn only(mut notes: Vec<Self>) -> Self {
+        let is_outside =
+            |it: &Self| matches!(it.need, Need::Event(Cause::Outside | Cause::Timeout { .. }));
         match notes.len() {
             1 => notes.swap_remove(0),
-            _ => Self::UNKNOWN,
+            _ if notes.iter().all(is_outside) => Self::UNKNOWN,
+            _ => Self::event(Self::UNKNOWN.label, None, Cause::Time),
         }
     }
 }
 
 impl Task {
+    /// Tells whether the task's waits leave notes. A skip needs those in every build.
+    #[inline]
+    pub fn is_traced(&self) -> bool {
+        self.core.tracing.get() || self.has(Flag::SKIPPING)
+    }
+
+    pub fn is_suspended(&self) -> bool {
+        self.state.get() == State::Running && self.has(Flag::STEPPED) && !self.is_on_stack()
+    }
+
     #[inline]
     pub fn set_label(&self, label: Label) {
         self.labelled.set(Labelled::InSlot);
@@ -120,7 +147,7 @@ impl Task {
     /// Adds a note, and leaves the task's label alone.
     #[inline]
     pub fn note(&self, note: impl FnOnce() -> Note) {
-        if self.core.tracing.get() {
+        if self.is_traced() {
             self.add_note(note());
         }
     }
@@ -141,7 +168,7 @@ impl Task {
             Labelled::InSlot | Labelled::Earlier => Labelled::Earlier,
             _ => Labelled::Not,
         });
-        if self.core.tracing.get() {
+        if self.is_traced() {
             self.clear_notes();
         }
     }
@@ -161,7 +188,7 @@ impl Task {
 
     #[cold]
     pub fn clear_notes(&self) {
-        let blocks = |note: &Note| !matches!(note.need, Need::Event);
+        let blocks = |note: &Note| !matches!(note.need, Need::Event(_));
         if self.with_extra(|extra| extra.notes.drain(..).any(|it| blocks(&it))) == Some(true) {
             self.core.host.needs_changed();
         }
@@ -169,8 +196,9 @@ impl Task {
 
     /// Gives the notes of the task's present wait.
     pub fn notes(&self) -> Vec<Note> {
-        let waits = self.state.get() == State::Running && !self.is_on_stack();
-        let extra = self.extra().filter(|_| waits);
+        let extra = self
+            .extra()
+            .filter(|_| self.is_traced() && self.is_suspended());
         extra.map(|extra| extra.notes.clone()).unwrap_or_default()
     }
 
@@ -179,7 +207,7 @@ impl Task {
         match self.queued_behind().filter(|_| self.is_queued()) {
             Some(ahead) => Note {
                 need: Need::Turn(Rc::downgrade(&ahead)),
-                ..Note::event("its turn in a queue".into(), None)
+                ..Note::event("its turn in a queue".into(), None, Cause::Unknown)
             },
             None => Note::only(self.notes()),
         }
@@ -223,7 +251,11 @@ impl Coroutine {
     /// whose end that is, if any.
     #[inline]
     pub fn suspend_on(&self, label: Label, end_of: Option<&Self>) {
-        let need = || end_of.map_or(Need::Event, |other| Need::End(Rc::downgrade(&other.0)));
+        let need = || {
+            end_of.map_or(Need::Event(Cause::Outside), |other| {
+                Need::End(Rc::downgrade(&other.0))
+            })
+        };
         self.0.suspend_on(label, None, need);
     }
 
@@ -252,6 +284,11 @@ impl Description {
         }
     }
 
+    /// Tells whether the notes of the items are missing, as they are when tracing has just begun.
+    pub fn lacks_items(&self, task: &Task) -> bool {
+        task.is_traced() && self.items.is_none()
+    }
+
     /// Polls one of `count` items.
     pub fn poll_item<F: Future>(
         &mut self,
@@ -259,7 +296,8 @@ impl Description {
         item: Pin<&mut F>,
         cx: &mut Context<'_>,
     ) -> Poll<F::Output> {
-        let Some(task) = context::running().filter(|task| task.core.tracing.get()) else {
+        let Some(task) = context::running().filter(|task| task.is_traced()) else {
+            self.items = None;
             return item.poll(cx);
         };
         let (polled, note) = task.take_note(|| item.poll(cx));
@@ -313,13 +351,17 @@ impl Description {
         let Some(task) = context::running() else {
             return wait.poll(cx);
         };
-        let (polled, mut note) = if task.core.tracing.get() {
+        let (polled, mut note) = if task.is_traced() {
             task.take_note(|| wait.poll(cx))
         } else {
             (wait.poll(cx), Note::UNKNOWN)
         };
         if polled.is_pending() && !label.is_inner() {
             note.label = label.clone();
+            // A wait of ours that takes game time is built on the core's waits, which leave notes.
+            if let Need::Event(cause @ Cause::Unknown) = &mut note.need {
+                *cause = Cause::Outside;
+            }
             task.set_label(label.clone());
         }
         self.close(&task, polled.is_pending(), |_| note);

@@ -25,7 +25,7 @@ pub(crate) use self::queue::Rank;
 pub(crate) use self::step::{Polled, step};
 use crate::builder::Builder;
 use crate::coroutine::{self, Coroutine, Flag, SpawnPlace, Task};
-use crate::embed::{Host, Standalone};
+use crate::embed::{GameSkip, Host, Standalone};
 use crate::handle::Handle;
 use crate::inspect::Place;
 use crate::owner::Owner;
@@ -113,6 +113,15 @@ impl Core {
         }
     }
 
+    pub fn update_tracing(&self) {
+        let tracing = self.profiling.get() || self.host.always_traces() || GameSkip::is_on();
+        if self.tracing.replace(tracing) && !tracing {
+            for task in self.arena.tasks().iter().filter(|it| !it.is_traced()) {
+                task.clear_notes();
+            }
+        }
+    }
+
     fn wake_slot(&self, slot: u32) {
         if let Some(task) = self.arena.task(slot) {
             task.wake();
@@ -153,7 +162,7 @@ impl Scheduler {
     #[doc(hidden)]
     pub fn with_host(host: Box<dyn Host>) -> Self {
         Self(Spawner(Rc::new_cyclic(|weak| Core {
-            tracing: Cell::new(host.always_traces()),
+            tracing: Cell::new(host.always_traces() || GameSkip::is_on()),
             host,
             arena: arena::Arena::default(),
             index: index::Index::default(),
@@ -307,7 +316,8 @@ impl Spawner {
     /// Sets the factor on game time. One that is negative or not finite is logged and ignored.
     pub fn set_speed_scale(&self, speed_scale: f64) {
         match coroutine::check_speed(speed_scale) {
-            Ok(()) => self.0.speed_scale.set(speed_scale),
+            Ok(()) if self.0.speed_scale.replace(speed_scale) == speed_scale => {}
+            Ok(()) => self.0.arena.tasks().iter().for_each(Task::announce_change),
             Err(cause) => self.0.misuse("speed_scale", &cause),
         }
     }
@@ -329,11 +339,8 @@ impl Spawner {
 
     /// Sets whether to record [`Info::cpu`](crate::Info::cpu) and where coroutines start and wait.
     pub fn set_profiling(&self, profiling: bool) {
-        let tracing = profiling || self.0.host.always_traces();
         self.0.profiling.set(profiling);
-        if self.0.tracing.replace(tracing) && !tracing {
-            self.0.arena.tasks().iter().for_each(|it| it.clear_notes());
-        }
+        self.0.update_tracing();
     }
 }
 

@@ -193,9 +193,6 @@ impl Task {
         let frozen = self.is_paused_or_held() && !(news && self.must_check_race());
         let waits = frozen || (self.has(Flag::IN_RACE) && self.waits_for_racer());
         if waits {
-            if frozen && !self.has(Flag::KEPT | Flag::DEFERRED) {
-                self.note_stall(0.0);
-            }
             self.set(if news { Flag::KEPT } else { Flag::DEFERRED }, true);
             self.set(Flag::WOKEN, false);
         }

@@ -7,7 +7,7 @@ use super::{
     Delay, ExtraTimer, INLINE, Measure, Status, Timer, arm, heap_for, now, park, queue, read,
     schedule,
 };
-use crate::clock::{self, NEVER, Nanos};
+use crate::clock::{NEVER, Nanos};
 use crate::context::CONTEXT;
 use crate::coroutine::{Flag, Task};
 use crate::state::Callback;
@@ -27,9 +27,6 @@ impl StartedTimer {
             }
             _ => length,
         };
-        if task.has(Flag::HELD) {
-            foresee_stall(&task, kind, length);
-        }
         let lane = heap_for(&task, kind).0;
         let before_tick = match kind {
             Delay::RealSeconds | Delay::RealTimeout | Delay::Deadline => None,
@@ -109,17 +106,6 @@ impl StartedTimer {
                 waker,
             );
         }
-    }
-}
-
-/// A timer never fires under a hold, so one that holds itself is taken at its word.
-#[cold]
-fn foresee_stall(task: &Rc<Task>, kind: Delay, length: i64) {
-    if task.holding().self_made && !kind.is_real() && length != NEVER {
-        task.note_stall(match kind {
-            Delay::Seconds | Delay::Deadline | Delay::Timeout => clock::to_seconds(length),
-            _ => length as f64 * clock::SKIP_DELTA,
-        });
     }
 }
 

@@ -9,7 +9,7 @@ use std::task::{Context, Poll};
 use crate::context::{self, CONTEXT};
 use crate::coroutine::Task;
 use crate::coroutine::skip::{self, Due, SkipRun};
-use crate::inspect::{Note, Place, described};
+use crate::inspect::{Cause, Note, Place, described};
 
 /// Waits for the next frame of the coroutine's callback, and gives its scaled delta.
 #[track_caller]
@@ -45,7 +45,7 @@ impl NextFrame {
         let task = context::polling();
         let (callback, lane) = (task.callback.get(), task.lane());
         if task.only_checks_race() && self.begun != Self::NEW {
-            return self.pending(&task, cx);
+            return self.pending(&task, cx, skippable);
         }
         if let Some(run) = skip::run_of(&task).filter(|_| skippable) {
             return self.poll_skipping(&task, &run, cx);
@@ -82,7 +82,7 @@ impl NextFrame {
         {
             lane.incoming.push(&task, entry);
         }
-        self.pending(&task, cx)
+        self.pending(&task, cx, skippable)
     }
 
     fn poll_skipping(&mut self, task: &Rc<Task>, run: &SkipRun, cx: &Context<'_>) -> Poll<f64> {
@@ -91,11 +91,16 @@ impl NextFrame {
             return Poll::Ready(task.skip_delta());
         }
         self.begun = Self::SKIPPED | run.schedule(task, 1, Due::NextFrame) << 2;
-        self.pending(task, cx)
+        self.pending(task, cx, true)
     }
 
-    fn pending(&self, task: &Task, cx: &Context<'_>) -> Poll<f64> {
-        task.note(|| Note::event("next frame".into(), Some(self.place)));
+    fn pending(&self, task: &Task, cx: &Context<'_>, skippable: bool) -> Poll<f64> {
+        let cause = if skippable {
+            Cause::Time
+        } else {
+            Cause::Outside
+        };
+        task.note(|| Note::event("next frame".into(), Some(self.place), cause));
         task.wake_at_next_step(cx.waker());
         Poll::Pending
     }

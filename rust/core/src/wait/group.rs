@@ -216,6 +216,9 @@ impl<F: Future> Group<F> {
             self.follow(Coroutine(task.clone()));
         }
         let mut woken = lock(&self.woken);
+        if self.description.lacks_items(&task) {
+            (0..self.items.len()).for_each(|index| woken.push(index));
+        }
         // Items that wake during this poll wait for the next, or one of them could spin for ever.
         self.due.clear();
         std::mem::swap(&mut self.due, &mut woken.queue);

@@ -8,7 +8,7 @@ use super::{Either, at_once};
 use crate::clock::{self, NEVER, Nanos, SLACK};
 use crate::context;
 use crate::coroutine::Task;
-use crate::inspect::{Label, Labelled, Note, Place};
+use crate::inspect::{Cause, Label, Labelled, Note, Place};
 use crate::timer::{Delay, StartedTimer};
 
 /// Waits for game time. Zero or less waits one frame.
@@ -157,6 +157,16 @@ impl Sleep {
         }
     }
 
+    fn cause(&self) -> Cause {
+        if self.kind.is_timeout() {
+            Cause::Timeout {
+                is_finite: self.length.is_finite(),
+            }
+        } else {
+            Cause::Time
+        }
+    }
+
     fn finish(&mut self, deadline: Nanos) {
         self.timer = None;
         if self.kind == Delay::Deadline {
@@ -178,7 +188,13 @@ impl Future for Sleep {
         if !self.kind.is_timeout() {
             task.labelled.set(Labelled::ByTimer);
         }
-        task.note(|| Note::event(Label::timer(self.kind, self.length), Some(self.place)));
+        task.note(|| {
+            Note::event(
+                Label::timer(self.kind, self.length),
+                Some(self.place),
+                self.cause(),
+            )
+        });
         if let Some(timer) = &mut self.timer {
             timer.follow(task, cx.waker());
         } else if self.length.is_nan() {

@@ -212,7 +212,7 @@ impl SkipRun {
         self.followers.clear();
         for task in tasks.into_iter().chain(others).filter(|it| self.has(it)) {
             change_run(&task, None);
-            task.call_change_hooks();
+            task.announce_change();
             // Its frame waits have to begin anew.
             if !task.is_on_stack() {
                 task.wake();

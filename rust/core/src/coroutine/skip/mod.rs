@@ -7,12 +7,14 @@
 mod clock;
 mod follower;
 mod forward;
+mod game;
 
 use std::rc::{Rc, Weak};
 
 pub(crate) use self::clock::{Due, SkipRun};
 pub use self::follower::{Follower, Motion, Phase, SkipFrame, SkipPause};
 pub use self::forward::Forwarded;
+pub use self::game::GameSkip;
 use super::{Coroutine, Flag, Task};
 use crate::clock::{SKIP_DELTA, to_nanos};
 use crate::context::CONTEXT;
@@ -32,6 +34,7 @@ pub(crate) fn end(task: &Rc<Task>) {
         run.dismiss();
     }
     forward::end(task);
+    GameSkip::end_all();
 }
 
 /// A task and its descendants, as far as they have not ended, in the order of their steps.
@@ -52,7 +55,7 @@ fn enlist(root: &Rc<Task>, run: &Rc<SkipRun>) {
         change_run(&task, Some(run));
         task.set(Flag::WOKEN, false);
         task.wake();
-        task.call_change_hooks();
+        task.announce_change();
     }
 }
 
