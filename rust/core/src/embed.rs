@@ -17,7 +17,6 @@ use crate::inspect::StackFrame;
 pub use crate::inspect::{
     Awaited, Label, Search, described, find_deadlocks, stack_frame, stack_lines, with_stack,
 };
-pub use crate::old::*;
 pub use crate::owner::KeepAlive;
 use crate::owner::Owner;
 pub use crate::report::{Severity, log_through};
@@ -48,9 +47,6 @@ pub trait Host {
     /// Asks for a call of [`Scheduler::flush`](crate::Scheduler::flush) at the end of this frame.
     /// Runs no user code.
     fn request_flush(&self) {}
-
-    /// Nothing calls this any more.
-    fn report(&self, _message: &str) {}
 
     /// Tells whether the game is paused. Runs no user code.
     fn is_paused(&self) -> bool {
@@ -84,22 +80,11 @@ pub trait Host {
     fn needs_changed(&self) {}
 
     fn names(&self) -> ClassNames {
-        let ((scheduler, handle), lock) = (self.class_names(), self.lock_name());
         ClassNames {
-            scheduler,
-            handle,
-            lock,
+            scheduler: "Scheduler",
+            handle: "Coroutine",
+            lock: "Lock",
         }
-    }
-
-    /// What users call the scheduler and the handle, for messages.
-    fn class_names(&self) -> (&'static str, &'static str) {
-        ("Scheduler", "Coroutine")
-    }
-
-    /// What they call a lock.
-    fn lock_name(&self) -> &'static str {
-        "Lock"
     }
 }
 
@@ -112,16 +97,6 @@ pub trait Record: Any {
     /// Gives the coroutine's name if it was given none. Runs no user code.
     fn default_name(&self) -> Option<String>;
 
-    /// Gives the coroutine's wait, where the embedder knows better.
-    fn describe_wait(&self) -> Option<String> {
-        None
-    }
-
-    /// The game time at which that wait began, if it is one that is polled in every frame.
-    fn wait_began(&self) -> Option<f64> {
-        None
-    }
-
     /// Gives [`Coroutine::stack`], for a coroutine that was started with this record.
     fn stack(&self) -> Vec<StackFrame>;
 
@@ -129,7 +104,7 @@ pub trait Record: Any {
     /// is a key, it stays the same.
     fn key(&self) -> Option<u64>;
 
-    /// The option that children inherit has been switched while it waits. Runs no user code.
+    /// `drives_sources` has been switched while the coroutine waits. Runs no user code.
     fn option_changed(&self) {}
 
     /// This is called whenever a [`ChangeHook`] is, from the coroutine's first step on. It runs no

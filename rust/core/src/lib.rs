@@ -35,8 +35,6 @@ mod failure;
 mod fast_path;
 mod handle;
 mod inspect;
-#[allow(missing_docs)]
-mod old;
 mod owner;
 mod report;
 mod scheduler;

@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::coroutine::{self, Task};
+use crate::coroutine::{self, Coroutine, Flag, Task};
 use crate::state::StopReason;
 
 /// Up to this many members, a search by name needs no index.
@@ -99,6 +99,15 @@ impl Owner {
     #[doc(hidden)]
     pub fn owns_nothing(&self) -> bool {
         self.0.members.borrow().is_empty()
+    }
+
+    /// Gives the owner's live coroutines on every scheduler, in start order.
+    #[doc(hidden)]
+    pub fn coroutines(&self) -> Vec<Coroutine> {
+        let mut tasks = self.members();
+        tasks.retain(|task| task.has(Flag::COUNTED));
+        tasks.sort_unstable_by_key(|task| task.order.get());
+        tasks.into_iter().map(Coroutine).collect()
     }
 
     pub(crate) fn members(&self) -> Vec<Rc<Task>> {

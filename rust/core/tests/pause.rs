@@ -219,16 +219,16 @@ fn frames_go_on_at_a_speed_of_zero() {
 }
 
 #[test]
-fn freeze_hooks_follow_changes_until_they_are_dropped() {
+fn hooks_follow_changes_until_they_are_dropped() {
     let (rig, t) = rig();
     let handle = rig.start(std::future::pending::<()>());
     let trace = t.clone();
-    let hook = handle.on_freeze(std::rc::Rc::new(move |frozen| trace.log(frozen)));
+    let hook = handle.on_change(std::rc::Rc::new(move |frozen| trace.log(frozen)));
     handle.pause();
     rig.set_holds(true, true);
     handle.resume();
     rig.set_holds(false, false);
     drop(hook);
     handle.pause();
-    assert_eq!(t.take(), "true@0 false@0");
+    assert_eq!(t.take(), "true@0 true@0 false@0");
 }

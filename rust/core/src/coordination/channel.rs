@@ -270,6 +270,11 @@ impl<T: 'static> Sent<T> {
         (self.0.0.as_ptr().addr(), self.number())
     }
 
+    /// Tells whether the send has pushed an older value out.
+    pub fn has_displaced(&self) -> bool {
+        self.1.1.is_some()
+    }
+
     /// Keeps receivers from the send's value for a while.
     pub fn conceal(&self) -> Option<Concealed<T>> {
         let (channel, number) = (self.0.upgrade()?, self.number());

@@ -38,6 +38,9 @@ use crate::report;
 #[derive(Clone)]
 pub struct Lock(Arc<Guarded<State>>);
 
+/// Tells whether the function that polls a wait holds every permit, though no coroutine does.
+type HoldsAll = fn(&Lock, &Context<'_>) -> bool;
+
 /// A task, in a form that may cross threads. A task has released its permits when it leaves its
 /// slot.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -145,7 +148,7 @@ impl Lock {
     /// [`wait`](crate::wait) count as something else; another crate's `join` may not.
     #[track_caller]
     pub fn acquire(&self) -> impl Future<Output = Guard> + use<> {
-        self.acquire_as("acquire", "")
+        self.acquire_or_fail("acquire", "", |_, _| false)
     }
 
     /// Takes a permit, awaits `work`, and gives the permit back however that ends.
@@ -166,7 +169,7 @@ impl Lock {
     /// ```
     #[track_caller]
     pub fn run<F: IntoFuture>(&self, work: F) -> impl Future<Output = F::Output> + use<F> {
-        let acquire = self.acquire_as("run", "");
+        let acquire = self.acquire_or_fail("run", "", |_, _| false);
         async move {
             let _guard = acquire.await;
             work.await
@@ -186,6 +189,7 @@ impl Lock {
         cx: &Context<'_>,
         first_poller: &mut Option<Holder>,
         (method, advice): (&str, &str),
+        caller_holds_all: HoldsAll,
     ) {
         let waits_alone = |task: &Task| {
             !task.has(Flag::RACING | Flag::PAIRING) && task.foreign_waker(cx.waker()).is_none()
@@ -194,15 +198,20 @@ impl Lock {
             return;
         };
         let own = Some(Holder::of(&task));
-        let holds_all = |it: &State| it.free() == 0 && it.held.iter().all(|(_, by)| *by == own);
-        if !self.0.read(holds_all) {
-            return;
-        }
-        if std::mem::replace(first_poller, own) == own {
+        let (is_taken, holds_all) = self.0.read(|it| {
+            let is_taken = it.free() == 0;
+            (
+                is_taken,
+                is_taken && it.held.iter().all(|(_, by)| *by == own),
+            )
+        });
+        if is_taken && caller_holds_all(self, cx)
+            || holds_all && std::mem::replace(first_poller, own) == own
+        {
             let cause = "this coroutine holds every permit already, so it would wait for itself";
             let class = task.core.host.names().lock;
             task.fail(format!("{class}.{method}: {cause}{advice}"));
-        } else {
+        } else if holds_all {
             cx.waker().wake_by_ref();
         }
     }
@@ -259,6 +268,17 @@ impl Lock {
         method: &'static str,
         advice: &'static str,
     ) -> impl Future<Output = Guard> + use<> {
+        self.acquire_or_fail(method, advice, |_, _| false)
+    }
+
+    /// Does what [`Lock::acquire`] does, with a failure that names `method` and ends with `advice`.
+    #[track_caller]
+    pub fn acquire_or_fail(
+        &self,
+        method: &'static str,
+        advice: &'static str,
+        caller_holds_all: HoldsAll,
+    ) -> impl Future<Output = Guard> + use<> {
         let lock = self.clone();
         let place = Waiter::new(&lock.0, |state| &mut state.line, "a lock");
         async move {
@@ -267,7 +287,12 @@ impl Lock {
             let permit = poll_fn(|cx| {
                 let poll = place.poll(cx, State::take);
                 if poll.is_pending() {
-                    lock.look_for_deadlock(cx, &mut first_poller, (method, advice));
+                    lock.look_for_deadlock(
+                        cx,
+                        &mut first_poller,
+                        (method, advice),
+                        caller_holds_all,
+                    );
                 }
                 poll
             });

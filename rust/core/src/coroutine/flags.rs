@@ -152,6 +152,11 @@ impl Coroutine {
         self.0.has(Flag::FROZEN)
     }
 
+    /// Tells whether the coroutine is taking a step, perhaps further up the call stack.
+    pub fn is_on_stack(&self) -> bool {
+        self.0.is_on_stack()
+    }
+
     pub fn is_finished(&self) -> bool {
         self.0.has(Flag::FINISHED)
     }

@@ -305,7 +305,7 @@ impl Coroutine {
         self.0.core.follow_pause();
         let mut info = self.brief_info();
         if self.0.state.get() == State::Running || self.0.is_queued() {
-            info.waiting_on = self.describe_wait();
+            info.waiting_on = self.label().to_string();
             info.held_by = self.held_by();
         }
         info
@@ -316,10 +316,9 @@ impl Coroutine {
     pub fn brief_info(&self) -> Info {
         let task = &self.0;
         let running = task.state.get() == State::Running;
-        let known = task.record().and_then(|record| record.wait_began());
         let lasts = task.has(Flag::SAME_WAIT) || task.labelled.get() != Labelled::NextFrame;
-        let timed = running && (known.is_some() || lasts);
-        let since = known.unwrap_or(task.waiting_since.get().into());
+        let timed = running && lasts;
+        let since = f64::from(task.waiting_since.get());
         let extra = task.extra();
         Info {
             waiting_on: String::new(),
@@ -343,13 +342,6 @@ impl Coroutine {
                 .and_then(|e| e.started_at.as_deref().map(str::to_owned)),
             parent_id: extra.map(|extra| extra.parent_id).filter(|&id| id != 0),
         }
-    }
-
-    fn describe_wait(&self) -> String {
-        let task = &self.0;
-        let known = task.record().filter(|_| !task.is_on_stack());
-        let known = known.and_then(|it| it.describe_wait());
-        known.unwrap_or_else(|| self.label().to_string())
     }
 }
 

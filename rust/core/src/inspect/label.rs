@@ -85,7 +85,6 @@ impl Display for Label {
         let kind = self.kind;
         match &self.detail {
             Detail::None => f.write_str(kind),
-            Detail::Text(text) if kind == "\0" => text.fmt(f),
             Detail::Text(text) => write!(f, "{kind} {text}"),
             Detail::Id(id) => write!(f, "{kind} #{id}"),
             Detail::Items(count) => write!(f, "{kind} {count} items"),

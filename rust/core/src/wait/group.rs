@@ -229,6 +229,10 @@ impl<F: Future> Group<F> {
             lock(&self.woken).queued[index] = false;
             let which = (index, self.items.len());
             let Some((item, waker)) = &mut self.items[index] else {
+                // The notes may be newer than the item's end.
+                _ = self
+                    .description
+                    .poll_item(which, pin!(std::future::ready(())), cx);
                 continue;
             };
             let cx = &mut Context::from_waker(waker);
