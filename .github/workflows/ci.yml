@@ -20,6 +20,8 @@ defaults:
 
 env:
   GODOT_VERSION: 4.7.2
+  # The addon's README and the class reference link to the manual at this address.
+  COROUTINES_SOURCE_URL: ${{ github.server_url }}/${{ github.repository }}/blob/${{ github.sha }}
 
 jobs:
   test:
@@ -63,7 +65,8 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v6
-      - run: rustup update --no-self-update stable && rustup default stable
+      # Each new Rust brings new lints, so this is the version with which .ci/run is run.
+      - run: rustup toolchain install --no-self-update --component clippy,rustfmt 1.95.0 && rustup default 1.95.0
       - uses: Swatinem/rust-cache@v2
       - uses: actions/setup-dotnet@v5
         with:
@@ -198,7 +201,7 @@ jobs:
       - run: rustup update --no-self-update stable && rustup default stable
       - uses: Swatinem/rust-cache@v2
       - run: cargo install --locked mdbook
-      - run: cargo xtask docs --source-url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/blob/$GITHUB_SHA"
+      - run: cargo xtask docs --source-url "$COROUTINES_SOURCE_URL"
       - uses: actions/upload-pages-artifact@v5
         with:
           path: target/site
@@ -223,7 +226,8 @@ jobs:
           addon=godot-coroutines-${GITHUB_REF_NAME#v}.zip
           demo=godot-coroutines-demo-${GITHUB_REF_NAME#v}.zip
           sha256sum --check "$addon.sha256" "$demo.sha256"
-          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes \
+          unzip -p "$addon" addons/coroutines/CHANGELOG.md | awk '/^## / { n++; next } n == 1' >notes.md
+          gh release create "$GITHUB_REF_NAME" --verify-tag --notes-file notes.md \
             "$addon" "$addon.sha256" "$demo" "$demo.sha256"
 
   pages:

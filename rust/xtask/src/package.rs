@@ -1,8 +1,8 @@
 //! `cargo xtask package`: the zip that users unpack into their projects, and one of the demo.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
@@ -14,6 +14,8 @@ use crate::{addon, archive, cross, files, licenses, workspace};
 
 /// The one top folder of the demo's zip.
 pub const DEMO_FOLDER: &str = "godot-coroutines-demo";
+/// The variable with the address of the repository's files. The class reference reads it too.
+const SOURCE_URL: &str = "COROUTINES_SOURCE_URL";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -107,12 +109,30 @@ fn addon_entries() -> Result<Vec<Entry>> {
             *contents = listing_only(&libraries, str::from_utf8(contents)?).into_bytes();
         }
     }
+    let changelog = fs::read(workspace::path("CHANGELOG.md"))?;
+    entries.push((format!("{}/CHANGELOG.md", addon::FOLDER), changelog));
+    if let Ok(url) = env::var(SOURCE_URL) {
+        for (_, page) in entries.iter_mut().filter(|it| it.0.ends_with(".md")) {
+            *page = with_links(str::from_utf8(page)?, &url).into_bytes();
+        }
+    }
     let licenses = licenses::of_dependencies(ADDON.package)?;
     entries.push((
         format!("{}/THIRD_PARTY_LICENSES.txt", addon::FOLDER),
         licenses.into_bytes(),
     ));
     Ok(entries)
+}
+
+/// Makes a link of each page of the manual that `text` names in backticks, as in `docs/waits.md`.
+fn with_links(text: &str, source_url: &str) -> String {
+    let mut parts = text.split("`docs/");
+    let mut linked = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let (page, rest) = part.split_once('`').unwrap_or((part, ""));
+        linked += &format!("[docs/{page}]({source_url}/docs/{page}){rest}");
+    }
+    linked
 }
 
 /// The wanted files of a folder of the checkout, as entries below `to`.
@@ -156,6 +176,20 @@ mod tests {
             listing_only(&["bin/b.so".into()], description),
             "[libraries]\nb = \"bin/b.so\"\n\nC = \"icons/c.svg\"\n"
         );
+    }
+
+    #[test]
+    fn pages_of_the_manual_become_links() {
+        assert_eq!(
+            with_links("See `docs/a.md`, `b` and `docs/c.md#d`.", "url"),
+            "See [docs/a.md](url/docs/a.md), `b` and [docs/c.md#d](url/docs/c.md#d)."
+        );
+    }
+
+    #[test]
+    fn the_workflow_gives_the_address_of_the_repository() {
+        let workflow = files::read(&workspace::path(".github/workflows/ci.yml")).unwrap();
+        assert!(workflow.contains(&format!("\n  {SOURCE_URL}: ")));
     }
 
     #[test]

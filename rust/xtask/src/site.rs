@@ -47,8 +47,10 @@ pub fn build(site: &Path, source_url: Option<&str>) -> Result<()> {
     let pages = book.path().join("src");
     files::copy_tree(&workspace::path("docs"), &pages, &[])?;
     let names = files::list_with_extension(&pages, "md")?;
-    for page in names.iter().map(|name| pages.join(name)) {
-        files::write(&page, adapt(&files::read(&page)?, "docs/", source_url))?;
+    for name in &names {
+        let (page, path) = (pages.join(name), Path::new("docs").join(name));
+        let folder = files::with_slashes(path.parent().unwrap_or(&path));
+        files::write(&page, adapt(&files::read(&page)?, &folder, source_url))?;
     }
     let readme = files::read(&workspace::path("README.md"))?;
     files::write(&pages.join("index.md"), adapt(&readme, "", source_url))?;
@@ -100,17 +102,23 @@ fn adapt(page: &str, folder: &str, source_url: &str) -> String {
     page.lines().map(adapt_line).collect()
 }
 
-/// `link` is followed by the rest of its line.
+/// Adapts a link of a page in `folder`. The rest of the link's line follows in `link`.
 fn relink(link: &str, folder: &str, source_url: &str) -> String {
     if link.starts_with('#') || link.starts_with("https://") {
         return link.to_owned();
     }
-    let path = link
-        .strip_prefix("../")
-        .map_or_else(|| format!("{folder}{link}"), str::to_owned);
+    let mut folders = Vec::from_iter(folder.split_terminator('/'));
+    let to_site = "../".repeat(folders.len().saturating_sub(1));
+    let mut rest = link;
+    while let Some(below) = rest.strip_prefix("../") {
+        folders.pop();
+        rest = below;
+    }
+    folders.push(rest);
+    let path = folders.join("/");
     match (path.strip_prefix("docs/"), path.strip_prefix("README.md")) {
-        (Some(page), _) => page.to_owned(),
-        (_, Some(anchor)) => format!("index.md{anchor}"),
+        (Some(page), _) => format!("{to_site}{page}"),
+        (_, Some(anchor)) => format!("{to_site}index.md{anchor}"),
         _ => format!("{source_url}/{path}"),
     }
 }
@@ -123,7 +131,10 @@ mod tests {
     fn links_stay_on_the_site_or_lead_to_the_source() {
         let page = "[a](a.md#x), [b](../rust/b.rs), [c](../README.md#c), [d](#d), [e](https://e)\n";
         let site = "[a](a.md#x), [b](url/rust/b.rs), [c](index.md#c), [d](#d), [e](https://e)\n";
-        assert_eq!(adapt(page, "docs/", "url"), site);
+        assert_eq!(adapt(page, "docs", "url"), site);
+        let page = "[a](a.md), [b](../b.md), [c](../../README.md), [d](../../rust)\n";
+        let site = "[a](../in/a.md), [b](../b.md), [c](../index.md), [d](url/rust)\n";
+        assert_eq!(adapt(page, "docs/in", "url"), site);
         let readme = "![a](docs/images/a.png) [b](LICENSE)\n```gdscript\nf[0](x)\n```\n";
         let index = "![a](images/a.png) [b](url/LICENSE)\n```python\nf[0](x)\n```\n";
         assert_eq!(adapt(readme, "", "url"), index);

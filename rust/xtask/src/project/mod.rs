@@ -152,7 +152,7 @@ impl Game for Project {
 
 /// Lists a project's extensions as the editor would.
 ///
-/// A headless import that discovers an extension by itself aborts as it exits.
+/// An editor that has to discover an extension loads its documentation twice, which takes longer.
 pub fn register_extensions(project: &Path) -> Result<()> {
     let list: String = files::list_with_extension(project, "gdextension")?
         .iter()

@@ -15,9 +15,9 @@ use crate::project::{EXTENSION_LIST, Project};
 use crate::scratch::Scratch;
 use crate::{addon, archive, files, package};
 
-/// Its tests depend on one another, so a filter takes all or none.
+/// The stage's tests depend on one another, so a filter takes all or none.
 const NAME: &str = "dropin";
-/// Renamed in an engine, these make it one that was built without them: a method that the addon
+/// An engine in which these names are changed acts as if it lacked them: a method that the addon
 /// never calls, one that it does call, a module's class and a 3D class.
 const TRIMMED: [&str; 4] = [
     "set_tap_back_pos",
@@ -93,7 +93,8 @@ fn trim(engine: &Path) -> Result<()> {
 fn has_its_papers(project: &Project) -> Result<()> {
     for (file, must_mention) in [
         ("LICENSE", "MIT License"),
-        ("README.md", "CoroutineRunner"),
+        ("README.md", concat!("version ", env!("CARGO_PKG_VERSION"))),
+        ("CHANGELOG.md", concat!("## ", env!("CARGO_PKG_VERSION"))),
         ("THIRD_PARTY_NOTICES.md", "MPL-2.0"),
         ("THIRD_PARTY_LICENSES.txt", "godot-core"),
     ] {
@@ -133,10 +134,11 @@ fn demo_plays(zip: &Path) -> Result<()> {
     Ok(())
 }
 
+/// The first import of a fresh checkout finds the addon, and exits cleanly.
 fn is_discovered(project: &Project) -> Result<()> {
-    // Not `import`, which would register the extension. A headless editor that has discovered one
-    // aborts as it exits, so this run is judged by the list that it leaves.
+    // `Project::import` would list the extension beforehand.
     let first = project.run_headless(&["--import"])?;
+    log::require_clean(&first, "the first import")?;
     let list = files::read(&project.dir.join(EXTENSION_LIST)).unwrap_or_default();
     ensure!(
         list.contains(addon::FOLDER),

@@ -1,6 +1,6 @@
 //! The `docs` stage: every example of the manual is run, and every link and command is checked.
 //!
-//! `docs/development.md` says how an example finds its test in `tests/docs`.
+//! `docs/contributing/development.md` says how an example finds its test in `tests/docs`.
 
 mod csharp;
 mod page;
@@ -58,6 +58,7 @@ pub fn run(run: &mut Run) -> Result<()> {
         }
     }
 
+    run.check("docs/pages_named_outside_the_manual", check_named_pages);
     check_site(run, &manual);
 
     for (language, library) in [("gdscript", ADDON), ("rust", SAMPLE_GAME)] {
@@ -78,6 +79,23 @@ pub fn run(run: &mut Run) -> Result<()> {
         harness::play(run, &project, &session)?;
     }
     Ok(())
+}
+
+/// The addon's papers and the class reference name pages by their paths, which a release turns into
+/// links.
+fn check_named_pages() -> Result<()> {
+    let classes = workspace::path("rust/godot/doc_classes");
+    let mut papers = Vec::from_iter(files::list(&classes)?.iter().map(|it| classes.join(it)));
+    papers.extend(READMES[1..].iter().map(|(path, _)| workspace::path(path)));
+    papers.push(workspace::path("CHANGELOG.md"));
+    let mut page = Page::default();
+    for paper in &papers {
+        for rest in files::read(paper)?.split("docs/").skip(1) {
+            let name = rest.split(['`', '<']).next().unwrap_or_default();
+            page.links.push(name.to_owned());
+        }
+    }
+    check_links(&page, &workspace::path("docs"))
 }
 
 fn check_site(run: &mut Run, manual: &[Source]) {
