@@ -1,5 +1,5 @@
 extends SceneTree
-## Prints what one refresh of a monitor adds to its frame. It is no test; see docs/debugging.md.
+## Prints what one refresh of a monitor adds to its frame. It is no test; see docs/performance.md.
 
 signal never
 

@@ -110,8 +110,9 @@ func test_runner_wait_seconds():
 
 
 func test_runner_wait_real_seconds():
-	var handle = runner.start(_example("wait_real_seconds").hit_stop)
-	check_eq(Engine.time_scale, 0.0)
+	_example("wait_real_seconds").hit_stop()
+	var handle = _example("wait_real_seconds").hit_stop()
+	check_eq(Engine.time_scale, 0.001)
 	await eventually(handle.is_done)
 	check_eq(Engine.time_scale, 1.0)
 
@@ -308,7 +309,6 @@ func test_monitor_class():
 	check_eq(monitor.find_child("Summary", true, false).text, "1 coroutine")
 
 
-## A Node2D with the example as its script, and with the children that examples refer to.
 func test_lock_class():
 	var it = _example("class", "CoroutineLock")
 	runner.start(it.pass_door.bind(add(Node2D.new())))
@@ -329,6 +329,7 @@ func test_channel_class():
 	check_eq(await _run(it.total_damage), 7)
 
 
+## A Node2D with the example as its script, and with the children that examples refer to.
 func _example(member, type = "CoroutineRunner"):
 	var code = ClassFiles.examples_in(ClassFiles.descriptions(type)[member])[0]
 	var script = GDScript.new()

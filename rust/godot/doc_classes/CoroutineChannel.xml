@@ -19,6 +19,7 @@
 		Everything but [method send] and [method receive] works on any thread. [method CoroutineRunner.listen] makes a channel of a signal.
 	</description>
 	<tutorials>
+		<link title="Channels">$SOURCE_URL/docs/coordination.md#channels</link>
 	</tutorials>
 	<methods>
 		<method name="close">
@@ -31,7 +32,7 @@
 			<return type="Variant" />
 			<param index="0" name="timeout" type="float" default="inf" />
 			<description>
-				Waits for the next value, for up to [param timeout] game seconds, and gives a [CoroutineResult]. That is not [member CoroutineResult.ok] after a timeout, or once the channel is closed and empty. It ends at once if there is a value and nobody else is waiting.
+				Waits for the next value, for up to [param timeout] game seconds, and gives a [CoroutineResult]. That is not [member CoroutineResult.ok] after a timeout, or once the channel is closed and empty. It ends at once if there is a value and nobody else is waiting. Without [code]await[/code], it takes a value only if it can return it at once.
 			</description>
 		</method>
 		<method name="send">
@@ -39,7 +40,7 @@
 			<param index="0" name="value" type="Variant" />
 			<description>
 				Sends [param value]. With [constant OVERFLOW_WAIT] it first waits for room; otherwise it ends at once. Gives [code]false[/code] if the channel is closed, or has dropped this value.
-				Without [code]await[/code], the value is still sent once there is room. Only [code]await[/code] gives the [code]true[/code]: a send that has found room returns a [Signal], by which a group can withdraw it. A coroutine goes on from that in the same step, and any other function later in the same frame. To get a [bool] without waiting, use [method try_send].
+				Without [code]await[/code], the value is still sent once there is room. Only [code]await[/code] gives the [code]true[/code]: a send that has found room returns a [Signal], by which a group can withdraw it. A coroutine goes on from that in the same step, and any other function later in the same frame. To get a [bool] without waiting, use [method try_send]. Pass a send to a group straight away: a value that has been received cannot be withdrawn.
 			</description>
 		</method>
 		<method name="size">

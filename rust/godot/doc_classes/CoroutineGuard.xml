@@ -12,6 +12,7 @@
 		If another thread drops the last reference, it cleans up on the main thread, at the start of the next frame.
 	</description>
 	<tutorials>
+		<link title="Scopes">$SOURCE_URL/docs/lifetime.md#scopes</link>
 	</tutorials>
 	<methods>
 		<method name="release">

@@ -21,6 +21,8 @@
 		[/codeblock]
 	</description>
 	<tutorials>
+		<link title="Lifetime">$SOURCE_URL/docs/lifetime.md</link>
+		<link title="Pausing, speed and skipping">$SOURCE_URL/docs/skipping.md</link>
 	</tutorials>
 	<methods>
 		<method name="end_skip">
@@ -102,7 +104,7 @@
 		<method name="skip">
 			<return type="void" />
 			<description>
-				Plays the coroutine and its children to the end within this frame. Timed waits, frame waits, [method CoroutineRunner.move_to], awaited tweens and animations, and what was given to [method CoroutineRunner.drive] go by one clock of 60 frames a second, so everything happens in the order in which it would have. Other waits, their timeouts and endless tweens still take their time. After 100,000 steps it logs an error and runs on normally.
+				Plays the coroutine and its children to the end within this frame. Timed waits, frame waits, [method CoroutineRunner.move_to], awaited tweens and animations, and what was given to [method CoroutineRunner.drive] go by one clock of 60 frames a second, so everything happens in the order in which it would have. Other waits, their timeouts and endless tweens still take their time. A source whose node is queued for freeing makes the skip wait for the next frame. After 100,000 steps it logs an error and runs on normally.
 				[codeblock]
 				var cutscene: CoroutineHandle
 

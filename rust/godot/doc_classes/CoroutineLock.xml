@@ -15,6 +15,7 @@
 		It is for coroutines, which all run on the main thread. To keep threads apart, use a [Mutex].
 	</description>
 	<tutorials>
+		<link title="Locks">$SOURCE_URL/docs/coordination.md#locks</link>
 	</tutorials>
 	<methods>
 		<method name="acquire">
@@ -22,7 +23,7 @@
 			<description>
 				Waits for a permit, and gives a [CoroutineGuard] to keep in a local variable. It ends at once if a permit is free. The permit comes back when the guard goes out of scope or is released, and at the latest when the coroutine ends, however it ends.
 				A coroutine that holds every permit itself fails here, since it would wait for ever. For a limit, pass this wait to [method CoroutineRunner.wait_timeout].
-				In a loop, use [method run]. GDScript keeps a loop's locals into the next round, so the last round's guard would still hold its permit.
+				In a loop, use [method run]; [CoroutineGuard] says why.
 			</description>
 		</method>
 		<method name="run">

@@ -15,6 +15,7 @@
 		If its last reference goes while it is unsettled, it is rejected.
 	</description>
 	<tutorials>
+		<link title="Promises">$SOURCE_URL/docs/coordination.md#promises</link>
 	</tutorials>
 	<methods>
 		<method name="is_settled">

@@ -14,6 +14,7 @@
 		[/codeblock]
 	</description>
 	<tutorials>
+		<link title="Waits">$SOURCE_URL/docs/waits.md</link>
 	</tutorials>
 	<members>
 		<member name="error" type="String" setter="" getter="get_error">

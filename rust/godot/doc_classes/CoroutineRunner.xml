@@ -4,9 +4,9 @@
 		Runs GDScript functions as coroutines that can be stopped, paused and inspected.
 	</brief_description>
 	<description>
-		A runner takes over an ordinary function, with its nested calls and its plain [code]await[/code]s, and gives you a [CoroutineHandle] to control it. Add a runner to a scene, or use [method get_global]. The other examples assume a variable [code]runner[/code] like this one.
+		A runner takes over an ordinary function, with its nested calls and its plain [code]await[/code]s, and gives you a [CoroutineHandle] to control it. [method get_global] gives a runner that is always there. Add one to a scene when a group of coroutines needs settings of its own. The other examples assume a variable [code]runner[/code] like this one.
 		[codeblock]
-		@onready var runner: CoroutineRunner = $CoroutineRunner
+		var runner := CoroutineRunner.get_global()
 
 		func _ready():
 			runner.replace(self, &amp;"brain", patrol)
@@ -29,6 +29,11 @@
 		[b]Note:[/b] A function that is called without [code]await[/code] is no part of the calling coroutine, and runs on when that is stopped. Use [method start_child] for it.
 	</description>
 	<tutorials>
+		<link title="Getting started">$SOURCE_URL/docs/getting-started.md</link>
+		<link title="Plain awaits">$SOURCE_URL/docs/awaits.md</link>
+		<link title="Waits">$SOURCE_URL/docs/waits.md</link>
+		<link title="Pausing, speed and skipping">$SOURCE_URL/docs/skipping.md</link>
+		<link title="Recipes">$SOURCE_URL/docs/recipes.md</link>
 	</tutorials>
 	<methods>
 		<method name="advance">
@@ -69,6 +74,11 @@
 			<param index="0" name="source" type="Object" />
 			<description>
 				Makes a [Tween], [SceneTreeTimer], [Timer], [AnimationPlayer], animated sprite or audio player follow the current coroutine from now on, whether it is awaited or not. It is paused, held, scaled and skipped with the coroutine. If the coroutine is stopped or fails, the source is stopped. If the coroutine completes, the source plays on by itself. Returns [param source].
+				A source follows only the coroutine that has driven it last. Its speed is at most 1000 times its own, and a change of speed takes effect in the next frame. It keeps its own kind of frame, its pause mode and [member Engine.time_scale]. Your settings stay as they are, because the runner moves the source on in place of the engine. Only these traces remain:
+				- A [Tween] is paused while the coroutine is held, and plays on afterwards even if you paused it meanwhile.
+				- A [SceneTreeTimer]'s time left is wrong by up to a frame between two frames, and is stretched in its last frames.
+				- An audio player's pitch reads as your value times the speed, and a pause sets its [code]stream_paused[/code].
+				- An [AnimationMixer] whose callback mode is manual is neither paused nor scaled.
 				Outside a coroutine, or for another class, this is an error and changes nothing.
 			</description>
 		</method>
@@ -320,7 +330,8 @@
 			<param index="1" name="name" type="StringName" />
 			<description>
 				Waits until the animation [param name] has finished, is stopped or replaced, or [param player] is freed. Gives [code]true[/code] only if it finished, now or earlier. It does not play the animation.
-				[param player] is an [AnimationPlayer], an [AnimatedSprite2D] or [AnimatedSprite3D], an [AnimationTree], or the player that a tree drives. A skip plays the animation to its end, unless it loops. With [member CoroutineHandle.drives_sources], it is also paused and scaled with the coroutine.
+				[param player] is an [AnimationPlayer], an [AnimatedSprite2D] or [AnimatedSprite3D], an [AnimationTree], or the player that a tree drives. A skip plays the animation to its end, unless it loops. With [member CoroutineHandle.drives_sources], it is also paused and scaled with the coroutine. An animation that is no longer playing counts as finished only if it stands at its end, forwards or backwards.
+				With a tree, [param name] is the animation's name and not its state's. The wait lasts while the tree plays the animation, or while a state machine is on its way there, along its travel path or through automatic transitions without an expression. Otherwise it ends after the tree's next two updates. A node with a custom timeline loops if its own loop mode says so. A discrete blend space that moves to another point gives [code]false[/code]. One that interpolates counts all its points as playing, so do not wait for a point whose weight may drop to 0.
 				[codeblock]
 				func vanish():
 					$AnimationPlayer.play(&amp;"vanish")
@@ -333,7 +344,7 @@
 			<return type="Variant" />
 			<param index="0" name="items" type="Array" />
 			<description>
-				Waits until the first of [param items] has ended, and gives a [CoroutineResult] with its [member CoroutineResult.index] and value. The losers that this call started are stopped. The items are those of [method wait_all]; an empty array is an error.
+				Waits until the first of [param items] has ended, and gives a [CoroutineResult] with its [member CoroutineResult.index] and value. The losers that this call started are stopped. If a [Callable] ends in its very first step, it wins after its cleanups, and those after it are not started. A loser with a process mode of its own is stopped at once, even while the awaiting coroutine is held. The items are those of [method wait_all]; an empty array is an error.
 				[codeblock]
 				signal dismissed
 
@@ -349,7 +360,7 @@
 			<return type="Variant" />
 			<param index="0" name="player" type="Node" />
 			<description>
-				Waits for the sound that an [AudioStreamPlayer], [AudioStreamPlayer2D] or [AudioStreamPlayer3D] is playing. Gives [code]true[/code] at its end, and [code]false[/code] if [param player] is silent, stopped or freed.
+				Waits for the sound that an [AudioStreamPlayer], [AudioStreamPlayer2D] or [AudioStreamPlayer3D] is playing. Gives [code]true[/code] at its end, or at the end of the last one if it plays several, and [code]false[/code] if [param player] is silent, stopped or freed.
 				A skip stops the sound, which counts as its end. With [member CoroutineHandle.drives_sources], it is also paused and scaled with the coroutine.
 				[codeblock]
 				func say(voice):
@@ -431,9 +442,13 @@
 				Waits [param seconds] on the wall clock, and never less. The time counts on while the coroutine is paused or held.
 				[codeblock]
 				func hit_stop():
-					Engine.time_scale = 0.0
-					runner.on_exit(func(): Engine.time_scale = 1.0)
-					await runner.wait_real_seconds(0.08)
+					# With one owner and one name for the whole game, two hit-stops cannot overlap.
+					return runner.replace(runner, &amp;"time_scale", func():
+						runner.get_current().process_mode = Node.PROCESS_MODE_ALWAYS
+						runner.on_exit(Engine.set_time_scale.bind(Engine.time_scale))
+						Engine.time_scale *= 0.001
+						await runner.wait_real_seconds(0.08)
+					)
 				[/codeblock]
 			</description>
 		</method>
@@ -442,7 +457,7 @@
 			<param index="0" name="path" type="String" />
 			<param index="1" name="on_progress" type="Callable" default="Callable()" />
 			<description>
-				Loads [param path] on another thread. Gives the [Resource], or logs an error and gives [code]null[/code]. In a web game without threads, the load blocks.
+				Loads [param path] on another thread. Gives the [Resource], or logs an error and gives [code]null[/code]. In a web game without threads, the load blocks. The resource stays in Godot's cache for a quarter of a second even if you drop it, which avoids a leak in the engine's loader.
 				[param on_progress] is called on the main thread with a [float]: 0 as the load begins, a higher number in each frame in which it has advanced, and 1 only once it has succeeded. It is not called while the coroutine is paused, nor after a stop. If its object is freed, the load goes on.
 				[codeblock]
 				func add_level(path):
@@ -511,7 +526,7 @@
 			<param index="1" name="seconds" type="float" />
 			<param index="2" name="real_time" type="bool" default="false" />
 			<description>
-				Waits for one item of the kinds that [method wait_all] takes, for at most [param seconds] of game time, or of wall-clock time with [param real_time]. Gives a [CoroutineResult] with the item's value, or one that has [member CoroutineResult.timed_out]. A [Callable] or a wait that times out is stopped; a handle runs on. A skip does not shorten the limit.
+				Waits for one item of the kinds that [method wait_all] takes, for at most [param seconds] of game time, or of wall-clock time with [param real_time]. Gives a [CoroutineResult] with the item's value, or one that has [member CoroutineResult.timed_out]. A [Callable] or a wait that times out is stopped; a handle runs on. A wait that ends in the same frame as the limit wins, but a [Callable] that would have gone on in that frame is stopped before that step. A skip does not shorten the limit.
 				[codeblock]
 				func take_turn(player):
 					var turn: CoroutineResult = await runner.wait_timeout(player.take_turn, 2.0)
@@ -523,7 +538,7 @@
 			<return type="Variant" />
 			<param index="0" name="tween" type="Tween" />
 			<description>
-				Waits until [param tween] has finished, or is killed or stopped. Gives [code]true[/code] only if it finished, now or earlier.
+				Waits until [param tween] has finished, or is killed or stopped. Gives [code]true[/code] only if it finished, now or earlier. A tween that is paused before it has moved looks like a stopped one.
 				The tween is paused, scaled and skipped with the coroutine. It is killed if the coroutine is stopped, or if this wait loses in [method wait_any].
 				[codeblock]
 				func grow():
@@ -584,7 +599,7 @@
 		</member>
 		<member name="restart_on_reload" type="bool" setter="set_restart_on_reload" getter="is_restarting_on_reload" default="false">
 			When you save a script while the game runs, Godot reloads it and cancels every function of it that is waiting. If this is [code]true[/code], such a coroutine is started again from its first line with the new code, as by [method CoroutineHandle.restart]. Otherwise it is stopped, with one warning for each script.
-			Children and items are not started again by themselves: that is left to their parents.
+			Children and items are not started again by themselves: that is left to their parents. The new coroutine has a new handle, which [method find] gives you. If the function has been removed or renamed, the coroutine stops.
 		</member>
 		<member name="speed_scale" type="float" setter="set_speed_scale" getter="get_speed_scale" default="1.0">
 			Multiplies game time for this runner's coroutines. It must be finite and not negative. At [code]0.0[/code] time stands still, but frames still pass.

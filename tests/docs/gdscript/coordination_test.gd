@@ -12,16 +12,6 @@ func test_queues():
 
 func test_locks():
 	var it = example()
-	var walkers = [add(Node2D.new()), add(Node2D.new())]
-	var passes = walkers.map(func(walker): return start(it.pass_door.bind(walker)))
-	await seconds(0.5)
-	check_eq(walkers.map(func(walker): return walker.position.x), [100.0, 0.0])
-	await passes[1].join()
-	check_eq(now(), 60)
-
-
-func test_locks_in_loops():
-	var it = example()
 	var boxes: Array[Node2D] = [add(Node2D.new()), add(Node2D.new())]
 	check_eq(await start(it.carry_all.bind(boxes)).join(), null)
 	check_eq([boxes[0].position.x, boxes[1].position.x, now()], [100.0, 100.0, 60])

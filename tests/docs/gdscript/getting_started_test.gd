@@ -45,6 +45,9 @@ func test_3_stop_it():
 	await _press(KEY_SPACE)
 	await _shows(label, "You win!")
 	check_eq(label.modulate, Color.WHITE)
+	await _shows(label, "DRAW!")
+	label.runner.stop(label.play)
+	check_eq([label.modulate, label.runner.get_owned_by(label)], [Color.WHITE, []])
 
 
 func test_4_race_two_things():
@@ -81,17 +84,6 @@ func test_the_whole_script():
 	built.sort()
 	check_eq(pieces, built)
 	await _check_skip(example())
-
-
-func test_shake_a_camera():
-	var camera = example()
-	camera.on_explosion()
-	var widest = 0.0
-	for frame in 31:
-		await frames(1)
-		widest = maxf(widest, camera.offset.length())
-	check(widest > 1.0, "it moved by %f pixels" % widest)
-	check_near(camera.offset, Vector2.ZERO)
 
 
 func _check_skip(label):

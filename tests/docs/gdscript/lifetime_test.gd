@@ -11,29 +11,6 @@ class Unit:
 		await moved
 
 
-func test_process_mode():
-	var menu = start(example().pause_menu)
-	await frames(5)
-	check(get_tree().paused)
-	Input.action_press(&"ui_cancel")
-	await frames(1)
-	Input.action_release(&"ui_cancel")
-	check_completed(menu)
-	check(not get_tree().paused)
-
-
-func test_cleanup():
-	var node = example()
-	node.hit_stop()
-	node.hit_stop()
-	check_eq(Engine.time_scale, 0.0)
-	get_tree().paused = true
-	await eventually(func(): return Engine.time_scale == 1.0)
-	node.hit_stop()
-	node.free()
-	check_eq(Engine.time_scale, 1.0)
-
-
 func test_scopes():
 	var node = example()
 	var patrolling = start(node.patrol)
@@ -68,13 +45,3 @@ func test_freed_sources():
 	await frames(1)
 	check_eq(printed(), ["Falls", "Survives", "Round over"])
 	check_completed(playing)
-
-
-func test_skipping():
-	var node = example()
-	var handle = start(node.story)
-	await frames(5)
-	handle.skip()
-	check_eq([handle.is_skipping(), handle.is_done()], [false, false])
-	node.chosen.emit("A friend")
-	check_eq([await handle.join(), now()], ["A friend", 125])

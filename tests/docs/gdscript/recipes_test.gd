@@ -23,6 +23,13 @@ func test_a_fade_across_a_scene_change():
 	await eventually(fader.change_to("res://missing.tscn").is_done)
 	check_eq([fader.curtain.visible, get_tree().current_scene], [false, scene])
 
+	var death = fader.change_if_idle("res://missing.tscn")
+	var exit = fader.change_to(EMPTY)
+	check_stopped(death, CoroutineHandle.REASON_REPLACED)
+	check_eq(fader.change_if_idle("res://missing.tscn"), exit)
+	await eventually(exit.is_done)
+	check_completed(exit)
+
 
 func test_a_pooled_node():
 	var bullet = example()
@@ -65,6 +72,51 @@ func test_retry_with_backoff():
 	check_eq(await start(node.retry.bind(attempt, 4)).join(), "connected")
 	check_eq(trace, [0, 30, 210])
 	check_eq([await start(node.retry.bind(attempt, 2)).join(), now()], [null, 240])
+
+
+func test_a_hit_stop_and_slow_motion():
+	var node = example()
+	node.slow_down(0.5, 1000.0)
+	check_eq(Engine.time_scale, 0.5)
+	node.hit_stop()
+	node.hit_stop()
+	check_eq(Engine.time_scale, 0.001)
+	get_tree().paused = true
+	await eventually(func(): return Engine.time_scale == 1.0)
+	node.hit_stop()
+	node.free()
+	check_eq(Engine.time_scale, 1.0)
+
+
+func test_two_menus_that_share_the_pause():
+	var menus = [example(), example()]
+	for first in 2:
+		for menu in menus + menus:
+			menu.open()
+		await frames(2)
+		menus[first].closed.emit()
+		check_eq([get_tree().paused, menus[first].visible], [true, false])
+		menus[1 - first].closed.emit()
+		check(not get_tree().paused)
+	menus[0].open()
+	menus[0].free()
+	check(not get_tree().paused)
+
+
+func test_a_cooldown_that_shows_its_time():
+	var button = example()
+	button.text = "Cast"
+	button._pressed()
+	await seconds(1.0)
+	button._pressed()
+	get_tree().paused = true
+	await seconds(1.0)
+	get_tree().paused = false
+	check_eq([button.text, printed()], ["2.0", ["Fireball!"]])
+	await seconds(2.1)
+	check_eq(button.text, "Cast")
+	button._pressed()
+	check_eq(printed().size(), 2)
 
 
 func test_a_typed_line_that_a_key_finishes():

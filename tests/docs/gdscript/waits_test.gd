@@ -1,5 +1,7 @@
 extends "res://example_case.gd"
 
+const Animations = preload("res://support/animations.gd")
+
 
 func test_frames():
 	var node = example()
@@ -102,3 +104,28 @@ func test_budgets():
 	check(node.get_child_count() < 5000, "it planted all in one frame")
 	await eventually(planting.is_done)
 	check_eq(node.get_child_count(), 5000)
+
+
+func test_tweens_animations_and_sounds():
+	var node = example()
+	var player = Animations.player_for(node)
+	player.get_animation_library(&"").rename_animation(&"slide", &"wave")
+	start(node.leave.bind(player))
+	await seconds(1.0)
+	check_near(node.position.x, 150.0, 8.0)
+	await seconds(0.75)
+	check_eq([node.position, node.visible], [Vector2(300, 0), true])
+	await seconds(0.5)
+	check_near(node.scale, Vector2(0.1, 0.1))
+	check_eq(node.visible, false)
+
+
+func test_shaking_a_camera():
+	var node = example()
+	var camera = add(Camera2D.new())
+	node.quake(camera)
+	node.gunshot(camera)
+	await seconds(4.0)
+	check(camera.offset != Vector2.ZERO)
+	await seconds(1.0)
+	check_eq(camera.offset, Vector2.ZERO)

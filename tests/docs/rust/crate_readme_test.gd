@@ -10,3 +10,11 @@ func test_godot_coroutines():
 	check_eq([enemy.sprite.visible, blinking.is_done()], [false, false])
 	enemy.free()
 	check_stopped(blinking, CoroutineHandle.REASON_OWNER_FREED)
+
+
+func test_it_blinks_three_times():
+	var enemy = add(SampleEnemy.new())
+	enemy.sprite.visibility_changed.connect(func(): note(enemy.sprite.visible))
+	await enemy.blink().join()
+	check_eq(trace, [false, true, false, true, false, true])
+	check_eq(now(), 36)

@@ -33,3 +33,10 @@ func test_await_gdscript():
 	var knight = add(SampleKnight.new())
 	await knight.heal_by(value_after.bind(3, 25)).join()
 	check_eq([knight.health, now()], [125, 3])
+
+
+func test_locks_promises_and_channels():
+	var numbers = CoroutineChannel.new()
+	add(SampleCountdown.new()).count_down(2, numbers)
+	for expected in [2, 1, null]:
+		check_result(await numbers.receive(), expected != null, expected)

@@ -1,4 +1,4 @@
-//! The example of `docs/coordination.md`, word for word. `tests/docs/rust` drives it.
+//! The channel's example of `docs/rust.md`, word for word. `tests/docs/rust` drives it.
 
 use godot::prelude::*;
 use godot_coroutines::prelude::*;
