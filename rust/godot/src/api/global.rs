@@ -15,7 +15,7 @@ use crate::{engine, raw, vm};
 
 const NAME: &str = "GlobalCoroutineRunner";
 
-/// Its instance id, or 0.
+/// This is the global runner's instance id, or 0.
 static GLOBAL: AtomicI64 = AtomicI64::new(0);
 
 fn current() -> Option<InstanceId> {
@@ -33,12 +33,17 @@ pub(super) fn open() {
 pub(super) fn close() {
     let global = unparented();
     GLOBAL.store(0, Ordering::Release);
-    global.into_iter().for_each(Gd::free);
+    if let Some(global) = global {
+        global.free();
+    }
 }
 
-/// It outlasts the script language at a quit, which what scripts have left on it must not.
+/// The global runner outlasts the script language at a quit. What scripts have left on it must not.
 pub fn release_scripts() {
-    unparented().into_iter().for_each(release_scripts_of);
+    if let Some(global) = unparented() {
+        release_scripts_of(global);
+    }
+    raw::release_lists();
 }
 
 fn release_scripts_of(mut global: Gd<Node>) {
@@ -62,11 +67,12 @@ fn make() {
     GLOBAL.store(global.instance_id().to_i64(), Ordering::Release);
 }
 
-/// Works on any thread.
+/// Any thread may ask for the id.
 pub(super) fn id() -> Option<InstanceId> {
-    match raw::on_main_thread() {
-        true => join_soon(),
-        false => raw::post(join_soon),
+    if raw::on_main_thread() {
+        join_soon();
+    } else {
+        raw::post(join_soon);
     }
     current()
 }
@@ -79,7 +85,7 @@ pub fn join_soon() {
     }
 }
 
-/// For a runner that is being freed. At a quit the global one stays, since the root may free it
+/// Tells whether a runner that is being freed stays. At a quit the global one stays, since the root may free it
 /// before the game's objects, whose destructors still use it. At other times it gets a successor.
 pub(super) fn outlives_free(runner: &Gd<Node>) -> bool {
     if current() != Some(runner.instance_id()) {

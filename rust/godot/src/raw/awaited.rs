@@ -10,7 +10,7 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::layout::{Trace, address_of};
-use super::{FunctionState, STATE, call, emitter, existing_signal};
+use super::{FunctionState, STATE, call, emitter, existing_signal, try_disconnect};
 
 /// A game that makes up signals as it runs must not fill the memory.
 const MOST_NAMES: usize = 4096;
@@ -20,7 +20,6 @@ pub(super) struct Finder {
     /// name, no other can have its address.
     names: RefCell<FxHashMap<usize, StringName>>,
     incoming: StringName,
-    signal_key: Variant,
 }
 
 impl Finder {
@@ -28,7 +27,6 @@ impl Finder {
         Self {
             names: RefCell::default(),
             incoming: "get_incoming_connections".into(),
-            signal_key: "signal".to_variant(),
         }
     }
 
@@ -41,10 +39,7 @@ impl Finder {
 
     #[cold]
     fn ask(&self, state: &FunctionState) -> Option<Signal> {
-        let list = call(&state.0, &self.incoming, &[]).ok()?;
-        let connection = list.try_to::<AnyArray>().ok()?.get(0)?;
-        let connection = connection.try_to::<VarDictionary>().ok()?;
-        let signal: Signal = connection.get(&self.signal_key)?.try_to().ok()?;
+        let signal = state.connected_signal()?;
         let (mut names, name) = (self.names.borrow_mut(), signal.name());
         if names.len() == MOST_NAMES {
             names.clear();
@@ -55,6 +50,35 @@ impl Finder {
 }
 
 impl FunctionState {
+    /// Lists the connections whose target is this state, the oldest first.
+    fn incoming(&self) -> impl Iterator<Item = (Signal, Callable)> {
+        let list = call(&self.0, &STATE.get().finder.incoming, &[]).ok();
+        let list = list.and_then(|list| list.try_to::<AnyArray>().ok());
+        let read = |connection: Variant| {
+            let connection = connection.try_to::<VarDictionary>().ok()?;
+            let (signal, callable) = (connection.get("signal")?, connection.get("callable")?);
+            Some((signal.try_to().ok()?, callable.try_to().ok()?))
+        };
+        Vec::from_iter(list.iter().flat_map(|it| it.iter_shared()).filter_map(read)).into_iter()
+    }
+
+    /// Asks the engine for the signal that it has connected the function to. This touches no emitter.
+    pub fn connected_signal(&self) -> Option<Signal> {
+        // The engine binds the state to its Callable. Our own connections bind nothing.
+        let mut incoming = self.incoming();
+        incoming
+            .find(|(_, callable)| callable.get_bound_arguments_count() == 1)
+            .map(|it| it.0)
+    }
+
+    /// Cuts the function's own connection, and those of ours that watch it, as the engine does when it
+    /// clears a state.
+    pub fn disconnect_all(&self) {
+        for (signal, callable) in self.incoming() {
+            try_disconnect(&signal, &callable);
+        }
+    }
+
     /// Offers signals of living objects until `is_connected` takes one. There is none if the
     /// emitter has been freed, or if the function has been resumed or captured.
     #[inline]

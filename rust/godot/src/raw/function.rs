@@ -7,16 +7,17 @@
 //! always emitted by the call's first.
 
 use std::cell::{Cell, OnceCell};
+use std::ptr;
 
 use godot::prelude::*;
 use godot::sys;
 use godot_coroutines_core::StackFrame;
 
-use super::layout::{Layout, LossCause, Trace};
+use super::layout::{Layout, LossCause, Trace, address_of};
 use super::table::method_bind;
 use super::{
-    Counted, STATE, call, call_bound, construct, is_class, nil, signal, table, to_const,
-    try_disconnect,
+    Counted, STATE, api, call, call_bound, construct, is_class, nil, signal, signal_of, table,
+    to_const, try_disconnect,
 };
 
 const NAME: &str = "GDScriptFunctionState";
@@ -26,7 +27,7 @@ pub(super) struct Class {
     name: GString,
     /// This is the table of virtual functions of an instance, once one has been seen.
     seen: Cell<usize>,
-    resume: StringName,
+    pub resume: StringName,
     /// Having the method of that name saves a search.
     bound_resume: Cell<Option<sys::GDExtensionMethodBindPtr>>,
     completed: StringName,
@@ -55,6 +56,12 @@ impl Class {
         }
         matches
     }
+}
+
+/// Above its lowest 24 bits and below its sign, an instance id counts the objects that have been made.
+#[inline]
+pub(super) fn serial(id: i64) -> i64 {
+    (id & i64::MAX) >> 24
 }
 
 /// A reference to an object of that class.
@@ -169,9 +176,7 @@ impl FunctionState {
     /// that it awaits.
     #[inline]
     pub fn follows(&self, object: InstanceId) -> bool {
-        /// Above these bits, an instance id counts the objects that have been made.
-        const SLOT_BITS: u32 = 24;
-        (object.to_i64() >> SLOT_BITS) + 1 == self.id().to_i64() >> SLOT_BITS
+        serial(object.to_i64()) + 1 == serial(self.id().to_i64())
     }
 
     /// Cuts the function off from `signal`, if that is what it awaits.
@@ -183,12 +188,40 @@ impl FunctionState {
     pub fn capture(&self, signal: &Signal) -> Option<Captured> {
         let before = self.references();
         let is_alone = try_disconnect(signal, &self.callback()) && self.references() < before;
-        (is_alone && self.is_waiting() != Some(false)).then(|| Captured(self.clone()))
+        (is_alone && self.is_waiting() != Some(false)).then_some(())?;
+        let (call, args) = (api().object_method_bind_ptrcall, [to_const(&0_u8)]);
+        // SAFETY: `void set_message_translation(bool)`, on a living object.
+        unsafe {
+            call(
+                table().set_translation,
+                self.0.pointer,
+                args.as_ptr(),
+                ptr::null_mut(),
+            )
+        };
+        Some(Captured(self.clone()))
+    }
+
+    /// A function that an emission is about to reach has no connection either. So a capture marks the
+    /// state, by a flag of Object that means nothing to a state.
+    pub fn is_captured(&self) -> bool {
+        call(&self.0, &"can_translate_messages".into(), &[]).is_ok_and(|it| !it.booleanize())
+    }
+
+    /// Gives the signal of this name among the function's locals and temporaries, if there is one.
+    pub fn local_signal(&self, wanted: &StringName) -> Option<Signal> {
+        let mut traces = STATE.get().functions.layout.get()?.traces(self)?;
+        traces.find_map(|trace| match trace {
+            Trace::Signal { name, emitter } if name == address_of(wanted) => {
+                signal_of(emitter, wanted)
+            }
+            _ => None,
+        })
     }
 }
 
 /// A suspended function that no signal will resume.
-pub struct Captured(FunctionState);
+pub struct Captured(pub(super) FunctionState);
 
 impl Captured {
     #[inline]
@@ -205,7 +238,24 @@ impl Captured {
         match class.bound_resume.get() {
             // SAFETY: the method is one of this object's class.
             Some(resume) => unsafe { call_bound(resume, object, &args) },
-            None => call(object, &class.resume, &args).unwrap_or_else(|_| nil()),
+            None => {
+                super::open_gate(object.id());
+                call(object, &class.resume, &args).unwrap_or_else(|_| nil())
+            }
+        }
+    }
+
+    /// Gives a Callable of the engine's own that resumes the function, unless the function has ended.
+    /// `values` come after the arguments of its call.
+    pub fn into_callable(self, values: &[Variant]) -> Option<Callable> {
+        let bound = [values, &[(*self.0.0).clone()]].concat();
+        (self.0.is_waiting()?).then(|| self.0.callback().bind(&bound))
+    }
+
+    /// Resumes the function as an emission would have, unless the function has ended since.
+    pub fn resume_if_waiting(self, value: Variant) {
+        if self.0.is_waiting() == Some(true) {
+            self.resume(&value);
         }
     }
 

@@ -222,6 +222,11 @@ impl Layout {
         [8, 8 + WORD].map(|at| Self::address(state, self.first + at))
     }
 
+    /// Gives the state's entries for the lists of its script and of its instance.
+    pub fn entries(&self, state: &FunctionState) -> [*mut u8; 2] {
+        self.entries.map(|at| member(state, at))
+    }
+
     #[inline]
     pub fn references(&self, state: &FunctionState) -> i64 {
         // SAFETY: every state has this member.

@@ -18,8 +18,10 @@ mod connection;
 mod emission;
 mod foreign;
 mod function;
+mod gate;
 mod layer;
 mod layout;
+mod lists;
 mod native;
 mod node;
 mod plain;
@@ -33,8 +35,10 @@ mod trimmed;
 mod tweener;
 mod value;
 
+use std::cell::RefCell;
 use std::mem::MaybeUninit;
 use std::ptr;
+use std::rc::Rc;
 
 use godot::prelude::*;
 use godot::sys;
@@ -49,6 +53,7 @@ pub use self::connection::{Connection, Event, Hear, Hears, NamedSignal, SharedSi
 pub use self::emission::Emission;
 pub use self::foreign::ForeignBody;
 pub use self::function::{Captured, FunctionState};
+pub use self::gate::open_gate;
 pub(crate) use self::layer::layer;
 pub use self::layer::{Layer, LayerSlot};
 pub use self::layout::{LossCause, name_references};
@@ -56,7 +61,7 @@ pub(crate) use self::native::native_class;
 pub use self::native::{Blank, Native, NativeClass, Parent};
 pub use self::node::{NodeId, TweenId};
 pub use self::plain::{boolean, integer, is_null_callable, to_integer, to_text};
-pub use self::probe::{instantiate, is_withheld, learn_layout};
+pub use self::probe::{instantiate, is_withheld, learn_layout, release_lists};
 pub use self::registry::register;
 pub use self::signal::*;
 use self::table::table;
@@ -72,6 +77,7 @@ struct State {
     call: StringName,
     functions: function::Class,
     finder: awaited::Finder,
+    lists: RefCell<Option<Rc<lists::Lists>>>,
     nodes: node::Methods,
 }
 
@@ -83,12 +89,14 @@ pub fn open() {
         call: "call".into(),
         functions: function::Class::new(),
         finder: awaited::Finder::new(),
+        lists: RefCell::default(),
         nodes: node::Methods::new(),
     });
 }
 
 pub fn close() {
     deliver_mail();
+    release_lists();
     STATE.close();
 }
 
