@@ -76,6 +76,7 @@ fn begin_frame(frame: FrameSignal) {
     waits::begin_frame(frame);
     if frame == FrameSignal::Process {
         runner::tick_detached();
+        script::ports::look_at_released();
         warnings::sweep();
     }
     api::check_tickers(frame);

@@ -6,6 +6,7 @@ extends "res://support/coroutine_case.gd"
 
 const Options = preload("res://harness/options.gd")
 const Usage = preload("res://support/usage.gd")
+const Keeping = preload("res://solo/stress/keeping.gd")
 const Ledger = preload("res://solo/stress/ledger.gd")
 const Operations = preload("res://solo/stress/operations.gd")
 const Sharing = preload("res://solo/stress/sharing.gd")
@@ -51,6 +52,21 @@ func test_random_operations_keep_every_invariant():
 	check(_ledger.steps > _ledger.started, "the coroutines hardly ran")
 
 
+func test_kept_waits_give_their_own_values():
+	var total = Options.number("operations", 30_000)
+	var random = RandomNumberGenerator.new()
+	random.seed = Options.number("seed", 1)
+	frame_limit = total + 1000
+	allow_errors("never awaited")
+	var keeping = add(Keeping.new(self, random))
+	await _reach_peak()
+	await keeping.run(roundi(total / 10.0))
+	var early = Usage.measure()
+	await keeping.run(roundi(total * 0.9))
+	Usage.check_flat(self, early, Usage.measure())
+	check(keeping.checked > total / 10.0, "only %d values were checked" % keeping.checked)
+
+
 func test_sharing_loses_nothing():
 	await _share(false)
 
@@ -79,8 +95,12 @@ func _reach_peak():
 		)
 	for index in PEAK:
 		runner.start(body)
+	await frames(10)
+	# The engine gives the signal of a wait its table at the first `await`.
+	for index in 4 * PEAK:
 		sleep(0.05)
-	await _world.change_scene()
+	if _world != null:
+		await _world.change_scene()
 	await frames(10)
 
 

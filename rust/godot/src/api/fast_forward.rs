@@ -27,7 +27,7 @@ fn from_script(runner: &Rc<Runner>, mut until: Variant, speed: f64) -> Result<Co
         until = handle::variant(created.insert(Start::on(runner, NAME).create(&until)));
     }
     // The item comes first, so that a refusal takes a wait with it.
-    let wait = script::timeout(runner, &until, f64::INFINITY, false)?;
+    let wait = script::groups::timeout(runner, &until, f64::INFINITY, false)?.value();
     fast_forward::check(speed)?;
     let builder = Builder::for_script(runner, None).at_once();
     let forward = builder.fast_forward(speed, handle::coroutine_in(&until), wait);

@@ -138,11 +138,11 @@ fn join(this: Coroutine) -> Variant {
             "CoroutineHandle.join",
             "a coroutine cannot wait for its own end",
         );
-        return ports::open(&this.spawner(), refused);
+        return ports::open(Some(&this.spawner()), refused);
     }
     let what = Label::coroutine(this.id());
     let result = async move { handle::join(this).await.unwrap_or_else(|_| raw::nil()) };
-    ports::open_detached(Wait::future(what, result).checked_now())
+    ports::open(None, Wait::future(what, result))
 }
 
 fn set_owner(this: &Coroutine, owner: Option<InstanceId>) -> Result<(), String> {

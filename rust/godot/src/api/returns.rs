@@ -15,14 +15,14 @@ use crate::script::{Start, Wait, ports};
 /// Something whose methods return waits.
 pub trait OpensWaits {
     fn open(&self, wait: Wait) -> Variant {
-        ports::open_detached(wait)
+        ports::open(None, wait)
     }
 }
 
 impl OpensWaits for Rc<Runner> {
     #[inline]
     fn open(&self, wait: Wait) -> Variant {
-        ports::open(&self.scheduler, wait)
+        ports::open(Some(&self.scheduler), wait)
     }
 }
 

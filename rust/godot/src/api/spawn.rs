@@ -214,7 +214,7 @@ impl RunnerExt for Gd<CoroutineRunner> {
 
     fn dump(&self) -> String {
         node::of(self)
-            .map(|it| dump::of(&it, ports::strays()))
+            .map(|it| dump::of(&it, ports::unclaimed()))
             .unwrap_or_default()
     }
 

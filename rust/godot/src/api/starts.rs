@@ -65,7 +65,7 @@ pub const MEMBERS: Members<CoroutineRunner> = members! { CoroutineRunner:
     fn get_owned_by(runner, object: Object) -> Vec<Coroutine> => owned(runner, object);
     fn get_tagged(runner, tag: StringName) -> Vec<Coroutine> => runner.scheduler.tagged(&tag);
     fn get_count(runner) -> usize => runner.scheduler.count();
-    fn dump(runner) -> String => dump::of(runner, script::ports::strays());
+    fn dump(runner) -> String => dump::of(runner, script::ports::unclaimed());
     fn advance(runner, delta: f64) => runner.advance(delta);
 };
 

@@ -40,8 +40,7 @@ pub fn call(callable: &Callable) -> impl Future<Output = Result<Variant, Ended>>
             "wait::call",
             Caller::Rust,
         );
-        let (result, _) = StopOnDrop::start(start, callee).outcome().await?;
-        Ok(result)
+        StopOnDrop::start(start, callee).value().await
     })
 }
 

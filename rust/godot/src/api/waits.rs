@@ -7,9 +7,8 @@ use godot_coroutines_core::embed::Label;
 
 use super::{CoroutineChannel, CoroutineRunner, coordination, wait};
 use crate::engine::table::{self, members, number};
-use crate::handle::CoroutineResult;
-use crate::raw::{self, Members};
-use crate::script::{self, Wait, items};
+use crate::raw::Members;
+use crate::script::{self, Wait, groups};
 use crate::waits::move_to::{Curve, Movement};
 use crate::waits::{action, animation, audio, resource};
 
@@ -26,7 +25,7 @@ pub const MEMBERS: Members<CoroutineRunner> = members! { CoroutineRunner:
     fn wait_interval(_, period: f64, catch_up: bool = false) -> Wait =>
         interval(number(period, "length")?, catch_up);
     fn wait_timeout(runner, item: Variant, seconds: f64, real_time: bool = false) -> Wait =>
-        script::timeout(runner, item, seconds, real_time)?;
+        groups::timeout(runner, item, seconds, real_time)?;
     fn wait_action(_, action: StringName, timeout: f64 = f64::INFINITY) -> Wait =>
         press(action, timeout)?;
     fn wait_until(_, predicate: Callable, timeout: f64 = f64::INFINITY) -> Wait =>
@@ -35,46 +34,46 @@ pub const MEMBERS: Members<CoroutineRunner> = members! { CoroutineRunner:
         until(script::Predicate::new(CALL, predicate)?, false, timeout)?;
     fn wait_signal(
         _, signal: Signal, timeout: f64 = f64::INFINITY, filter: Callable = Callable::invalid()
-    ) -> Wait => emission(&signal, number(timeout, "timeout")?, filter)?;
-    fn listen(_, signal: Signal, capacity: i64 = 256) -> Gd<CoroutineChannel> =>
+    ) -> Wait => groups::signal(&signal, timeout, filter)?;
+    fn listen(_, signal: Signal, capacity: i64 = -1) -> Gd<CoroutineChannel> =>
         coordination::listen(&signal, capacity);
     fn wait_tween(_, tween: Tween) -> Wait => {
         let wait = Wait::future("a tween", wait::tween(&tween));
-        wait.checked_now().worthwhile_unawaited()
+        wait.running_unawaited()
     };
     fn wait_animation(_, player: Object, name: StringName) -> Wait => {
         let (label, name) = (Label::named("animation", name.clone()), StringName::from(&name));
         animation::check_animation(player, &name)?;
-        Wait::future(label, animation::of(player, name)).checked_now()
+        Wait::future(label, animation::of(player, name)).watching(false)
     };
     fn wait_audio(_, player: Object) -> Wait =>
-        Wait::future("a sound", audio::of(player)?).checked_now();
+        Wait::future("a sound", audio::of(player)?).watching(false);
     fn move_to(
         _, node: Object, target: Variant, duration: f64,
         transition: TransitionType = TransitionType::LINEAR, ease: EaseType = EaseType::IN_OUT
     ) -> Wait => {
         let (node, curve) = (table::cast(node, "node")?, Curve::new(transition, ease)?);
         let movement = Movement::new(node, target, duration, curve)?;
-        Wait::future("move_to", movement.run()).worthwhile_unawaited()
+        Wait::future("move_to", movement.run()).running_unawaited().ending_later()
     };
-    fn wait_all(runner, items: VarArray) -> Wait => items::all(runner, items)?;
-    fn wait_any(runner, items: VarArray) -> Wait => items::any(runner, items)?;
+    fn wait_all(runner, items: VarArray) -> Wait => groups::all(runner, items)?;
+    fn wait_any(runner, items: VarArray) -> Wait => groups::any(runner, items)?;
     fn wait_resource(_, path: String, on_progress: Callable = Callable::invalid()) -> Wait => {
         let load = resource::load_for_script(path.as_str().into(), on_progress)?;
-        Wait::future(Label::named("resource", path), load).checked_now().acts_at_once()
+        Wait::future(Label::named("resource", path), load).acting_at_once()
     };
     fn wait_thread(_, callable: Callable, high_priority: bool = false) -> Wait => {
         let work = script::call_on_worker(callable, high_priority)?;
-        Wait::future("a thread", work).checked_now().acts_at_once()
+        Wait::future("a thread", work).acting_at_once()
     };
-    fn wait_skip(_) -> Wait => Wait::future("a skip", wait::skip()).checked_now();
+    fn wait_skip(_) -> Wait => Wait::future("a skip", wait::skip());
     fn checkpoint(_) -> Wait =>
-        Wait::future("the next frame's budget", wait::checkpoint()).checked_now();
+        Wait::future("the next frame's budget", wait::checkpoint());
 };
 
 fn interval(period: f64, catch_up: bool) -> Wait {
     if catch_up {
-        Wait::future(Label::INNER, wait::interval_catching_up(period)).checked_now()
+        Wait::future(Label::INNER, wait::interval_catching_up(period))
     } else {
         Wait::sleep(wait::interval(period))
     }
@@ -84,42 +83,13 @@ fn press(name: String, timeout: f64) -> Result<Wait, String> {
     action::check(&StringName::from(&name))?;
     let (timeout, press) = (number(timeout, "timeout")?, wait::action(&name));
     let wait = async move { wait::timeout(timeout, press).await.is_some() };
-    Ok(Wait::future(Label::named("action", name), wait).checked_now())
+    Ok(Wait::future(Label::named("action", name), wait))
 }
 
 fn until(mut predicate: script::Predicate, wanted: bool, timeout: f64) -> Result<Wait, String> {
     let timeout = number(timeout, "timeout")?;
-    let until = wait::until(move || predicate.ask() == Some(wanted));
+    let until =
+        wait::until(move || !script::ports::is_abandoned() && predicate.ask() == Some(wanted));
     let wait = async move { wait::timeout(timeout, until).await.is_some() };
-    Ok(Wait::future("a predicate", wait).checked_now())
-}
-
-fn emission(signal: &Signal, timeout: f64, filter: &Variant) -> Result<Wait, String> {
-    let label = crate::engine::signal_label(&signal.clone().into());
-    if !raw::is_null_callable(filter) {
-        return Ok(limited(label, timeout, script::filtered(signal, filter)?));
-    }
-    let awaitable = items::Awaitable::new(signal)?;
-    let (depth, wait) = (
-        awaitable.depth(),
-        limited(label, timeout, awaitable.value()),
-    );
-    Ok(match depth {
-        Some(depth) => wait.around(depth, "CoroutineRunner.wait_signal"),
-        None => wait,
-    })
-}
-
-fn limited(
-    label: Label,
-    timeout: f64,
-    value: impl Future<Output = Option<Variant>> + 'static,
-) -> Wait {
-    Wait::future(label, async move {
-        let result = match wait::timeout(timeout, value).await {
-            Some(value) => CoroutineResult::of(value),
-            None => CoroutineResult::timed_out(),
-        };
-        result.into_object()
-    })
+    Ok(Wait::future("a predicate", wait))
 }

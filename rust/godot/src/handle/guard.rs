@@ -26,6 +26,15 @@ impl CoroutineGuard {
         on_scope_exit(release).into()
     }
 
+    /// Gives the guard behind an object, if that is a living `CoroutineGuard`.
+    pub fn of(object: InstanceId) -> Option<Rc<Guard>> {
+        STATE.if_open()?.guards.read(object, Self::this)?
+    }
+
+    pub fn release(object: InstanceId) {
+        Self::of(object).iter().for_each(|guard| guard.release());
+    }
+
     pub fn into_object(self) -> Variant {
         STATE.get().guards.instantiate(self)
     }
@@ -69,8 +78,8 @@ pub(super) fn pass_up(returned: &Variant, coroutine: &Coroutine) -> Vec<Instance
     let mut visited = FxHashSet::default();
     while let Some(value) = open.pop() {
         if let Some(id) = raw::object_id(&value) {
-            let guard = classes.guards.read(id, CoroutineGuard::this).flatten();
-            if let Some(guard) = guard.filter(|guard| guard.belongs_to(coroutine)) {
+            if let Some(guard) = CoroutineGuard::of(id).filter(|guard| guard.belongs_to(coroutine))
+            {
                 guard.pass_to(parent.as_ref());
                 passed.push(id);
             }

@@ -158,11 +158,17 @@ pub fn coroutine_in(value: &Variant) -> Option<Coroutine> {
     coroutine_of(raw::object_id(value)?)
 }
 
-/// Gives the coroutine whose `ended` this is. Only debug builds look, for their search for deadlocks.
+/// Gives the coroutine whose `ended` this signal is.
 #[inline]
-pub fn ending_with(signal: &Signal) -> Option<Coroutine> {
-    let is_ended = report::is_debug_build() && signal.name() == STATE.get().ended.1;
-    coroutine_of(is_ended.then(|| raw::emitter(signal))??)
+pub fn ending_with(signal: &Signal, emitter: InstanceId) -> Option<Coroutine> {
+    let is_ended = emitter.is_ref_counted() && signal.name() == STATE.get().ended.1;
+    coroutine_of(is_ended.then_some(emitter)?)
+}
+
+/// Tells whether this signal is the `ended` of a handle, and has been emitted already.
+#[inline]
+pub fn has_ended(signal: &Signal, emitter: InstanceId) -> bool {
+    ending_with(signal, emitter).is_some_and(|it| it.is_finished())
 }
 
 fn coroutine_of(id: InstanceId) -> Option<Coroutine> {

@@ -292,6 +292,9 @@ impl embed::Record for Record {
                 vm::cut_off_holders(&ended);
             }
         }
-        self.keep_alive.take();
+        // A lambda that uses `self` holds that object, which may well hold the handle.
+        if let Some(_object) = self.keep_alive.take() {
+            self.callee.get().into_iter().for_each(Callee::let_go);
+        }
     }
 }

@@ -19,6 +19,8 @@ pub(super) struct Finder {
     /// These are the names of signals that have been awaited, by their addresses. While we hold a
     /// name, no other can have its address.
     names: RefCell<FxHashMap<usize, StringName>>,
+    /// These names are never forgotten, so that our reference to each is a constant.
+    lasting: RefCell<FxHashMap<usize, StringName>>,
     incoming: StringName,
 }
 
@@ -26,15 +28,16 @@ impl Finder {
     pub fn new() -> Self {
         Self {
             names: RefCell::default(),
+            lasting: RefCell::default(),
             incoming: "get_incoming_connections".into(),
         }
     }
 
     #[inline]
     fn signal(&self, name: usize, emitter: InstanceId) -> Option<Signal> {
-        let names = self.names.borrow();
+        let (names, lasting) = (self.names.borrow(), self.lasting.borrow());
         // An earlier operand may have lost its script, and the engine would complain of it.
-        existing_signal(emitter, names.get(&name)?)
+        existing_signal(emitter, names.get(&name).or_else(|| lasting.get(&name))?)
     }
 
     #[cold]
@@ -44,9 +47,16 @@ impl Finder {
         if names.len() == MOST_NAMES {
             names.clear();
         }
-        names.insert(address_of(&name), name);
+        if !self.lasting.borrow().contains_key(&address_of(&name)) {
+            names.insert(address_of(&name), name);
+        }
         emitter(&signal).map(|_| signal)
     }
+}
+
+/// Holds one reference to a signal's name from now on, and never takes another.
+pub fn know_name_for_good(name: &StringName) {
+    (STATE.get().finder.lasting.borrow_mut()).insert(address_of(name), name.clone());
 }
 
 impl FunctionState {

@@ -43,6 +43,7 @@ use std::rc::Rc;
 use godot::prelude::*;
 use godot::sys;
 
+pub use self::awaited::know_name_for_good;
 pub use self::callable::{HookFunction, hook, job};
 pub use self::callee::Callee;
 pub use self::class::{

@@ -95,15 +95,14 @@ pub fn detached() -> Rc<Runner> {
     find(engine::anchor()).unwrap_or_else(|| Runner::new(engine::anchor()))
 }
 
-/// The detached runner's clock times the timeouts of promises and channels. That clock stands while
-/// the game is paused.
+/// The detached runner's clock times the timeouts of promises and channels. Only its unscaled
+/// time goes on while the game is paused.
 pub fn tick_detached() {
     if let Some(runner) = find(engine::anchor()) {
-        let root = engine::tree()
-            .filter(|tree| !tree.is_paused())
-            .and_then(|_| engine::root());
-        let delta = root.map_or(0.0, |root| root.get_process_delta_time().max(0.0));
-        runner.scheduler.run_tick(Callback::Idle, delta, delta);
+        let delta = engine::root().map_or(0.0, |root| root.get_process_delta_time().max(0.0));
+        let is_paused = engine::tree().is_some_and(|tree| tree.is_paused());
+        let scaled = if is_paused { 0.0 } else { delta };
+        runner.scheduler.run_tick(Callback::Idle, scaled, delta);
     }
 }
 

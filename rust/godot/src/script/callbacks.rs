@@ -128,7 +128,7 @@ pub fn filtered(
         let accepted = filter.ask(ORIGIN, &arguments)?;
         Ok(accepted.then(|| emission.into_value()))
     })?;
-    Ok(wait.before_first_poll(ports::release_awaited))
+    Ok(wait.before_first_poll(ports::run_awaited))
 }
 
 /// Runs a Callable on the `WorkerThreadPool`.

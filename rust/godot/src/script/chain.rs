@@ -12,7 +12,7 @@ use godot_coroutines_core::{Coroutine, Ended, StackFrame, embed};
 use super::Wait;
 use super::driver::{Body, Ran};
 use super::lost::Loss;
-use super::ports::{self, Claim, Step};
+use super::ports::{self, Claim, Found, Step};
 use super::suspension::Suspension;
 use crate::engine::{self, listeners::SetAside};
 use crate::handle::{self, Record};
@@ -49,8 +49,12 @@ impl Body for Chain {
             return adopt(this, record, adopted);
         }
         let signal = (raw::type_of(&value) == VariantType::SIGNAL).then(|| value.to::<Signal>());
-        match signal.as_ref().map(ports::claim) {
-            Some(Claim::Claimed(wait)) => delegate(record, wait),
+        match signal.filter(ports::is_port).as_ref().map(ports::claim) {
+            Some(Found::Claim(claim)) => delegate(record, claim),
+            Some(shared @ Found::Shared(_)) => {
+                record.delegates.set(true);
+                shared.suspend(this, record, None)
+            }
             _ => Ran::Returned(value),
         }
     }
@@ -150,7 +154,7 @@ impl Chain {
             let call = self.innermost.as_mut().expect("a call has suspended");
             let state = Some(function.id());
             record.stack.set(self.callers.len(), state);
-            if let Some(claim) = step.claim_last(|signal| call.capture(&function, signal)) {
+            if let Some(claim) = step.claim_last(this, |signal| call.capture(&function, signal)) {
                 return claim.suspend(this, record, state);
             }
             let mut later = None;
@@ -168,7 +172,7 @@ impl Chain {
                 return Ran::lost(this, record, Loss::Unconnected);
             };
             let Some(callee) = function.callee(&signal, emitter) else {
-                if emitter != engine::anchor() {
+                if emitter != engine::anchor() && !handle::has_ended(&signal, emitter) {
                     return Ran::Suspended(Suspension::on_signal(record, state, signal, emitter));
                 }
                 drop(later);
@@ -188,9 +192,9 @@ impl Chain {
 }
 
 /// The Callable has returned a wait or a coroutine, which is all that there is to run.
-fn delegate(record: &Rc<Record>, wait: Wait) -> Ran {
+fn delegate(record: &Rc<Record>, claim: Claim) -> Ran {
     record.delegates.set(true);
-    Ran::Suspended(Suspension::on_wait(record, None, wait))
+    Ran::Suspended(Suspension::on_wait(record, None, claim))
 }
 
 /// The Callable has returned a coroutine, which counts as the one that was started.
@@ -209,7 +213,7 @@ fn adopt(this: &Coroutine, record: &Rc<Record>, adopted: Coroutine) -> Ran {
     adopted.start();
     delegate(
         record,
-        Wait::future(Label::coroutine(adopted.id()), mirror(adopted)),
+        Wait::future(Label::coroutine(adopted.id()), mirror(adopted)).into(),
     )
 }
 

@@ -9,8 +9,8 @@ use godot_coroutines_core::embed;
 use godot_coroutines_core::{Coroutine, Ended};
 
 use super::Start;
-use super::receipts::{Outcome, Receipt};
-use crate::handle::{self, Record};
+use super::receipts::Outcome;
+use crate::handle::{self, CoroutineGuard, Record};
 use crate::raw::{self, Callee};
 
 pub struct Child {
@@ -63,8 +63,12 @@ impl StopOnDrop {
         Self(start.item_of(&embed::polling()).run_kept(callee))
     }
 
+    pub async fn value(self) -> Result<Variant, Ended> {
+        self.outcome().await.map(Outcome::deliver)
+    }
+
     /// The outcome's receipt is for the guards that the child returns.
-    pub async fn outcome(self) -> Result<Outcome, Ended> {
+    async fn outcome(self) -> Result<Outcome, Ended> {
         let mut end = pin!(handle::join(self.0.clone()));
         let value = poll_fn(|cx| {
             // A wait belongs to the coroutine that suspends on it, and so do the wait's children.
@@ -75,12 +79,12 @@ impl StopOnDrop {
             Pin::new(&mut end).poll(cx)
         })
         .await?;
-        Ok((value, self.take_guards()))
+        Ok(Outcome::from(value).with_guards(self.take_guards()))
     }
 
-    fn take_guards(&self) -> Receipt {
+    fn take_guards(&self) -> impl DoubleEndedIterator<Item = InstanceId> + use<> {
         let guards = Record::of(&self.0).map(|record| record.take_guards());
-        Receipt::of_all(guards.into_iter().flatten().map(Receipt::Acquired))
+        guards.into_iter().flatten()
     }
 }
 
@@ -88,6 +92,6 @@ impl Drop for StopOnDrop {
     fn drop(&mut self) {
         self.0.stop_as_loser();
         // Any guards that are left come from a child that has completed, and lost all the same.
-        self.take_guards().revoke();
+        self.take_guards().rev().for_each(CoroutineGuard::release);
     }
 }

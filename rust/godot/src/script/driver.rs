@@ -11,6 +11,7 @@ use godot::prelude::*;
 use godot_coroutines_core::{Coroutine, Guard, StackFrame, State, embed};
 
 use super::lost::{self, Loss};
+use super::ports;
 use super::suspension::Suspension;
 use crate::handle::Record;
 
@@ -115,6 +116,15 @@ impl<B: Body> Future for Driver<B> {
     type Output = ();
 
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
+        let polled = self.run(cx);
+        ports::look_at_released();
+        polled
+    }
+}
+
+impl<B: Body> Driver<B> {
+    #[inline]
+    fn run(&mut self, cx: &mut Context<'_>) -> Poll<()> {
         let running = self.record.running();
         let is_new = running.is_none();
         let this = running.unwrap_or_else(embed::polling);
@@ -148,5 +158,6 @@ impl<B: Body> Drop for Driver<B> {
         self.record.leave_wait();
         self.suspension = Suspension::Nothing;
         self.body.end(&this, &self.record);
+        ports::look_at_released();
     }
 }

@@ -6,32 +6,31 @@ mod child;
 mod csharp;
 mod driver;
 mod frame_signals;
+mod freeing;
+pub mod groups;
 pub mod items;
 mod lost;
+pub mod permits;
 pub mod ports;
 mod receipts;
 mod start;
-mod stray;
 mod suspension;
-mod timeout;
 mod wait;
 
-use std::cell::RefCell;
-
-pub use self::callbacks::{Predicate, call_on_worker, filtered, on_exit, on_scope_exit};
+pub use self::callbacks::{Predicate, call_on_worker, on_exit, on_scope_exit};
 pub use self::child::{Child, StopOnDrop};
-pub use self::receipts::Receipt;
+pub use self::receipts::Outcome;
 pub use self::start::Start;
-pub use self::timeout::timeout;
 pub use self::wait::Wait;
 use crate::raw::layer;
 
 #[derive(Default)]
 struct State {
-    pool: RefCell<ports::Pool>,
+    ports: ports::Ports,
     frames: frame_signals::Batches,
     journal: receipts::Journal,
-    unawaited: stray::Unawaited,
+    permits: permits::Permits,
+    removals: freeing::Removals,
 }
 
 layer!(STATE: State);
@@ -49,4 +48,6 @@ pub fn close() {
 pub fn disconnect() {
     STATE.get().frames.clear();
     ports::disconnect();
+    STATE.get().permits.clear();
+    STATE.get().removals.take();
 }

@@ -9,8 +9,9 @@ use std::task::{Context, Poll};
 use godot::prelude::*;
 use godot_coroutines_core::{Coroutine, embed};
 
+use super::frame_signals;
 use super::lost::{self, Loss};
-use super::{Wait, frame_signals};
+use super::ports::{self, Claim};
 use crate::engine::frame::{self, FrameSignal, Moment};
 use crate::engine::{self, report};
 use crate::handle::{self, Record};
@@ -22,7 +23,7 @@ pub enum Suspension {
     /// The coroutine has not begun, is in a step, or has ended.
     Nothing,
     Wait {
-        wait: Wait,
+        claim: Claim,
         _watch: Option<Connection>,
     },
     Signal(Connection),
@@ -52,10 +53,10 @@ fn listen(record: &Rc<Record>, state: Option<InstanceId>, signal: raw::SharedSig
 
 impl Suspension {
     #[inline]
-    pub fn on_wait(record: &Rc<Record>, state: Option<InstanceId>, wait: Wait) -> Self {
+    pub fn on_wait(record: &Rc<Record>, state: Option<InstanceId>, claim: Claim) -> Self {
         record.signal.take();
-        let _watch = watch(record, state, wait.is_next_frame());
-        Self::Wait { wait, _watch }
+        let _watch = watch(record, state, claim.wait().is_next_frame());
+        Self::Wait { claim, _watch }
     }
 
     /// Listens to a signal that is neither a call's nor a wait's, in place of `state`.
@@ -110,8 +111,8 @@ impl Suspension {
         if record.is_lost.get() {
             return Poll::Ready(None);
         }
-        if let Self::Wait { wait, .. } = self {
-            return Pin::new(wait).poll(cx).map(Some);
+        if let Self::Wait { claim, .. } = self {
+            return claim.poll(cx).map(|outcome| Some(outcome.deliver()));
         }
         if let Some(emission) = record.emission.take() {
             drop((record.watch.take(), record.tie.take()));
@@ -121,14 +122,16 @@ impl Suspension {
         if let Self::Signal(connection) | Self::Tween(connection, _) = self {
             record.poll_source(this, connection.signal(), cx);
             this.forget_waits();
-            end_of = handle::ending_with(connection.signal());
+            // Only debug builds search for deadlocks.
+            let emitter = report::is_debug_build().then(|| raw::emitter(connection.signal()));
+            end_of =
+                (emitter.flatten()).and_then(|it| handle::ending_with(connection.signal(), it));
         }
         if let Self::Tween(_, death) = self {
             return death.as_mut().poll(cx).map(|()| None);
         }
         let label = record.signal.borrow().as_ref().map(engine::signal_label);
-        let shared = || "a wait that others await too".into();
-        this.suspend_on(label.unwrap_or_else(shared), end_of.as_ref());
+        this.suspend_on(label.unwrap_or(ports::SHARED), end_of.as_ref());
         Poll::Pending
     }
 }

@@ -1,6 +1,7 @@
-//! A wait as GDScript sees it: a future of a Variant, and a description for the debugger.
+//! A wait as scripts see it: a future of a Variant, and the rules for when nobody awaits it.
 
 use std::cmp::Ordering;
+use std::future::poll_fn;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
@@ -8,12 +9,12 @@ use godot::prelude::*;
 use godot_coroutines_core::embed::{self, Label};
 use godot_coroutines_core::wait::{self, NextFrame, Sleep};
 
-use super::receipts::{Outcome, Receipt};
+use super::receipts::Outcome;
 use crate::engine::report;
 use crate::raw;
 use crate::vm::errors;
 
-/// How many groups may lie within one another. Polling and dropping them recurses.
+/// This many groups may lie within one another. Polling and dropping them recurses.
 const MAX_DEPTH: u16 = 256;
 
 /// The commonest waits need no allocation.
@@ -21,37 +22,30 @@ enum Form {
     NextFrame(NextFrame),
     Sleep(Sleep),
     Future(Pin<Box<dyn Future<Output = Outcome>>>),
-    Ended(Box<Undelivered>),
-    /// A bad argument, which has been logged.
+    Ended(Option<Box<Outcome>>),
+    /// The wait had a bad argument, which has been logged.
     Refused(String),
 }
 
-/// Revoked if it is dropped, as far as that needs an awaiter.
-struct Undelivered(Option<Outcome>);
-
-impl Undelivered {
-    fn take(&mut self) -> Outcome {
-        self.0.take().expect("a wait ends once")
-    }
-}
-
-impl Drop for Undelivered {
-    fn drop(&mut self) {
-        if let Some((_value, receipt)) = self.0.take_if(|it| it.1.needs_awaiter()) {
-            receipt.revoke();
-        }
-    }
+/// This happens to a wait that no script awaits or keeps.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum IfNotAwaited {
+    /// The wait is dropped, and a debug build warns of the forgotten `await`.
+    Warns,
+    IsDropped,
+    Runs,
 }
 
 pub struct Wait {
     form: Form,
-    /// It is polled in the call that makes it, and may end there.
-    pub checked_now: bool,
-    /// It does something, and so runs even if nobody awaits it.
-    pub worthwhile_unawaited: bool,
-    /// It has done its work by the end of its call, so not awaiting it is no mistake.
-    pub acts_at_once: bool,
-    /// How many groups it nests, itself included. Above [`MAX_DEPTH`], it has been refused.
+    if_not_awaited: IfNotAwaited,
+    /// The wait is polled in the call that makes it, and may end there.
+    pub(super) may_end_in_call: bool,
+    /// The wait takes nothing and does nothing. So it can outlive a stop or a lost race, for as long
+    /// as a script keeps it.
+    pub(super) only_watches: bool,
+    pub(super) has_timeout: bool,
+    /// The wait nests this many groups, itself included. Above [`MAX_DEPTH`], it has been refused.
     pub(super) depth: u16,
 }
 
@@ -59,10 +53,11 @@ impl Wait {
     #[inline]
     fn new(form: Form) -> Self {
         Self {
+            may_end_in_call: matches!(form, Form::Future(_)),
+            only_watches: matches!(form, Form::NextFrame(_) | Form::Sleep(_) | Form::Future(_)),
             form,
-            checked_now: false,
-            worthwhile_unawaited: false,
-            acts_at_once: false,
+            if_not_awaited: IfNotAwaited::Warns,
+            has_timeout: false,
             depth: 0,
         }
     }
@@ -78,28 +73,40 @@ impl Wait {
     }
 
     pub fn future(label: impl Into<Label>, future: impl Future<Output: ToGodot> + 'static) -> Self {
-        Self::revocable(label, async { (future.await.to_variant(), Receipt::None) })
+        let wait = Self::taking(label, async { Outcome::from(future.await.to_variant()) });
+        wait.watching(true)
     }
 
-    /// A wait that takes something, and leaves a receipt for that.
-    pub fn revocable(
+    /// Makes a wait that takes something, and leaves a receipt for that.
+    pub fn taking(
         label: impl Into<Label>,
         future: impl Future<Output = Outcome> + 'static,
     ) -> Self {
-        Self::new(Form::Future(Box::pin(embed::described::<Label, _>(
-            label.into(),
-            future,
-        ))))
+        let future = embed::described::<Label, _>(label.into(), future);
+        Self::new(Form::Future(Box::pin(future))).watching(false)
     }
 
-    /// Stands in for a wait that has just ended.
+    /// Stands in for a wait that has ended.
     pub(super) fn ended(outcome: Outcome) -> Self {
-        let form = Form::Ended(Box::new(Undelivered(Some(outcome))));
-        Self::new(form).acts_at_once()
+        Self::new(Form::Ended(Some(Box::new(outcome))))
     }
 
-    /// Makes it a group around waits, the deepest of which has this depth.
-    pub fn around(self, inner: u16, call: &str) -> Self {
+    /// Logs a bad argument now, where the engine can show the caller's line. The wait fails the
+    /// coroutine that suspends on it.
+    pub fn refused(call: &str, cause: &str) -> Self {
+        let message = format!("{call}: {cause}");
+        report::error(&match godot_coroutines_core::current() {
+            Some(coroutine) => {
+                let message = format!("{message} (in coroutine \"{}\")", coroutine.name());
+                embed::with_stack(message, &coroutine.stack())
+            }
+            None => message.clone(),
+        });
+        Self::new(Form::Refused(errors::with_call_site(message)))
+    }
+
+    /// Makes the wait a group around others, the deepest of which has the depth `inner`.
+    pub(super) fn around(self, inner: u16, call: &str) -> Self {
         let cause = || {
             format!(
                 "waits are nested in one another more than {MAX_DEPTH} deep; pass one Array of them to a single group"
@@ -115,96 +122,79 @@ impl Wait {
         wait
     }
 
-    /// Logs a bad argument now, where the engine can show the caller's line. The wait fails the
-    /// coroutine that suspends on it.
-    pub fn refused(call: &str, cause: &str) -> Self {
-        let message = format!("{call}: {cause}");
-        super::ports::note_refusal();
-        report::error(&match godot_coroutines_core::current() {
-            Some(coroutine) => {
-                let message = format!("{message} (in coroutine \"{}\")", coroutine.name());
-                embed::with_stack(message, &coroutine.stack())
-            }
-            None => message.clone(),
-        });
-        Self::new(Form::Refused(errors::with_call_site(message)))
+    /// With `false`, the wait has an effect that has to end with its awaiter.
+    pub fn watching(mut self, only_watches: bool) -> Self {
+        self.only_watches = only_watches;
+        self
     }
 
-    pub fn checked_now(self) -> Self {
-        Self {
-            checked_now: true,
-            ..self
-        }
+    /// The wait does something, and so runs even if nobody awaits it.
+    pub fn running_unawaited(mut self) -> Self {
+        self.if_not_awaited = IfNotAwaited::Runs;
+        self.watching(false)
     }
 
-    pub fn worthwhile_unawaited(self) -> Self {
-        Self {
-            worthwhile_unawaited: true,
-            ..self
-        }
+    /// The wait has set its work going by the end of its call, so it is no mistake not to await it.
+    pub fn acting_at_once(mut self) -> Self {
+        self.if_not_awaited = IfNotAwaited::IsDropped;
+        self
     }
 
-    pub fn acts_at_once(self) -> Self {
-        Self {
-            acts_at_once: true,
-            ..self
-        }
+    /// The wait is not polled in the call that makes it.
+    pub fn ending_later(mut self) -> Self {
+        self.may_end_in_call = false;
+        self
     }
 
-    pub fn is_next_frame(&self) -> bool {
+    pub fn with_timeout(mut self, seconds: f64) -> Self {
+        self.has_timeout = seconds.is_finite();
+        self
+    }
+
+    #[inline]
+    pub(super) fn warns_if_not_awaited(&self) -> bool {
+        self.if_not_awaited == IfNotAwaited::Warns && !self.is_refused()
+    }
+
+    pub(super) fn runs_if_not_awaited(&self) -> bool {
+        self.if_not_awaited == IfNotAwaited::Runs
+    }
+
+    #[inline]
+    pub(super) fn is_next_frame(&self) -> bool {
         matches!(self.form, Form::NextFrame(_))
     }
 
-    /// Whether the clock alone ends it.
-    pub(super) fn is_timed(&self) -> bool {
-        matches!(self.form, Form::NextFrame(_) | Form::Sleep(_))
-    }
-
+    #[inline]
     pub(super) fn is_refused(&self) -> bool {
         matches!(self.form, Form::Refused(_))
     }
 
-    pub(super) fn has_ended(&self) -> bool {
-        matches!(self.form, Form::Ended(_))
-    }
-
-    /// Whether it is a send that has been made.
-    pub(super) fn has_sent(&self) -> bool {
-        matches!(&self.form, Form::Ended(it) if matches!(it.0, Some((_, Receipt::Sent(_)))))
-    }
-
-    /// Gives the wait back unless it [has ended](Self::has_ended).
-    pub(super) fn into_outcome(mut self) -> Result<Outcome, Self> {
+    /// Gives the outcome of a wait that [had ended](Self::ended) before it was claimed.
+    pub(super) fn take_outcome(&mut self) -> Option<Outcome> {
         match &mut self.form {
-            Form::Ended(ended) => Ok(ended.take()),
-            _ => Err(self),
+            Form::Ended(outcome) => outcome.take().map(|it| *it),
+            _ => None,
         }
     }
 
-    /// A poll for those who may have to take the wait back.
-    pub(super) fn poll_outcome(&mut self, cx: &mut Context<'_>) -> Poll<Outcome> {
+    /// Awaits the wait for good: what it takes cannot be given back.
+    pub async fn value(mut self) -> Variant {
+        poll_fn(|cx| self.poll(cx)).await.deliver()
+    }
+
+    #[inline]
+    pub(super) fn poll(&mut self, cx: &mut Context<'_>) -> Poll<Outcome> {
         match &mut self.form {
+            Form::NextFrame(frame) => Pin::new(frame).poll(cx).map(|it| it.to_variant().into()),
+            Form::Sleep(sleep) => Pin::new(sleep).poll(cx).map(|()| raw::nil().into()),
             Form::Future(future) => future.as_mut().poll(cx),
             Form::Ended(_) if embed::polling().must_yield() => {
                 embed::polling().suspend_on("its turn".into(), None);
                 cx.waker().wake_by_ref();
                 Poll::Pending
             }
-            Form::Ended(ended) => Poll::Ready(ended.take()),
-            _ => Pin::new(self).poll(cx).map(|value| (value, Receipt::None)),
-        }
-    }
-}
-
-impl Future for Wait {
-    type Output = Variant;
-
-    #[inline]
-    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Variant> {
-        match &mut self.form {
-            Form::NextFrame(frame) => Pin::new(frame).poll(cx).map(|delta| delta.to_variant()),
-            Form::Sleep(sleep) => Pin::new(sleep).poll(cx).map(|()| raw::nil()),
-            Form::Future(_) | Form::Ended(_) => self.poll_outcome(cx).map(|(value, _)| value),
+            Form::Ended(outcome) => Poll::Ready(*outcome.take().expect("a wait ends once")),
             Form::Refused(message) => {
                 embed::polling().fail(message.clone(), true);
                 Poll::Pending

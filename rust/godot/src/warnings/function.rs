@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use godot::classes::{Engine, ResourceLoader, Script, ScriptBacktrace};
+use godot::classes::{Engine, ScriptBacktrace};
 use godot::prelude::*;
 use godot_coroutines_core::embed::{Record as _, stack_frame};
 use godot_coroutines_core::{Coroutine, StackFrame};
@@ -106,16 +106,6 @@ impl Function {
         message: impl FnOnce() -> String,
     ) {
         report::warn_once(&self.key(mistake), Some(place), message);
-    }
-
-    /// Tells whether the function's line may have an `await`. An exported game has no source to rule
-    /// an `await` out.
-    pub(super) fn awaits(&self) -> bool {
-        let script = ResourceLoader::singleton().get_cached_ref(&self.place.source);
-        let script = script.and_then(|it| it.try_cast::<Script>().ok());
-        let code = script.map(|it| it.get_source_code()).unwrap_or_default();
-        let index = self.place.line.saturating_sub(1) as usize;
-        (code.to_string().lines().nth(index)).is_none_or(|line| line.contains("await "))
     }
 
     /// Makes the key of one mistake of this function. Only the line tells one lambda from the next.

@@ -8,7 +8,7 @@ use super::{Function, Trace};
 use crate::engine::report;
 use crate::raw;
 
-/// Records where a coroutine is making a wait, in case the coroutine forgets the `await`.
+/// Records where a script is making a wait, in case the script forgets the `await`.
 #[inline]
 pub fn trace(needs_await: bool) -> Option<Box<Trace>> {
     let may_warn = needs_await && report::is_debug_build();
@@ -19,7 +19,7 @@ fn unawaited(function: &Function, trace: Option<&Trace>) {
     let message = |place: &str| {
         format!(
             "{function} made a wait{place} that was never awaited, so nothing waited. Put `await` \
-             before it, connect to it, or pass it on, before the next await."
+             before it, connect to it, keep it in a variable, or pass it on."
         )
     };
     match trace.map(Trace::place) {
@@ -28,12 +28,9 @@ fn unawaited(function: &Function, trace: Option<&Trace>) {
     }
 }
 
-/// A wait outside a coroutine has lapsed, and nobody was seen to await it.
-pub fn unawaited_stray(maker: &Function) {
-    // A function whose object is freed at once leaves no other trace of its `await`.
-    if !maker.awaits() {
-        unawaited(maker, None);
-    }
+/// A plain function has made a wait, and has neither awaited nor kept it.
+pub fn unawaited_outside(trace: &Trace) {
+    unawaited(&Function::at(trace.place()), None);
 }
 
 /// The step that is ending has left a wait behind.

@@ -48,6 +48,22 @@ func test_it_disconnects_when_it_is_closed_or_dropped():
 	check(not pinged.has_connections())
 
 
+func test_it_loses_nothing_without_a_capacity():
+	var channel = runner.listen(pinged)
+	range(5000).map(pinged.emit)
+	check_eq([channel.size(), channel.dropped, (await channel.receive()).value], [5000, 0, 0])
+
+
+func test_it_closes_with_an_error_at_a_million_values():
+	if skip_when_emulated():
+		return
+	expect_error('signal "never" has 1000000 values that nobody has received, and closes')
+	var channel = runner.listen(never)
+	for index in 1_000_002:
+		never.emit()
+	check_eq([channel.size(), never.has_connections()], [1_000_000, false])
+
+
 func test_it_drops_the_oldest_and_warns_once():
 	if OS.is_debug_build():
 		expect_error('signal "pinged" is full')
@@ -58,11 +74,11 @@ func test_it_drops_the_oldest_and_warns_once():
 
 func test_bad_arguments_give_a_closed_channel():
 	expect_error("CoroutineRunner.listen: the Signal is invalid")
-	expect_error("CoroutineRunner.listen: the capacity must be at least 0: -1")
+	expect_error("CoroutineRunner.listen: the capacity must be at least 0: -2")
 	expect_error("CoroutineRunner.listen: a wait is no signal")
 	allow_errors("never awaited")
 	check_result(await runner.listen(Signal()).receive(), false, null)
-	check_result(await runner.listen(pinged, -1).receive(), false, null)
+	check_result(await runner.listen(pinged, -2).receive(), false, null)
 	check_result(await runner.listen(runner.wait_frames(1)).receive(), false, null)
 
 

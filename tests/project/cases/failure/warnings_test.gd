@@ -112,14 +112,11 @@ func test_a_wait_that_a_coroutine_never_awaits():
 
 
 func test_a_wait_that_a_plain_function_never_awaits():
-	# An exported game has no source, in which to see that the `await` is missing.
-	var count = int(get_script().has_source_code())
-	if count:
-		_expect("never awaited")
+	_expect("never awaited")
 	for attempt in 2:
 		runner.wait_frames(2)
 	await frames(5)
-	_check_count('Function "test_a_wait_that_a_plain_function_never_awaits"', count)
+	_check_says(['Function "test_a_wait_that_a_plain_function_never_awaits"'])
 
 
 func test_waits_that_are_used_or_do_something_are_silent():

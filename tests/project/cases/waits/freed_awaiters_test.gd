@@ -40,6 +40,7 @@ func test_a_wait_goes_with_the_last_of_its_awaiters():
 	actors[0].free()
 	actors[1].free()
 	actors[2].await_signal(wait)
+	wait = null
 	await frames(1)
 	check(pinged.has_connections())
 	actors[2].free()
@@ -59,12 +60,11 @@ func test_a_movement_outlives_the_object_of_a_callback():
 
 func test_the_waits_of_objects_that_are_freed_at_once_do_not_pile_up():
 	for index in 1500:
-		var actor = Actor.new(self)
+		var actor = add(Actor.new(self))
 		actor.await_call(runner.wait_signal.bind(pinged))
 		actor.free()
-	allow_errors("never awaited")
 	await frames(1)
-	check_eq(pinged.get_connections().size(), 1024)
+	check_eq(pinged.get_connections().size(), 0)
 
 
 func _awaiting(wait):

@@ -5,9 +5,9 @@ use godot_coroutines_core::{Channel, Overflow};
 
 use super::{SharedExt, at_least, limited};
 use crate::engine::table::{enumeration, members};
-use crate::handle::{CoroutineResult, SharedValue};
+use crate::handle::SharedValue;
 use crate::raw::{self, Exposed, Members, Native, Parent};
-use crate::script::{Receipt, Wait, ports};
+use crate::script::{Outcome, Wait, ports};
 use crate::waits::listen;
 
 /// GDScript's side of a [`Channel`]. From Rust, reach that through
@@ -63,34 +63,26 @@ impl Exposed for CoroutineChannel {
 
 fn send(channel: &Channel<SharedValue>, value: &Variant) -> Wait {
     let send = channel.send_revocably(value.clone().into());
-    let wait = Wait::revocable("a channel to send to", async {
-        let sent = send.await.ok();
-        (
-            sent.is_some().to_variant(),
-            sent.map_or(Receipt::None, Receipt::Sent),
-        )
+    let wait = Wait::taking("a channel to send to", async {
+        Outcome::sent(send.await.ok())
     });
     // A send without an `await` would otherwise lose its value whenever the channel is full.
-    wait.checked_now().worthwhile_unawaited()
+    wait.running_unawaited()
 }
 
 fn receive(channel: &Channel<SharedValue>, timeout: f64) -> Result<Wait, String> {
-    let receive = channel.receive_revocably();
+    let channel = channel.clone();
+    let receive = ports::while_awaited(move || channel.receive_revocably());
     limited("a channel to receive from", timeout, async {
-        let (value, received) = receive.await.unzip();
-        let result = CoroutineResult::of(value.map(SharedValue::into_variant)).into_object();
-        let receipt = received.zip(raw::object_id(&result));
-        (
-            result,
-            receipt.map_or(Receipt::None, |(it, id)| Receipt::Received(it, id)),
-        )
+        Outcome::received(receive.await)
     })
 }
 
 /// This is the runner's `listen`.
 pub fn listen(signal: &Signal, capacity: i64) -> Gd<CoroutineChannel> {
     const CALL: &str = "CoroutineRunner.listen";
-    Gd::sharing(match at_least(0, capacity, "the capacity") {
+    let capacity = (capacity != -1).then(|| at_least(0, capacity, "the capacity"));
+    Gd::sharing(match capacity.transpose() {
         Ok(_) if ports::is_port(signal) => {
             listen::refused(CALL, "a wait is no signal to listen to")
         }

@@ -7,10 +7,10 @@ use godot_coroutines_core::embed;
 use super::at_least;
 use crate::api::{CoroutineRunner, node};
 use crate::engine::table::members;
-use crate::handle::{CoroutineGuard, refusal};
+use crate::handle::refusal;
 use crate::owner::Caller;
 use crate::raw::{self, Exposed, Members, Native, Parent};
-use crate::script::{Child, Receipt, Start, Wait};
+use crate::script::{Child, Outcome, Start, Wait, permits, ports};
 
 /// GDScript's side of a [`Lock`]. From Rust, reach that through [`SharedExt`](super::SharedExt).
 pub struct CoroutineLock(pub(super) Lock);
@@ -25,7 +25,7 @@ impl Exposed for CoroutineLock {
     const MEMBERS: &[Members<Self>] = &[members! { CoroutineLock:
         fn acquire(lock) -> Wait => acquire(lock);
         fn run(lock, callable: Callable) -> Wait => run(lock, Child::new(callable)?);
-        fn try_acquire(lock) -> Option<CoroutineGuard> => lock.try_acquire().map(Into::into);
+        fn try_acquire(lock) -> Option<permits::Permit> => lock.try_acquire().map(permits::Permit);
 
         property permits(get_permits, set_permits);
         any_thread get_permits(Self(lock)) -> usize => lock.permits();
@@ -42,20 +42,18 @@ fn acquire(lock: &Lock) -> Wait {
     const ADVICE: &str = ". If this is in a loop, the guard of the last round is still there, because \
         GDScript keeps a loop's locals into the next round. Use lock.run(callable), or release() the \
         guard at the end of the round";
-    let acquire = lock.acquire_as("acquire", ADVICE);
-    let wait = Wait::revocable("a lock", async {
-        let guard = CoroutineGuard::from(acquire.await).into_object();
-        let receipt = raw::object_id(&guard).map_or(Receipt::None, Receipt::Acquired);
-        (guard, receipt)
+    let lock = lock.clone();
+    let acquire = ports::while_awaited(move || {
+        lock.acquire_or_fail("acquire", ADVICE, permits::waits_for_itself)
     });
-    wait.checked_now()
+    Wait::taking("a lock", async { Outcome::acquired(acquire.await.into()) })
 }
 
 const RUN: &str = "CoroutineLock.run";
 
 fn run(lock: &Lock, child: Child) -> Wait {
-    let acquire = lock.acquire_as("run", "");
-    let wait = Wait::revocable("a function under a lock", async {
+    let acquire = lock.acquire_or_fail("run", "", permits::waits_for_itself);
+    let wait = Wait::taking("a function under a lock", async {
         let permit = acquire.await;
         // The free of its object would have stopped the function just as quietly a moment later.
         let outcome = if child.object_is_freed() {
@@ -63,9 +61,9 @@ fn run(lock: &Lock, child: Child) -> Wait {
         } else {
             child.run(start().holding(permit)).await
         };
-        outcome.unwrap_or_else(|| (raw::nil(), Receipt::None))
+        outcome.unwrap_or_else(|| raw::nil().into())
     });
-    wait.checked_now().worthwhile_unawaited()
+    wait.running_unawaited()
 }
 
 /// The function starts on the runner of the coroutine that awaits it, or else on the global one.

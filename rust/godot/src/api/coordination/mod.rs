@@ -16,7 +16,7 @@ use crate::engine::report;
 use crate::engine::table::{self, plain};
 use crate::handle::{CoroutineResult, SharedValue};
 use crate::raw::{self, Native, NativeClass, Type};
-use crate::script::{Receipt, Wait};
+use crate::script::{Outcome, Wait};
 
 pub(super) struct Classes {
     locks: NativeClass<CoroutineLock>,
@@ -109,14 +109,14 @@ plain! { Gd<CoroutineChannel>: Type::Class(CoroutineChannel::NAME), |it| it.to_v
 
 /// Limits a wait that gives a result to `seconds`.
 fn limited(
-    what: &'static str,
+    label: &'static str,
     seconds: f64,
-    wait: impl Future<Output = (Variant, Receipt)> + 'static,
+    wait: impl Future<Output = Outcome> + 'static,
 ) -> Result<Wait, String> {
     let seconds = table::number(seconds, "timeout")?;
-    let timed_out = || (CoroutineResult::timed_out().into_object(), Receipt::None);
+    let timed_out = || CoroutineResult::timed_out().into();
     let wait = async move { wait::timeout(seconds, wait).await.unwrap_or_else(timed_out) };
-    Ok(Wait::revocable(what, wait).checked_now())
+    Ok(Wait::taking(label, wait).with_timeout(seconds))
 }
 
 /// Checks a number of permits or values. `what` is the subject of the error.

@@ -7,7 +7,7 @@ use super::limited;
 use crate::engine::table::members;
 use crate::handle::{CoroutineResult, SharedValue};
 use crate::raw::{self, Exposed, Members, Native, Parent};
-use crate::script::{Receipt, Wait};
+use crate::script::Wait;
 
 /// GDScript's side of a [`Promise`]. From Rust, reach that through
 /// [`SharedExt`](super::SharedExt).
@@ -35,11 +35,11 @@ impl Exposed for CoroutinePromise {
 
 fn wait(promise: &Promise<SharedValue>, timeout: f64) -> Result<Wait, String> {
     let outcome = promise.wait();
-    limited("a promise", timeout, async {
-        let result = match outcome.await {
-            Ok(value) => CoroutineResult::new(true, value.into_variant()),
-            Err(error) => CoroutineResult::failed(error),
-        };
-        (result.into_object(), Receipt::None)
-    })
+    let wait = limited("a promise", timeout, async {
+        match outcome.await {
+            Ok(value) => CoroutineResult::new(true, value.into_variant()).into(),
+            Err(error) => CoroutineResult::failed(error).into(),
+        }
+    });
+    Ok(wait?.watching(true))
 }

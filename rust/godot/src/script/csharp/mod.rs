@@ -82,7 +82,7 @@ impl Body for CSharp {
             }
         }
         warn_of_loop(this);
-        Ran::Suspended(Suspension::on_wait(record, None, Wait::next_frame()))
+        Ran::Suspended(Suspension::on_wait(record, None, Wait::next_frame().into()))
     }
 
     fn stack(record: &Record) -> Vec<StackFrame> {

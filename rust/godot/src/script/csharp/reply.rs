@@ -20,7 +20,7 @@ use crate::handle::Record;
 use crate::raw;
 use crate::script::driver::Ran;
 use crate::script::lost::Loss;
-use crate::script::ports::{self, Claim};
+use crate::script::ports::{self, Found};
 use crate::script::suspension::Suspension;
 use crate::script::{Wait, items};
 use crate::waits::signal;
@@ -41,7 +41,7 @@ pub fn read(this: &Coroutine, record: &Rc<Record>, reply: &Variant) -> Option<Ra
         _ => return Some(Ran::failed(this, reply.to_string())),
     };
     Some(match wait {
-        Some(wait) => Ran::Suspended(Suspension::on_wait(record, None, wait)),
+        Some(wait) => Ran::Suspended(Suspension::on_wait(record, None, wait.into())),
         None => Ran::failed(
             this,
             "the addon's C# files are not of its library's version".into(),
@@ -75,7 +75,7 @@ fn await_signal(this: &Coroutine, record: &Rc<Record>, signal: Signal) -> Ran {
         return Ran::lost(this, record, Loss::Connection);
     };
     match ports::claim(&signal) {
-        Claim::NoPort => match signal::check(&signal) {
+        Found::NoPort => match signal::check(&signal) {
             Ok(()) => Ran::Suspended(Suspension::on_signal(record, None, signal, emitter)),
             Err(cause) => Ran::failed(this, format!("await: {cause}")),
         },
