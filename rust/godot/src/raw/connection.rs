@@ -4,7 +4,7 @@
 //! emitter is freed, when the connection's target is freed, and when a target function state is
 //! cancelled, so no scan is needed to notice any of these. Events of other threads come by mail.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
@@ -15,7 +15,7 @@ use godot::prelude::*;
 use godot::sys;
 
 use super::callable::{Behaviour, NO_TOKEN, call, make};
-use super::{Emission, MainOnly, ONE_SHOT, Portable, copy, on_main_thread, post};
+use super::{Counted, Emission, MainOnly, ONE_SHOT, Portable, copy, on_main_thread, post};
 
 pub enum Event {
     Fired(Emission),
@@ -55,6 +55,8 @@ pub enum Status {
 struct Inner {
     status: Cell<Status>,
     handler: RefCell<Option<Rc<dyn Hear>>>,
+    /// A counted target is kept here for as long as an emission has a copy of the Callable.
+    target: OnceCell<Counted>,
 }
 
 /// What a connection shares with its Callable.
@@ -163,7 +165,11 @@ impl Connection {
         let (status, handler) = (Cell::new(Status::Open), RefCell::new(handler));
         let connection = Self {
             shared: Arc::new(Shared {
-                inner: MainOnly::new(Inner { status, handler }),
+                inner: MainOnly::new(Inner {
+                    status,
+                    handler,
+                    target: OnceCell::new(),
+                }),
                 hears,
                 has_mailed: AtomicBool::new(false),
             }),
@@ -243,6 +249,13 @@ impl Drop for Connection {
             self.signal.disconnect(&twin);
         } else if super::emitter(&self.signal).is_some() {
             super::try_disconnect(&self.signal, &twin);
+        }
+        // A worker's emission that has copied the Callable goes on to lock the target, and takes no
+        // reference for that. The engine's own Callable of an `await` holds its state.
+        if Arc::strong_count(&self.shared) > 1
+            && let Some(target) = self.target.and_then(Counted::of)
+        {
+            inner.target.get_or_init(|| target);
         }
     }
 }
