@@ -32,7 +32,7 @@
 			<return type="Variant" />
 			<param index="0" name="timeout" type="float" default="inf" />
 			<description>
-				Waits for the next value, for up to [param timeout] game seconds, and gives a [CoroutineResult]. That is not [member CoroutineResult.ok] after a timeout, or once the channel is closed and empty. It ends at once if there is a value and nobody else is waiting. Without [code]await[/code], it takes a value only if it can return it at once.
+				Waits for the next value, for up to [param timeout] game seconds, and gives a [CoroutineResult]. That is not [member CoroutineResult.ok] after a timeout, or once the channel is closed and empty. It ends at once if there is a value and nobody else is waiting. Without [code]await[/code], it takes a value only if it can return it at once: a kept one stands in line only while it is awaited.
 			</description>
 		</method>
 		<method name="send">

@@ -92,7 +92,7 @@
 		<method name="restart">
 			<return type="CoroutineHandle" />
 			<description>
-				Stops the coroutine with [constant REASON_REPLACED], starts its [Callable] again with the same settings, and returns the new handle. Works after the end too.
+				Stops the coroutine with [constant REASON_REPLACED], starts its [Callable] again with the same settings, and returns the new handle. Works after the end too, except for a lambda that uses the [code]self[/code] of a [RefCounted]: the handle lets go of that at the end, so as not to keep the object alive.
 			</description>
 		</method>
 		<method name="resume">
@@ -189,7 +189,7 @@
 		<signal name="ended">
 			<param index="0" name="result" type="Variant" />
 			<description>
-				Emitted once, however the coroutine ends, after its cleanups. A function that never waits has ended before you can connect; [method join] works then too. Afterwards, listeners that could keep the handle alive are disconnected: lambdas, and methods that are bound to a [RefCounted], an [Array], a [Dictionary] or a [Callable].
+				Emitted once, however the coroutine ends, after its cleanups. A function that never waits has ended before you can connect; [method join] works then too, and a coroutine that awaits this signal after the end goes on at once. Afterwards, listeners that could keep the handle alive are disconnected: lambdas, and methods that are bound to a [RefCounted], an [Array], a [Dictionary] or a [Callable].
 			</description>
 		</signal>
 	</signals>

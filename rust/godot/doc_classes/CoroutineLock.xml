@@ -21,8 +21,8 @@
 		<method name="acquire">
 			<return type="Variant" />
 			<description>
-				Waits for a permit, and gives a [CoroutineGuard] to keep in a local variable. It ends at once if a permit is free. The permit comes back when the guard goes out of scope or is released, and at the latest when the coroutine ends, however it ends.
-				A coroutine that holds every permit itself fails here, since it would wait for ever. For a limit, pass this wait to [method CoroutineRunner.wait_timeout].
+				Waits for a permit, and gives a [CoroutineGuard] to keep in a local variable. It ends at once if a permit is free. The permit comes back when the guard goes out of scope or is released, and at the latest when the coroutine ends, however it ends. Outside a coroutine, it comes back at the latest when the function's object is freed.
+				A coroutine that holds every permit itself fails here, since it would wait for ever. Any other function gets the same error, and goes on with [code]null[/code]. For a limit, pass this wait to [method CoroutineRunner.wait_timeout].
 				In a loop, use [method run]; [CoroutineGuard] says why.
 			</description>
 		</method>

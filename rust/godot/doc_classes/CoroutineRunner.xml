@@ -24,7 +24,7 @@
 			)
 		[/codeblock]
 		[b]Owners:[/b] A coroutine stops when its [member CoroutineHandle.owner] is freed. While an owner node is outside the tree or cannot process, the coroutine is [i]held[/i]: it takes no step and its game time stands still. Without an owner node, the runner's [member Node.process_mode] decides. A runner outside the tree holds all of its coroutines but the manual ones.
-		[b]Waits:[/b] Await a wait, or pass it to [method wait_all] or [method wait_any], before the next [code]await[/code]. It follows the clock and the lifetime of the coroutine that awaits it; outside a coroutine it still works, on the runner's clock. [i]Game time[/i] is the engine's delta times the [member speed_scale] of the runner, of the coroutine and of its parents. A length of zero or less waits one frame. A timeout is in game seconds, is [constant @GDScript.INF] by default, and is not shortened by [method CoroutineHandle.skip].
+		[b]Waits:[/b] A wait is a value, which you can await at once, later, again, or in several functions, or pass to [method wait_all] or [method wait_any]. It counts from its making, on the clock of the coroutine that made it, and on the runner's once that has ended. Outside a coroutine it counts while the runner or the awaiting function's node can process. [i]Game time[/i] is the engine's delta times the [member speed_scale] of the runner, of the coroutine and of its parents. A length of zero or less waits one frame. A timeout is in game seconds, is [constant @GDScript.INF] by default, and is not shortened by [method CoroutineHandle.skip].
 		[b]Errors:[/b] A bad argument logs one error. A call that starts a coroutine then returns a failed handle, and a wait fails its coroutine. Use a runner from the main thread only.
 		[b]Note:[/b] A function that is called without [code]await[/code] is no part of the calling coroutine, and runs on when that is stopped. Use [method start_child] for it.
 	</description>
@@ -168,10 +168,10 @@
 		<method name="listen">
 			<return type="CoroutineChannel" />
 			<param index="0" name="signal" type="Signal" />
-			<param index="1" name="capacity" type="int" default="256" />
+			<param index="1" name="capacity" type="int" default="-1" />
 			<description>
 				Returns a channel that gets each emission of [param signal] from now on, as the value that [code]await[/code] would give. So none is missed while its receiver is busy, paused or held.
-				Once it has [param capacity] values it drops the oldest, and debug builds warn the first time. It closes when the emitter is freed, and disconnects when it is closed or its last reference goes.
+				By default it loses nothing, and closes with an error at a million unreceived values. With a [param capacity], a full channel drops its oldest value, and debug builds warn the first time. It closes when the emitter is freed, and disconnects when it is closed or its last reference goes.
 			</description>
 		</method>
 		<method name="move_to">

@@ -129,3 +129,12 @@ func test_shaking_a_camera():
 	check(camera.offset != Vector2.ZERO)
 	await seconds(1.0)
 	check_eq(camera.offset, Vector2.ZERO)
+
+
+func test_keeping_a_wait():
+	var logo = example()
+	for length in [0.5, 2.0]:
+		var began = now()
+		await start(logo.show_logo.bind(runner.wait_seconds.bind(length))).join()
+		check_eq(now() - began, roundi(60 * maxf(length, 1.0)))
+	check(not logo.visible)
