@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use godot::classes::control::SizeFlags;
-use godot::classes::text_server::AutowrapMode;
+use godot::classes::text_server::{AutowrapMode, OverrunBehavior};
 use godot::classes::tree::SelectMode;
 use godot::classes::{SplitContainer, Tree, TreeItem};
 use godot::global::HorizontalAlignment;
@@ -94,7 +94,7 @@ impl List {
             let is_short = matches!(heading.content, Content::Word | Content::Number);
             tree.set_column_expand(column, !is_short);
             tree.set_column_expand_ratio(column, heading.width as i32);
-            tree.set_column_clip_content(column, true);
+            tree.set_column_clip_content(column, !heading.is_whole());
         }
     }
 
@@ -236,6 +236,9 @@ impl List {
             if heading.content == Content::Prose {
                 item.set_autowrap_mode(column, AutowrapMode::WORD_SMART);
             }
+            if heading.is_whole() {
+                item.set_text_overrun_behavior(column, OverrunBehavior::NO_TRIMMING);
+            }
             item.set_text_alignment(column, heading.alignment());
             let is_link = match heading.content {
                 Content::Place => colors.has_editor && script_line(text).is_some(),
@@ -252,6 +255,11 @@ impl List {
 }
 
 impl Heading {
+    /// Such a column grows with its texts, which would be of no use if they were cut short.
+    fn is_whole(&self) -> bool {
+        matches!(self.content, Content::Word | Content::Place)
+    }
+
     fn alignment(&self) -> HorizontalAlignment {
         match self.content {
             Content::Number => HorizontalAlignment::RIGHT,

@@ -30,11 +30,11 @@ const fn heading(title: &'static str, width: f32, content: Content) -> Heading {
 /// These headings are in the order of [`Column`].
 const LIVE: &[Heading] = &[
     heading("Name", 10.0, Content::Text),
-    heading("ID", 3.8, Content::Word),
+    heading("ID", 3.0, Content::Word),
     heading("Owner", 6.5, Content::Owner),
     heading("State", 6.6, Content::Word),
-    heading("Waiting on", 8.5, Content::Text),
     heading("Waiting at", 7.5, Content::Place),
+    heading("Waiting on", 8.5, Content::Text),
     heading("Waited", 4.8, Content::Number),
     heading("Steps", 4.5, Content::Number),
     heading("CPU", 5.5, Content::Number),
@@ -46,7 +46,7 @@ const FAILED: &[Heading] = &[
     heading("Error", 11.0, Content::Prose),
     heading("Line", 7.5, Content::Place),
     heading("Owner", 6.0, Content::Text),
-    heading("ID", 3.8, Content::Word),
+    heading("ID", 3.0, Content::Word),
 ];
 
 const DETAILS: &[Heading] = &[

@@ -112,6 +112,9 @@ func test_at_the_default_height_the_problems_among_300_enemies_are_in_sight():
 	_check(_user.part("Details").size.y > 100, "so are the details")
 	var red = live.get_theme_color("error_color", "Editor")
 	_check(_user.item("butcher").get_custom_color(0) == red, "a deadlock is red")
+	for place in [["State"], ["Waiting at"], ["Line", "Details"], ["Line", "Failures"]]:
+		var cut = _user.callv(&"cut_short", place)
+		_check(cut == [], "%s are shown whole" % [cut])
 	await picture("debugger")
 
 

@@ -57,6 +57,21 @@ func test_in_a_low_one_the_details_are_beside_the_list():
 	check_eq(monitor.size.y, 200.0)
 
 
+func test_a_long_file_name_is_shown_with_its_line():
+	if _skip_without_fonts() or skip_in_release():
+		return
+	var script = GDScript.new()
+	script.source_code = "signal never\nfunc wait():\n\tawait never"
+	script.resource_path = "res://the_state_machine_of_the_player.gd"
+	script.reload()
+	runner.start(script.new().wait)
+	await _open()
+	monitor.size.x = 800
+	await _refresh()
+	check_eq(user.cell("wait", "Waiting at"), "the_state_machine_of_the_player.gd:3")
+	check_eq(user.cut_short("Waiting at"), [])
+
+
 func test_the_columns_of_profiling_come_with_it():
 	_start("listed")
 	await _open()

@@ -52,6 +52,23 @@ func column(title, list = "Live"):
 	return titles.find_custom(func(shown): return shown.begins_with(title))
 
 
+## Gives the texts of a column that its width or the edge of its list cuts short.
+func cut_short(title, list = "Live"):
+	var tree = part(list)
+	var index = column(title, list)
+	var size = tree.get_theme_font_size(&"font_size")
+	var cut = []
+	for row in items(list):
+		var text = row.get_text(index)
+		var width = tree.get_theme_font(&"font").get_string_size(text, 0, -1, size).x
+		width += tree.get_theme_constant(&"inner_item_margin_left")
+		width += tree.get_theme_constant(&"inner_item_margin_right")
+		var area = tree.get_item_area_rect(row, index)
+		if width > area.size.x or area.position.x + width > tree.size.x:
+			cut.append(text)
+	return cut
+
+
 func stands_out(coroutine_name):
 	return item(coroutine_name).get_custom_color(0) != Color()
 
