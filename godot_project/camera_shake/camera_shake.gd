@@ -9,7 +9,7 @@ extends Node2D
 
 
 func _on_shake_pressed() -> void:
-	# A new shake replaces the last one, and the camera's offset always ends as it began.
+	# A new shake replaces the last one. It moves the picture, and never the camera.
 	runner.shake(camera, duration.value, magnitude.value, frequency.value)
 
 
@@ -18,5 +18,10 @@ func _on_quake_pressed() -> void:
 
 
 func _on_gunshot_pressed() -> void:
-	# On a layer of its own, it adds to the quake and leaves that running.
+	# On a layer of its own, the shot adds to the quake and leaves the quake running.
 	runner.shake(camera, 0.1, 48.0, 40.0, &"gunshot")
+
+
+func _on_shake_scale_value_changed(percent: float) -> void:
+	# An options menu would do this, for players who want less shaking or none.
+	runner.shake_scale = percent / 100.0

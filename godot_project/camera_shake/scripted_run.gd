@@ -19,9 +19,8 @@ func _run() -> void:
 	get_tree().quit(0 if shook else 1)
 
 
-## Returns whether the camera shook and then came back to rest.
+## Returns whether the picture shook and then came back to rest.
 func report_shake() -> bool:
-	var rest := camera.offset
 	var origin := camera.global_position
 	button.pressed.emit()
 	var shake: CoroutineHandle = runner.get_owned_by(camera).front()
@@ -29,15 +28,17 @@ func report_shake() -> bool:
 
 	var frames := 0
 	var peak := 0.0
+	var noise := Vector2.ZERO
 	while not shake.is_done():
 		await runner.wait_end_of_frame()
-		peak = maxf(peak, camera.offset.distance_to(rest))
+		noise = runner.get_shake_offset(camera)
+		peak = maxf(peak, noise.length())
 		if frames % FRAMES_PER_LINE == 0:
-			var values := [shake.elapsed, camera.global_position, camera.offset]
-			print("  %.2f s   position %6.1v   offset %5.1v" % values)
+			var values := [shake.elapsed, camera.global_position, noise]
+			print("  %.2f s   position %6.1v   shake %5.1v" % values)
 		frames += 1
 
 	print("The shake ended after %.2f s, and reached %.1f px." % [shake.elapsed, peak])
 	print("The camera followed for %.0f px." % camera.global_position.distance_to(origin))
-	print("Its offset was %.1v before and is %.1v now." % [rest, camera.offset])
-	return shake.state == CoroutineHandle.STATE_COMPLETED and peak > 0.0 and camera.offset == rest
+	print("The picture is now %.1f px from its place." % noise.length())
+	return shake.state == CoroutineHandle.STATE_COMPLETED and peak > 0.0 and noise == Vector2.ZERO

@@ -1,10 +1,11 @@
 extends Control
-## Plots the camera's offset over the last seconds.
+## Plots the camera's shake over the last seconds.
 
 const FRAMES := 150
-## The offset at the top edge, in pixels.
+## A shake of this many pixels reaches the edge.
 const RANGE := 30.0
 
+@export var runner: CoroutineRunner
 @export var camera: Camera2D
 
 var _offsets := PackedFloat32Array()
@@ -16,7 +17,7 @@ func _ready() -> void:
 
 func _process(_delta: float) -> void:
 	_offsets.remove_at(0)
-	_offsets.append(camera.offset.y)
+	_offsets.append(runner.get_shake_offset(camera).y)
 	queue_redraw()
 
 

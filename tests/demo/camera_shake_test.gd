@@ -20,7 +20,7 @@ func test_the_key_shakes_the_camera_while_it_follows():
 	var origin = part("Camera2D").global_position
 	tap(KEY_SPACE)
 	check_near((await _offsets(60)).size(), part("Duration").value * 60, 2)
-	check_eq(part("Camera2D").offset, Vector2.ZERO)
+	check_eq(_noise(), Vector2.ZERO)
 	check(part("Camera2D").global_position.distance_to(origin) > 100.0)
 
 
@@ -28,7 +28,7 @@ func test_the_button_shakes_the_camera():
 	await open(MAIN)
 	click("Shake")
 	check(_peak(await _offsets(60)) > 5.0)
-	check_eq(part("Camera2D").offset, Vector2.ZERO)
+	check_eq(_noise(), Vector2.ZERO)
 
 
 func test_the_duration_slider_sets_how_long():
@@ -66,6 +66,18 @@ func test_the_frequency_slider_sets_how_fast():
 	check(distances[1] > distances[0] * 3.0, str(distances))
 
 
+func test_the_scale_slider_acts_on_a_running_shake():
+	await open(MAIN)
+	tap(KEY_Q)
+	await frames(5)
+	var full = _noise()
+	click("ShakeScale", Vector2(0.25, 0.5))
+	var percent = part("ShakeScale").value
+	check_near(percent, 50, 15)
+	check_near(_noise(), full * percent / 100.0)
+	check_eq(part("ShakeScale").get_node("../ShakeScaleValue").text, "%d%%" % percent)
+
+
 func test_a_gunshot_leaves_the_quake_running():
 	await open(MAIN)
 	tap(KEY_Q)
@@ -78,7 +90,7 @@ func test_a_gunshot_leaves_the_quake_running():
 	var rest = await _offsets(260)
 	check_near(rest.size(), 240, 2)
 	check(_peak(rest) <= 12.0)
-	check_eq(part("Camera2D").offset, Vector2.ZERO)
+	check_eq(_noise(), Vector2.ZERO)
 
 
 func test_the_scripted_run_sees_a_shake_that_comes_to_rest():
@@ -88,13 +100,17 @@ func test_the_scripted_run_sees_a_shake_that_comes_to_rest():
 	check_completed(report, true)
 
 
-## The camera's offset in each of the next frames in which it has one.
+func _noise():
+	return scene.runner.get_shake_offset(part("Camera2D"))
+
+
+## Gives the camera's noise in each of the next frames in which the camera has any.
 func _offsets(count):
 	var offsets = []
 	for index in count:
 		await frames(1)
-		if part("Camera2D").offset != Vector2.ZERO:
-			offsets.append(part("Camera2D").offset)
+		if _noise() != Vector2.ZERO:
+			offsets.append(_noise())
 	return offsets
 
 

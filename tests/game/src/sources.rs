@@ -67,4 +67,11 @@ impl SampleSources {
         let runner = case.runner();
         (runner.shake_layer(&camera, duration, 0.2, 30.0, &layer)).into()
     }
+
+    #[func]
+    fn scale_shakes(case: Case, camera: Gd<Camera3D>, scale: f64) -> Vector2 {
+        let runner = case.runner();
+        runner.bind().set_shake_scale(scale);
+        runner.get_shake_offset(&camera)
+    }
 }

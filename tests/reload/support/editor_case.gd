@@ -40,7 +40,7 @@ func check_works(host):
 	var before = steps
 	await frames(3)
 	check_eq(steps - before, 3, "steps")
-	check(camera.offset != Vector2.ZERO, "the camera stands still")
+	check(host.get_shake_offset(camera) != Vector2.ZERO, "the camera stands still")
 	counter.stop()
 	await shake.join()
 	check_eq(shake.state, CoroutineHandle.STATE_COMPLETED)

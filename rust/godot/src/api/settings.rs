@@ -7,6 +7,7 @@ use godot_coroutines_core::Callback;
 use godot_coroutines_core::embed::check_speed;
 
 use super::CoroutineRunner;
+use super::shake::check_scale;
 use crate::engine::report;
 use crate::engine::table::members;
 use crate::raw::{self, Members};
@@ -86,6 +87,13 @@ settings! {
     /// Sets the factor on game time. One that is negative or not finite is logged and ignored.
     set set_speed_scale(speed_scale) if check_speed;
 
+    shake_scale: f64 = 1.0, script get_shake_scale, RANGE "0,2,0.01,or_greater";
+    /// The factor on the noise of the runner's shakes.
+    get shake_scale;
+    /// Sets the factor on the runner's shakes, also on running ones. A factor that is negative or
+    /// not finite is logged and ignored.
+    set set_shake_scale(shake_scale) if check_scale;
+
     drives_sources: bool = false, script is_driving_sources, NONE "";
     /// The [`drives_sources`](crate::Coroutine::drives_sources) of new coroutines.
     get drives_sources;
@@ -128,6 +136,7 @@ impl Settings {
         scheduler.set_frame_budget(Some(budget).filter(|budget| !budget.is_zero()));
         scheduler.set_max_steps_per_frame(self.max_steps_per_frame.try_into().unwrap_or(u32::MAX));
         scheduler.set_profiling(self.profiling);
+        runner.shake_scale.set(self.shake_scale);
         runner.profiling.set(self.profiling);
         runner.restarts_on_reload.set(self.restart_on_reload);
         scheduler.set_paused(self.paused);

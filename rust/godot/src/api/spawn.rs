@@ -80,8 +80,8 @@ pub trait RunnerExt: sealed::Sealed {
         self.build_unowned().fast_forward(speed, None, until)
     }
 
-    /// Adds decaying noise of `magnitude` world units and `frequency` hertz to the camera's
-    /// `offset`, and takes it back however it ends. It replaces the camera's previous shake.
+    /// Shakes the camera's picture by decaying noise of `magnitude` world units and `frequency`
+    /// hertz. The camera itself is not changed. The shake replaces the camera's previous one.
     fn shake(
         &self,
         camera: &Gd<Camera2D>,
@@ -93,7 +93,7 @@ pub trait RunnerExt: sealed::Sealed {
     }
 
     /// Like [`Self::shake`], but it replaces only the previous shake of this `layer`, and layers
-    /// add up. A `Camera3D` is shaken too: through `h_offset` and `v_offset`, in its own units.
+    /// add up. A `Camera3D` is shaken too: sideways and upwards, in its own units.
     fn shake_layer<C: Inherits<Object>>(
         &self,
         camera: &Gd<C>,
@@ -109,6 +109,11 @@ pub trait RunnerExt: sealed::Sealed {
             (duration, magnitude, frequency),
             layer,
         )
+    }
+
+    /// Gives the present noise of a camera's shakes in world units: that of all layers and runners.
+    fn get_shake_offset<C: Inherits<Object>>(&self, camera: &Gd<C>) -> Vector2 {
+        shake::offset_from_rust(camera.instance_id_unchecked())
     }
 
     /// Makes a Tween, a SceneTreeTimer, a Timer, an AnimationPlayer, an animated sprite or an audio

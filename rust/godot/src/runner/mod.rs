@@ -55,6 +55,8 @@ pub struct Runner {
     pub node: InstanceId,
     pub profiling: Cell<bool>,
     pub restarts_on_reload: Cell<bool>,
+    /// The runner's shakes share this factor, so that a change reaches them at once.
+    pub shake_scale: Rc<Cell<f64>>,
     /// Ticks are coming while this is true.
     pub in_tree: Cell<bool>,
     /// This is the latest frame whose `_process` phase has reached this runner.
@@ -137,6 +139,7 @@ impl Runner {
             node,
             profiling: Cell::new(false),
             restarts_on_reload: Cell::new(false),
+            shake_scale: Rc::new(Cell::new(1.0)),
             in_tree: Cell::new(false),
             processed: Cell::new(None),
             flush_scheduled: Cell::new(false),

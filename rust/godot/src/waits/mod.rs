@@ -30,7 +30,7 @@ struct State {
     end_signals: sources::EndSignals,
     /// Found when it is first needed.
     tweeners: OnceCell<Option<TweenerLayout>>,
-    rigs: shake::Rigs,
+    shakes: shake::Shakes,
 }
 
 layer!(STATE: State);
@@ -52,7 +52,6 @@ pub fn begin_frame(frame: FrameSignal) {
         thread::reap(false);
     }
     let state = STATE.get();
-    state.rigs.begin_frame(frame);
     state.ties.begin_frame(frame);
 }
 

@@ -1,5 +1,5 @@
 extends "res://support/coroutine_case.gd"
-## `shake` on a smoothed camera, beside a twin that does not shake.
+## `shake` on a smoothed camera, which moves exactly as a twin that does not shake.
 
 const MAGNITUDE = 0.5
 
@@ -39,14 +39,7 @@ func _compare(settings):
 		_cameras.append(camera)
 	await frames(20)
 	runner.shake(_cameras[0], 0.5, MAGNITUDE)
-	var shifts = []
-	for index in 40:
+	for index in 25:
 		await get_tree().physics_frame
-		var views = _cameras.map(func(it): return it.get_canvas_transform().affine_inverse())
-		check_near(views[0].get_rotation(), views[1].get_rotation(), 1e-5, "rotation")
-		shifts.append(views[0].origin.distance_to(views[1].origin))
-	check(shifts.max() > 0.05 and shifts.max() <= MAGNITUDE + 0.001, "shift of %s" % shifts.max())
-	check_near(shifts.back(), 0.0, 0.001)
-	check_eq(
-		[_cameras[0].position_smoothing_speed, _cameras[0].rotation_smoothing_speed], [5.0, 5.0]
-	)
+		check(runner.get_shake_offset(_cameras[0]) != Vector2.ZERO)
+		check_eq(_cameras[0].get_canvas_transform(), _cameras[1].get_canvas_transform())

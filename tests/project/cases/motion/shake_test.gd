@@ -37,7 +37,7 @@ func test_it_is_owned_by_the_camera_and_lasts_its_duration():
 	check_eq(now(), 30)
 
 
-func test_a_stop_takes_the_offset_back():
+func test_a_stop_ends_the_noise():
 	var handle = runner.shake(_camera, 1.0, MAGNITUDE)
 	check(_peak(await _record(10)) > 0.0)
 	handle.stop()
@@ -45,14 +45,14 @@ func test_a_stop_takes_the_offset_back():
 	check_near(_peak(await _record(5)), 0.0, TOLERANCE)
 
 
-func test_a_freed_runner_takes_the_offset_back():
+func test_a_freed_runner_ends_the_noise():
 	runner.shake(_camera, 1.0, MAGNITUDE)
 	check(_peak(await _record(10)) > 0.0)
 	runner.free()
 	_check_at_rest()
 
 
-func test_a_skip_takes_the_offset_back():
+func test_a_skip_ends_the_noise():
 	var handle = runner.shake(_camera, 1.0, MAGNITUDE)
 	await frames(10)
 	handle.skip()
@@ -76,7 +76,7 @@ func test_two_cameras_shake_independently():
 	check_eq(runner.get_count(), 2)
 
 
-func test_it_composes_with_another_writer_of_offset():
+func test_a_script_may_add_to_the_offset():
 	runner.shake(_camera, 0.25, MAGNITUDE)
 	for index in 20:
 		_camera.offset.x += 1.0
@@ -103,7 +103,7 @@ func test_a_lower_frequency_moves_less_from_frame_to_frame():
 
 
 func test_it_goes_on_during_a_hit_stop():
-	Engine.time_scale = 0.0
+	Engine.time_scale = 0.001
 	var handle = runner.shake(_camera, 0.25, MAGNITUDE)
 	await eventually(handle.is_done)
 	_check_at_rest()
@@ -153,12 +153,91 @@ func test_layers_add_up():
 	_check_at_rest()
 
 
-func test_the_offset_shows_the_noise_while_a_script_adds_to_it():
+func test_an_offset_that_a_script_assigns_is_kept_exactly():
+	var handle = runner.shake(_camera, 0.5, MAGNITUDE)
+	await frames(5)
+	var aim = Vector2.ONE.normalized() * 48.0
+	_camera.offset = aim
+	await frames(5)
+	check(_noise() != Vector2.ZERO and _camera.offset == aim)
+	await handle.join()
+	check_eq(_camera.offset, aim)
+
+
+func test_a_camera_3d_keeps_its_offsets():
+	var camera = add(Camera3D.new())
+	runner.shake(camera, 0.5, 0.2)
+	await frames(5)
+	check(runner.get_shake_offset(camera) != Vector2.ZERO)
+	check_eq([camera.h_offset, camera.v_offset, camera.position], [0.0, 0.0, Vector3.ZERO])
+
+
+func test_there_is_noise_in_the_frame_of_the_call():
 	runner.shake(_camera, 1.0, MAGNITUDE)
-	for index in 20:
-		_camera.offset.x += 0.5
+	check(_noise() != Vector2.ZERO)
+
+
+func test_a_shake_of_no_duration_has_no_noise():
+	for duration in [0.0, -1.0]:
+		runner.shake(_camera, duration, MAGNITUDE)
+		_check_at_rest()
+
+
+func test_a_shake_that_is_called_in_every_frame_moves_like_one_long_shake():
+	var twin = add(Camera2D.new())
+	await frames(1)
+	runner.shake(twin, INF, MAGNITUDE, 4.0)
+	for index in 60:
+		runner.shake(_camera, 0.3, MAGNITUDE, 4.0)
+		check_near(_noise(), runner.get_shake_offset(twin), 0.1)
+		note(_noise())
 		await frames(1)
-		check(_camera.offset.y != REST.y)
+	check(_peak(trace) > 1.0)
+
+
+func test_the_scale_multiplies_the_shakes_of_its_runner_at_once():
+	var other = add(CoroutineRunner.new())
+	other.shake(_camera, INF, MAGNITUDE, 0.0, &"other")
+	var others = _noise()
+	var handle = runner.shake(_camera, INF, MAGNITUDE, 0.0)
+	var own = _noise() - others
+	check(own != Vector2.ZERO and runner.shake_scale == 1.0)
+	handle.pause()
+	for factor in [0.0, 0.5, 3.0]:
+		runner.shake_scale = factor
+		check_near(_noise(), others + own * factor, TOLERANCE)
+	handle.restart()
+	await frames(2)
+	check_near(_noise(), others + own * 3.0, TOLERANCE)
+
+
+func test_the_scale_is_stored_in_a_scene():
+	runner.shake_scale = 0.25
+	var scene = PackedScene.new()
+	scene.pack(runner)
+	check_eq(add(scene.instantiate()).shake_scale, 0.25)
+
+
+func test_a_bad_scale_is_refused():
+	for bad in [-1.0, NAN, INF]:
+		expect_error("CoroutineRunner.shake_scale: the scale must be finite and not negative")
+		runner.shake_scale = bad
+		check_eq(runner.shake_scale, 1.0)
+
+
+func test_the_offset_of_anything_but_a_camera_is_refused():
+	expect_error("CoroutineRunner.get_shake_offset: the camera is a Node2D")
+	check_eq(runner.get_shake_offset(_target), Vector2.ZERO)
+	expect_error("CoroutineRunner.get_shake_offset: the camera is null")
+	check_eq(runner.get_shake_offset(null), Vector2.ZERO)
+
+
+func test_nothing_listens_to_the_draws_between_shakes():
+	var before = RenderingServer.frame_pre_draw.get_connections().size()
+	var handles = [&"a", &"b"].map(func(it): return runner.shake(_camera, 0.1, 1.0, 30.0, it))
+	check_eq(RenderingServer.frame_pre_draw.get_connections().size(), before + 1)
+	await runner.wait_all(handles)
+	check_eq(RenderingServer.frame_pre_draw.get_connections().size(), before)
 
 
 func test_another_kind_of_node_is_refused():
@@ -166,13 +245,13 @@ func test_another_kind_of_node_is_refused():
 	check_failed(runner.shake(_target, 1.0, MAGNITUDE), "Node2D")
 
 
-## What the shake has added in each of the next frames.
+## Gives the noise of each of the next frames.
 func _record(frame_count):
 	var added = []
 	for index in frame_count:
 		await frames(1)
-		added.append(_camera.offset - REST)
-		check_eq(_camera.position, Vector2.ZERO, "position")
+		added.append(_noise())
+		check_eq([_camera.position, _camera.offset], [Vector2.ZERO, REST], "the camera")
 	return added
 
 
@@ -180,5 +259,9 @@ func _peak(added):
 	return added.map(func(offset): return offset.length()).max()
 
 
+func _noise():
+	return CoroutineRunner.get_global().get_shake_offset(_camera)
+
+
 func _check_at_rest():
-	check_near(_camera.offset, REST, TOLERANCE)
+	check_eq([_noise(), _camera.offset], [Vector2.ZERO, REST])

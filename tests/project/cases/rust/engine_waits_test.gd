@@ -185,11 +185,11 @@ func test_fifty_shakes_and_a_stopped_one_stay_in_bounds_and_leave_nothing():
 		for frame in 15:
 			target.position.x += 3.0
 			await frames(1)
-			peak = maxf(peak, camera.offset.length())
+			peak = maxf(peak, runner.get_shake_offset(camera).length())
 		check(peak > 0.0 and peak <= 16.0, "peak of %s" % peak)
 		check_eq(handle.is_done(), index < 50)
 		handle.stop()
-		check_eq([camera.offset, camera.position], [Vector2.ZERO, Vector2.ZERO])
+		check_eq([runner.get_shake_offset(camera), camera.offset], [Vector2.ZERO, Vector2.ZERO])
 
 
 func _tween(seconds):

@@ -1,15 +1,15 @@
-//! Smooth noise. The engine's own is a module, which a trimmed engine may lack.
+//! Smooth noise. The engine's own noise is a module, which a trimmed engine may lack.
 
 use godot::prelude::*;
 
-/// A point that wanders within the unit circle, and turns about once per unit of `at`.
+/// Gives a point that wanders within the unit circle, and turns about once per unit of `at`.
 pub fn wander(seed: u64, at: f64) -> Vector2 {
     // The axes turn at different moments, so that the path has no corners.
     let (x, y) = (value(seed << 1, at), value(seed << 1 | 1, at + 0.37));
     (Vector2::new(x as real, y as real) * 1.2).limit_length(Some(0.9999))
 }
 
-/// Eases from one random number between -1 and 1 to the next. They lean to either side in turn.
+/// Eases from one random number between -1 and 1 to the next. The numbers lean to either side in turn.
 fn value(seed: u64, at: f64) -> f64 {
     let [from, to] = [at as u64, at as u64 + 1].map(|index| {
         let side = if (index ^ seed >> 1) & 1 == 0 {
