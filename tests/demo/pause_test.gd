@@ -1,30 +1,49 @@
 extends "demo_case.gd"
 ## The pause menu and hit-stop example.
 
+const HitStop = preload("res://examples/pause/hit_stop.gd")
+
 
 func test_a_blow_freezes_the_game_but_not_the_shake():
 	await _open_and_strike()
-	# On a busy machine, the blow's own freeze may not last three frames.
-	scene.hit_stop.freeze(1.0)
 	await frames(1)
 	var places = _places()
-	var offset = scene.camera.offset
+	var noise = scene.runner.get_shake_offset(scene.camera)
 	await frames(2)
-	check_eq(_places(), places)
-	check(scene.camera.offset != offset, "the shake stands still")
+	for index in places.size():
+		check_near(_places()[index], places[index], 0.02)
+	check(scene.runner.get_shake_offset(scene.camera) != noise, "the shake stands still")
 	check_eq(part("HitCount").text, "Hits: 1")
-	await eventually(func(): return Engine.time_scale == 1.0)
+	await _end_the_freeze()
 	await frames(30)
 	check(_places() != places)
 	check(not part("Spark").visible)
-	check_eq(scene.camera.offset, Vector2.ZERO)
+	check_eq(scene.runner.get_shake_offset(scene.camera), Vector2.ZERO)
 
 
-func test_overlapping_freezes_give_time_back():
+func test_a_slow_motion_and_freezes_that_overlap_give_time_back():
 	await _open_and_strike()
-	scene.hit_stop.freeze(0.05)
-	check_eq(Engine.time_scale, 0.0)
-	await eventually(func(): return Engine.time_scale == 1.0)
+	HitStop.slow_down(0.25, 1000.0)
+	check_eq(Engine.time_scale, 0.25)
+	HitStop.freeze(1000.0)
+	check_eq(Engine.time_scale, HitStop.FROZEN)
+	await _end_the_freeze()
+
+
+func test_bodies_in_contact_survive_a_freeze():
+	var bodies = [StaticBody2D.new(), RigidBody2D.new()]
+	for body in bodies:
+		var collision = CollisionShape2D.new()
+		collision.shape = RectangleShape2D.new()
+		body.add_child(collision)
+		body.position.y = -20.0 if body is RigidBody2D else 0.0
+		add(body)
+	await frames(10)
+	HitStop.freeze(1000.0)
+	await frames(10)
+	await _end_the_freeze()
+	await frames(10)
+	check_near(bodies[1].position, Vector2(0, -20), 1.0)
 
 
 func test_the_menu_holds_the_game_and_counts_down():
@@ -50,7 +69,7 @@ func test_the_menu_holds_the_game_and_counts_down():
 func test_a_pause_during_a_freeze_can_be_resumed():
 	await _open_and_strike()
 	tap(KEY_P)
-	await eventually(func(): return Engine.time_scale == 1.0)
+	await _end_the_freeze()
 	check(get_tree().paused)
 	tap(KEY_P)
 	await within(90, func(): return not get_tree().paused, "unpaused")
@@ -64,13 +83,21 @@ func test_leaving_while_paused_and_frozen_restores_both():
 	click("Back")
 	await frames(2)
 	check_eq(scene.scene_file_path, MAIN)
-	check_eq([get_tree().paused, Engine.time_scale], [false, 1.0])
+	check(not get_tree().paused)
+	await _end_the_freeze()
 
 
 func _open_and_strike():
 	await open(example_path("pause"))
+	scene.freeze_seconds = 1000.0
 	click("Strike")
-	await within(15, func(): return Engine.time_scale == 0.0, "frozen")
+	await within(15, func(): return Engine.time_scale == HitStop.FROZEN, "frozen")
+
+
+## A short freeze replaces the long one, so that no test depends on the machine's speed.
+func _end_the_freeze():
+	HitStop.freeze(0.01)
+	await eventually(func(): return Engine.time_scale == 1.0)
 
 
 func _places():

@@ -2,12 +2,13 @@ extends Node2D
 ## A sparring match. None of its coroutines has to know about the pause menu.
 
 const HitStop := preload("hit_stop.gd")
-const FREEZE_SECONDS := 0.15
+
+## A blow freezes the game for this many real seconds.
+@export var freeze_seconds: float = 0.15
 
 var hits := 0
 
 @onready var runner: CoroutineRunner = $CoroutineRunner
-@onready var hit_stop: HitStop = $HitStop
 @onready var camera: Camera2D = $Camera2D
 @onready var sword: Sprite2D = %Sword
 @onready var spark: Sprite2D = %Spark
@@ -32,7 +33,7 @@ func strike() -> void:
 	hit_count.text = "Hits: %d" % hits
 	spark.show()
 	runner.on_exit(spark.hide)
-	hit_stop.freeze(FREEZE_SECONDS)
+	HitStop.freeze(freeze_seconds)
 	# A shake goes on while game time stands still.
 	runner.shake(camera, 0.3, 12.0)
 	await _swing_to(-70.0, 0.15)
