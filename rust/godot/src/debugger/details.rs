@@ -1,24 +1,24 @@
-//! The rows below the list: why the selected coroutine does not go on, and the latest failures.
+//! The rows below the list: why the selected entry does not go on, and the latest failures.
 
 use godot::prelude::*;
-use godot_coroutines_core::Coroutine;
 
 use super::protocol::{MAX_ROWS, Row, script_line};
-use crate::runner::details::{self, Line, Trouble, one_line};
+use crate::runner::details::{self, Line, one_line};
+use crate::runner::entry::{Entry, Trouble};
 use crate::runner::failures::{self, Failure};
 
 /// A detail's id has its number in the bits above any coroutine's id.
 const NUMBER_SHIFT: u32 = 48;
 
-pub fn of(coroutine: &Coroutine) -> Vec<Row> {
-    let (title, state) = (details::title(coroutine), details::state(coroutine));
+pub fn of(entry: &Entry) -> Vec<Row> {
+    let (title, state) = (entry.title(), entry.state());
     let head = Row {
         id: 1,
-        trouble: Trouble::of(coroutine),
+        trouble: entry.trouble(),
         cells: vec![one_line(&format!("{title}: {state}")), String::new()],
         ..Row::default()
     };
-    with_lines(head, details::of(coroutine))
+    with_lines(head, details::of(entry))
 }
 
 /// Each failure is followed by the calls that awaited it.

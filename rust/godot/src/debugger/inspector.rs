@@ -10,6 +10,7 @@ use godot_coroutines_core::Coroutine;
 use super::protocol::{Command, Query, Snapshot};
 use super::{details, snapshot};
 use crate::api::CoroutineRunner;
+use crate::runner::entry::Entry;
 use crate::runner::{self, Profiler, Runner};
 
 pub struct Inspector {
@@ -45,7 +46,7 @@ impl Inspector {
     pub fn answer(&self, query: &Query) -> Snapshot {
         self.run(query);
         let began = Instant::now();
-        let listed = snapshot::of(self.coroutines(), query);
+        let listed = snapshot::of(Entry::all(self.coroutines(), Vec::new()), query);
         let runners = self.runners();
         Snapshot {
             failures: details::of_failures(|runner| self.watches(runner)),

@@ -12,7 +12,7 @@ use godot::prelude::*;
 use super::protocol::{Link, Query, Row, script_line};
 use super::toolbar::add;
 use super::view::Next;
-use crate::runner::details::Trouble;
+use crate::runner::entry::Trouble;
 
 pub struct Heading {
     pub title: &'static str,

@@ -3,7 +3,7 @@
 use godot::prelude::*;
 
 use super::wire::{Wire, message};
-use crate::runner::details::Trouble;
+use crate::runner::entry::Trouble;
 
 /// More rows would be too slow to lay out in a game, and too many to read.
 pub const MAX_ROWS: usize = 200;
@@ -57,11 +57,13 @@ message! {
 }
 
 message! {
-    /// A row is the text of a live coroutine, of a failure, or of a detail of either.
+    /// A row is the text of an entry, of a failure, or of a detail of either.
     struct Row {
         id: u64,
         /// A row at the top level has the parent 0.
         parent: u64,
+        /// The buttons can pause or stop a row that is a coroutine.
+        is_coroutine: bool,
         paused: bool,
         trouble: Trouble,
         /// This is the instance id of the coroutine's owner, or 0.
@@ -82,9 +84,10 @@ message! {
         details: Vec<Row>,
         /// The latest failure comes first, and each is followed by its details.
         failures: Vec<Row>,
-        total: u64,
+        coroutines: u64,
+        unstarted: u64,
         matching: u64,
-        /// The rows stand for this many coroutines.
+        /// The rows stand for this many entries.
         shown: u64,
         folded: bool,
         profiling: bool,

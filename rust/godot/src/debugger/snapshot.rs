@@ -1,4 +1,4 @@
-//! Filters, sorts and describes coroutines. This module makes no handle and runs no user code.
+//! Filters, sorts and describes entries. This module makes no handle and runs no user code.
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
@@ -7,37 +7,34 @@ use std::time::Duration;
 
 use godot::prelude::*;
 use godot_coroutines_core::{Coroutine, Info, State};
-
 use rustc_hash::FxHashMap;
 
 use super::protocol::{Column, MAX_ROWS, Query, Row, Snapshot};
 use crate::handle::Record;
-use crate::owner;
-use crate::runner::details::{self, Trouble, one_line};
+use crate::runner::details::{self, one_line};
+use crate::runner::entry::{Entry, Trouble};
 use crate::runner::folding::{self, Fold};
 
 /// Fills in the rows, their counts and the details.
-pub fn of(mut coroutines: Vec<Coroutine>, query: &Query) -> Snapshot {
-    let (mut describer, total) = (Describer::default(), coroutines.len());
-    let selected = coroutines
-        .iter()
-        .find(|it| it.id() == query.selected)
-        .cloned();
+pub fn of(mut entries: Vec<Entry>, query: &Query) -> Snapshot {
+    let (mut describer, total) = (Describer::default(), entries.len());
+    let coroutines = entries.iter().filter_map(Entry::coroutine).count();
+    let selected = entries.iter().find(|it| it.id() == query.selected).cloned();
     let filter = query.filter.to_lowercase();
     let words: Vec<_> = filter.split_whitespace().collect();
     if !words.is_empty() {
-        coroutines.retain(|coroutine| describer.matches(coroutine, &words));
+        entries.retain(|entry| describer.matches(entry, &words));
     }
     if query.sort == Column::default() {
-        describer.troubles = troubles(&coroutines);
+        describer.troubles = troubles(&entries);
     }
-    let matching = coroutines.len();
+    let matching = entries.len();
     let folded = matching as u64 > query.fold_above;
     let (mut rows, shown) = if folded {
-        describer.folded_rows(coroutines, query)
+        describer.folded_rows(entries, query)
     } else {
-        let first = describer.first(coroutines.chunks(1), query);
-        let row = |&at: &usize| describer.single_row(&coroutines[at]);
+        let first = describer.first(entries.chunks(1), query);
+        let row = |&at: &usize| describer.single_row(&entries[at]);
         (first.iter().map(row).collect(), first.len())
     };
     let is_missing = query.pinned && rows.iter().all(|row| row.id != query.selected);
@@ -49,7 +46,8 @@ pub fn of(mut coroutines: Vec<Coroutine>, query: &Query) -> Snapshot {
             .as_ref()
             .map(super::details::of)
             .unwrap_or_default(),
-        total: total as u64,
+        coroutines: coroutines as u64,
+        unstarted: (total - coroutines) as u64,
         matching: matching as u64,
         shown: shown as u64,
         folded,
@@ -57,12 +55,12 @@ pub fn of(mut coroutines: Vec<Coroutine>, query: &Query) -> Snapshot {
     }
 }
 
-/// Finds, by id, the worst trouble of each coroutine and of the descendants listed under it.
-fn troubles(coroutines: &[Coroutine]) -> FxHashMap<u64, Trouble> {
+/// Finds, by id, the worst trouble of each entry and of the descendants listed under it.
+fn troubles(entries: &[Entry]) -> FxHashMap<u64, Trouble> {
     let mut troubles = FxHashMap::default();
-    let all = coroutines.iter().map(|it| (it, Trouble::of(it)));
-    for (coroutine, trouble) in all.filter(|(_, trouble)| *trouble != Trouble::None) {
-        for member in std::iter::successors(Some(coroutine.clone()), Coroutine::parent) {
+    let all = entries.iter().map(|it| (it, it.trouble()));
+    for (entry, trouble) in all.filter(|(_, trouble)| *trouble != Trouble::None) {
+        for member in std::iter::successors(entry.coroutine().cloned(), Coroutine::parent) {
             let worst = troubles.entry(member.id()).or_default();
             if *worst >= trouble {
                 break;
@@ -90,17 +88,13 @@ enum Key {
 struct Describer {
     /// Neighbours mostly share their owner, and asking the engine for a name is slow.
     last_owner: (Option<InstanceId>, String),
-    /// The coroutines with these troubles come first.
+    /// The entries with these troubles come first.
     troubles: FxHashMap<u64, Trouble>,
 }
 
 impl Describer {
     /// Gives the indices of the groups that get a row, in order.
-    fn first<'a>(
-        &mut self,
-        all: impl Iterator<Item = &'a [Coroutine]>,
-        query: &Query,
-    ) -> Vec<usize> {
+    fn first<'a>(&mut self, all: impl Iterator<Item = &'a [Entry]>, query: &Query) -> Vec<usize> {
         let keys = all.map(|members| {
             let troubles = members.iter().filter_map(|it| self.troubles.get(&it.id()));
             (
@@ -114,11 +108,11 @@ impl Describer {
         smallest(keys)
     }
 
-    /// Gives the rows, and the number of coroutines that the rows stand for.
-    fn folded_rows(&mut self, coroutines: Vec<Coroutine>, query: &Query) -> (Vec<Row>, usize) {
-        let (folds, mut shown) = (folding::fold(coroutines), 0);
+    /// Gives the rows, and the number of entries that the rows stand for.
+    fn folded_rows(&mut self, entries: Vec<Entry>, query: &Query) -> (Vec<Row>, usize) {
+        let (folds, mut shown) = (folding::fold(entries), 0);
         let first = self.first(folds.iter().map(|fold| &fold.members[..]), query);
-        // The selected coroutine stands for its fold, or the selection would be lost.
+        // The selected entry stands for its fold, or the selection would be lost.
         let shown_one = |index: usize| {
             let members = &folds[index].members;
             let selected = members.iter().find(|it| it.id() == query.selected);
@@ -135,31 +129,31 @@ impl Describer {
         (first.into_iter().map(row).collect(), shown)
     }
 
-    fn owner(&mut self, coroutine: &Coroutine) -> String {
-        let id = owner::id_of(coroutine);
-        if self.last_owner.0 != id {
-            self.last_owner = (id, owner::name_of(coroutine));
+    fn owner(&mut self, entry: &Entry) -> String {
+        if self.last_owner.0 != entry.owner() {
+            self.last_owner = (entry.owner(), entry.owner_name());
         }
         self.last_owner.1.clone()
     }
 
-    fn text(&mut self, coroutine: &Coroutine, totals: &Totals, column: Column) -> String {
-        match column {
-            Column::Id => coroutine.id().to_string(),
-            Column::Name => coroutine.name().to_string(),
-            Column::Owner => self.owner(coroutine),
-            Column::State => details::state(coroutine).to_owned(),
-            Column::WaitingAt => details::place(coroutine),
-            Column::WaitingOn => coroutine.info().waiting_on,
-            Column::Waited => duration(totals.waited),
-            Column::Steps => totals.steps.to_string(),
-            Column::Cpu if totals.cpu.is_zero() => String::new(),
-            Column::Cpu => cpu_time(totals.cpu),
-            Column::StartedAt => coroutine.brief_info().started_at.unwrap_or_default(),
+    fn text(&mut self, entry: &Entry, totals: &Totals, column: Column) -> String {
+        match (column, entry.coroutine()) {
+            (Column::Name, _) => entry.name().to_string(),
+            (Column::Owner, _) => self.owner(entry),
+            (Column::State, _) => entry.state().to_owned(),
+            (Column::WaitingAt, _) => details::place(entry),
+            (Column::WaitingOn, _) => entry.label().to_string(),
+            (_, None) => String::new(),
+            (Column::Id, _) => entry.id().to_string(),
+            (Column::Waited, _) => duration(totals.waited),
+            (Column::Steps, _) => totals.steps.to_string(),
+            (Column::Cpu, _) if totals.cpu.is_zero() => String::new(),
+            (Column::Cpu, _) => cpu_time(totals.cpu),
+            (Column::StartedAt, Some(it)) => it.brief_info().started_at.unwrap_or_default(),
         }
     }
 
-    fn key(&mut self, members: &[Coroutine], column: Column) -> Key {
+    fn key(&mut self, members: &[Entry], column: Column) -> Key {
         match column {
             Column::Id => Key::Number(members[0].id()),
             Column::Waited => Key::Number((Totals::of(members).waited * 1000.0) as u64),
@@ -170,13 +164,12 @@ impl Describer {
     }
 
     /// Gives the text of a column that is no measurement, in lower case.
-    fn words(&mut self, coroutine: &Coroutine, column: Column) -> String {
-        self.text(coroutine, &Totals::default(), column)
-            .to_lowercase()
+    fn words(&mut self, entry: &Entry, column: Column) -> String {
+        self.text(entry, &Totals::default(), column).to_lowercase()
     }
 
-    /// Tells whether each word is in a tag, the function, or some column that is no measurement.
-    fn matches(&mut self, coroutine: &Coroutine, words: &[&str]) -> bool {
+    /// Tells whether each word is in a tag, the remark, or some column that is no measurement.
+    fn matches(&mut self, entry: &Entry, words: &[&str]) -> bool {
         /// The cheapest column comes first, because a match spares the rest.
         const SEARCHED: [Column; 7] = [
             Column::Name,
@@ -188,42 +181,49 @@ impl Describer {
             Column::WaitingAt,
         ];
         let texts: [OnceCell<String>; SEARCHED.len()] = Default::default();
-        let tags = coroutine.tags().join(" ").to_lowercase();
+        let tags = entry
+            .coroutine()
+            .map(|it| it.tags().join(" ").to_lowercase());
         words.iter().all(|word| {
-            tags.contains(word)
+            tags.as_ref().is_some_and(|tags| tags.contains(word))
                 || SEARCHED.iter().zip(&texts).any(|(&column, text)| {
-                    text.get_or_init(|| self.words(coroutine, column))
+                    text.get_or_init(|| self.words(entry, column))
                         .contains(word)
                 })
-                || details::function(coroutine).is_some_and(|it| it.to_lowercase().contains(word))
+                || entry
+                    .remark()
+                    .is_some_and(|it| it.to_lowercase().contains(word))
         })
     }
 
-    fn single_row(&mut self, coroutine: &Coroutine) -> Row {
+    fn single_row(&mut self, entry: &Entry) -> Row {
         Row {
-            parent: coroutine.brief_info().parent_id.unwrap_or(0),
-            ..self.row(coroutine, std::slice::from_ref(coroutine))
+            parent: entry.parent().map_or(0, |it| it.id()),
+            ..self.row(entry, std::slice::from_ref(entry))
         }
     }
 
-    fn row(&mut self, shown_one: &Coroutine, members: &[Coroutine]) -> Row {
+    fn row(&mut self, shown_one: &Entry, members: &[Entry]) -> Row {
         let totals = Totals::of(members);
         let columns = (0..).map_while(|index| Column::try_from_godot(index).ok());
         let mut cells: Vec<_> = columns
             .map(|it| one_line(&self.text(shown_one, &totals, it)))
             .collect();
-        let owner = owner::id_of(shown_one);
-        if owner.is_some() && members.iter().any(|it| owner::id_of(it) != owner) {
+        let owner = shown_one.owner();
+        if owner.is_some() && members.iter().any(|it| it.owner() != owner) {
             cells[Column::Owner as usize] += ", …";
         }
         let count = (members.len() > 1).then(|| format!("×{}", members.len()));
-        let function = details::function(shown_one).map(|it| format!("({})", one_line(&it)));
+        let remark = shown_one.remark().map(|it| format!("({})", one_line(&it)));
         Row {
             id: shown_one.id(),
-            paused: shown_one.state() == State::Paused,
-            trouble: Trouble::of(shown_one),
+            is_coroutine: shown_one.coroutine().is_some(),
+            paused: shown_one
+                .coroutine()
+                .is_some_and(|it| it.state() == State::Paused),
+            trouble: shown_one.trouble(),
             owner: owner.map_or(0, |id| id.to_i64().cast_unsigned()),
-            suffix: Vec::from_iter(count.into_iter().chain(function)).join(" "),
+            suffix: Vec::from_iter(count.into_iter().chain(remark)).join(" "),
             cells,
             ..Row::default()
         }
@@ -240,15 +240,18 @@ struct Totals {
 }
 
 impl Totals {
-    fn of(members: &[Coroutine]) -> Self {
-        members.iter().fold(Self::default(), |totals, coroutine| {
-            let info = coroutine.brief_info();
-            Self {
-                waited: totals.waited.max(info.wait_time),
-                steps: totals.steps + u64::from(steps(coroutine, &info)),
-                cpu: totals.cpu + info.cpu,
-            }
-        })
+    fn of(members: &[Entry]) -> Self {
+        members
+            .iter()
+            .filter_map(Entry::coroutine)
+            .fold(Self::default(), |totals, coroutine| {
+                let info = coroutine.brief_info();
+                Self {
+                    waited: totals.waited.max(info.wait_time),
+                    steps: totals.steps + u64::from(steps(coroutine, &info)),
+                    cpu: totals.cpu + info.cpu,
+                }
+            })
     }
 }
 

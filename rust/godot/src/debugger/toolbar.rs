@@ -76,7 +76,9 @@ impl Toolbar {
     }
 
     pub fn enable_for(&mut self, selected: Option<&Row>) {
-        let paused = selected.map(|row| row.paused);
+        let paused = selected
+            .filter(|row| row.is_coroutine)
+            .map(|row| row.paused);
         self.pause.set_disabled(paused != Some(false));
         self.resume.set_disabled(paused != Some(true));
         self.stop.set_disabled(paused.is_none());
@@ -88,8 +90,11 @@ fn summarize(snapshot: &Snapshot) -> String {
         return "Run the project to see its coroutines.".to_owned();
     }
     let (matching, shown) = (snapshot.matching, snapshot.shown);
-    let mut text = counted(snapshot.total as usize, "coroutine");
-    if matching < snapshot.total {
+    let mut text = counted(snapshot.coroutines as usize, "coroutine");
+    if snapshot.unstarted > 0 {
+        text += &format!(" and {} unstarted", snapshot.unstarted);
+    }
+    if matching < snapshot.coroutines + snapshot.unstarted {
         text = format!("{matching} of {text}");
     }
     if shown < matching {

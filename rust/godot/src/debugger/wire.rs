@@ -3,7 +3,7 @@
 use godot::prelude::*;
 
 use super::protocol::{Column, Command};
-use crate::runner::details::Trouble;
+use crate::runner::entry::Trouble;
 
 /// The engine routes messages by the part of their names before the colon.
 pub const CAPTURE: &str = "coroutines";

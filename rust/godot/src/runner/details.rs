@@ -1,14 +1,12 @@
-//! Why a coroutine does not go on, as lines for the debugger and for a dump. Nothing here runs user
+//! Says why an entry does not go on, in lines for the debugger and for a dump. Nothing here runs user
 //! code.
 
-use godot::prelude::*;
+use godot_coroutines_core::StackFrame;
 use godot_coroutines_core::embed::Awaited;
-use godot_coroutines_core::{Coroutine, StackFrame, State};
 
-use crate::handle::Record;
+use super::entry::Entry;
+use super::holds;
 
-/// A wait stands out after this many game seconds.
-const LONG_WAIT: f64 = 10.0;
 /// A deep recursion is cut short after this many calls.
 const FRAMES: usize = 20;
 
@@ -22,52 +20,9 @@ pub struct Line {
     pub leads_to: Option<u64>,
 }
 
-/// This says how much a coroutine needs looking at. The least trouble comes first.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, GodotConvert)]
-#[godot(via = i64)]
-pub enum Trouble {
-    #[default]
-    None,
-    LongWait,
-    /// The coroutine is deadlocked, or has failed.
-    Fatal,
-}
-
-impl Trouble {
-    pub fn of(coroutine: &Coroutine) -> Self {
-        match () {
-            _ if coroutine.is_deadlocked() => Self::Fatal,
-            _ if coroutine.brief_info().wait_time >= LONG_WAIT => Self::LongWait,
-            _ => Self::None,
-        }
-    }
-}
-
-/// Names the function that a coroutine was started with, unless that is a lambda or the coroutine's
-/// name already.
-pub fn function(coroutine: &Coroutine) -> Option<String> {
-    let function = Record::of(coroutine)?.callee.get()?.method().to_string();
-    let is_named = !function.is_empty() && !function.starts_with('<');
-    (is_named && *function != *coroutine.name()).then_some(function)
-}
-
-pub fn state(coroutine: &Coroutine) -> &'static str {
-    match coroutine.state() {
-        State::Paused => "Paused",
-        _ if coroutine.is_deadlocked() => "Deadlocked",
-        State::Ready => "Queued",
-        _ if coroutine.brief_info().held => "Held",
-        _ => "Running",
-    }
-}
-
-pub fn title(coroutine: &Coroutine) -> String {
-    format!("{} #{}", coroutine.name(), coroutine.id())
-}
-
-/// Gives the file and line at which a coroutine waits, or an empty text.
-pub fn place(coroutine: &Coroutine) -> String {
-    coroutine.stack().first().map(place_of).unwrap_or_default()
+/// Gives the file and line at which an entry waits, or an empty text.
+pub fn place(entry: &Entry) -> String {
+    entry.stack().first().map(place_of).unwrap_or_default()
 }
 
 fn place_of(frame: &StackFrame) -> String {
@@ -87,21 +42,28 @@ pub fn of_stack(stack: &[StackFrame]) -> Vec<Line> {
     stack.iter().take(FRAMES).map(frame).chain(more).collect()
 }
 
-pub fn of(coroutine: &Coroutine) -> Vec<Line> {
+pub fn of(entry: &Entry) -> Vec<Line> {
+    let held_by = match entry {
+        Entry::Coroutine(it) => it.held_by(),
+        Entry::Unstarted(it) if it.is_held => holds::describe("node", entry.owner()),
+        Entry::Unstarted(_) => String::new(),
+    };
     let mut lines = Vec::new();
-    let info = coroutine.info();
-    if !info.held_by.is_empty() {
-        lines.push(Line::new(0, format!("held because {}", info.held_by)));
+    if !held_by.is_empty() {
+        lines.push(Line::new(0, format!("held because {held_by}")));
     }
-    lines.push(Line::new(0, format!("waits for {}", info.waiting_on)));
-    add_parts(&mut lines, 1, coroutine.awaited());
-    lines.extend(of_stack(&coroutine.stack()));
+    lines.push(Line::new(0, format!("waits for {}", entry.label())));
+    if let Some(coroutine) = entry.coroutine() {
+        add_parts(&mut lines, 1, coroutine.awaited());
+    }
+    lines.extend(of_stack(&entry.stack()));
     lines
 }
 
 fn add_parts(lines: &mut Vec<Line>, depth: usize, awaited: Awaited) {
     let (role, coroutines) = awaited.coroutines;
-    lines.extend(coroutines.iter().map(|it| Line::naming(depth, role, it)));
+    let others = coroutines.into_iter().map(Entry::Coroutine);
+    lines.extend(others.map(|it| Line::naming(depth, role, &it)));
     for (index, item) in awaited.items {
         lines.push(Line::new(depth, format!("[{index}] {}", item.text)));
         add_parts(lines, depth + 1, item);
@@ -118,11 +80,11 @@ impl Line {
         }
     }
 
-    fn naming(depth: usize, role: &str, coroutine: &Coroutine) -> Self {
+    fn naming(depth: usize, role: &str, other: &Entry) -> Self {
         Self {
-            place: place(coroutine),
-            leads_to: Some(coroutine.id()),
-            ..Self::new(depth, format!("{role} {}", title(coroutine)))
+            place: place(other),
+            leads_to: Some(other.id()),
+            ..Self::new(depth, format!("{role} {}", other.title()))
         }
     }
 

@@ -7,8 +7,8 @@ use godot_coroutines_core::{Coroutine, StackFrame};
 
 use super::Runner;
 use super::details::{self, counted, one_line};
+use super::entry::{Entry, Unstarted};
 use super::folding::{self, Fold};
-use crate::owner;
 
 /// Deeper descendants are not indented further, or the text would grow with the depth's square.
 const DEEPEST: usize = 16;
@@ -24,7 +24,24 @@ pub struct Stray {
 pub fn of(runner: &Runner, mut strays: Vec<Stray>) -> String {
     let coroutines = runner.scheduler.coroutines();
     let mut text = counted(coroutines.len(), "coroutine") + "\n";
-    let folds = folding::fold(coroutines);
+    write_folded(&mut text, Entry::all(coroutines, Vec::new()));
+    strays.retain(|it| it.hidden.host_key() == runner.node.to_i64().cast_unsigned());
+    write_strays(&mut text, &strays);
+    text
+}
+
+/// Gives the last part of a dump, which is empty if there are no such functions.
+pub fn of_unstarted(functions: Vec<Unstarted>) -> String {
+    let mut text = String::new();
+    if !functions.is_empty() {
+        text = counted(functions.len(), "unstarted function") + "\n";
+        write_folded(&mut text, Entry::all(Vec::new(), functions));
+    }
+    text
+}
+
+fn write_folded(text: &mut String, entries: Vec<Entry>) {
+    let folds = folding::fold(entries);
     let (mut children, mut open) = (vec![Vec::new(); folds.len()], Vec::new());
     for (index, fold) in folds.iter().enumerate().rev() {
         match fold.parent {
@@ -33,12 +50,9 @@ pub fn of(runner: &Runner, mut strays: Vec<Stray>) -> String {
         }
     }
     while let Some((index, depth)) = open.pop() {
-        write(&mut text, &folds[index], depth.min(DEEPEST));
+        write(text, &folds[index], depth.min(DEEPEST));
         open.extend(children[index].iter().map(|&child| (child, depth + 1)));
     }
-    strays.retain(|it| it.hidden.host_key() == runner.node.to_i64().cast_unsigned());
-    write_strays(&mut text, &strays);
-    text
 }
 
 fn write_strays(text: &mut String, strays: &[Stray]) {
@@ -70,14 +84,14 @@ fn write_strays(text: &mut String, strays: &[Stray]) {
 
 fn write(text: &mut String, fold: &Fold, depth: usize) {
     let (first, indent) = (&fold.members[0], "    ".repeat(depth));
-    let mut title = details::title(first);
-    if let Some(owner) = Some(owner::name_of(first)).filter(|it| !it.is_empty()) {
+    let mut title = first.title();
+    if let Some(owner) = Some(first.owner_name()).filter(|it| !it.is_empty()) {
         title += &format!(" of {owner}");
     }
     if fold.members.len() > 1 {
         title += &format!(", and {} alike", fold.members.len() - 1);
     }
-    let (title, state) = (one_line(&title), details::state(first));
+    let (title, state) = (one_line(&title), first.state());
     _ = writeln!(text, "{indent}- {title}: {state}");
     for line in details::of(first) {
         let (inner, words) = ("  ".repeat(line.depth), one_line(&line.text));

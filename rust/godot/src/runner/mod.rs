@@ -2,6 +2,7 @@
 
 pub mod details;
 pub mod dump;
+pub mod entry;
 pub mod failures;
 pub mod folding;
 mod holds;
