@@ -13,20 +13,22 @@ use super::folding::{self, Fold};
 /// Deeper descendants are not indented further, or the text would grow with the depth's square.
 const DEEPEST: usize = 16;
 
-/// A stray is a wait outside any coroutine.
-pub struct Stray {
+/// This is a wait that no coroutine has claimed.
+pub struct Unclaimed {
     /// This coroutine runs the wait.
     pub hidden: Coroutine,
     pub awaiter: Option<StackFrame>,
 }
 
-/// The text has only those of the `strays` that the runner runs.
-pub fn of(runner: &Runner, mut strays: Vec<Stray>) -> String {
+pub use Unclaimed as Stray;
+
+/// The text has only those of the `waits` that the runner runs.
+pub fn of(runner: &Runner, mut waits: Vec<Unclaimed>) -> String {
     let coroutines = runner.scheduler.coroutines();
     let mut text = counted(coroutines.len(), "coroutine") + "\n";
     write_folded(&mut text, Entry::all(coroutines, Vec::new()));
-    strays.retain(|it| it.hidden.host_key() == runner.node.to_i64().cast_unsigned());
-    write_strays(&mut text, &strays);
+    waits.retain(|it| it.hidden.host_key() == runner.node.to_i64().cast_unsigned());
+    write_unclaimed(&mut text, &waits);
     text
 }
 
@@ -55,15 +57,15 @@ fn write_folded(text: &mut String, entries: Vec<Entry>) {
     }
 }
 
-fn write_strays(text: &mut String, strays: &[Stray]) {
-    if !strays.is_empty() {
-        _ = writeln!(text, "{} outside coroutines", counted(strays.len(), "wait"));
+fn write_unclaimed(text: &mut String, waits: &[Unclaimed]) {
+    if !waits.is_empty() {
+        _ = writeln!(text, "{} outside coroutines", counted(waits.len(), "wait"));
     }
     let mut folds = BTreeMap::new();
-    for stray in strays {
-        let place = stray.awaiter.as_ref().map(|it| format!("in {it}"));
-        let label = stray.hidden.label();
-        let likeness = (place, label.kind(), stray.hidden.held_by());
+    for wait in waits {
+        let place = wait.awaiter.as_ref().map(|it| format!("in {it}"));
+        let label = wait.hidden.label();
+        let likeness = (place, label.kind(), wait.hidden.held_by());
         folds.entry(likeness).or_insert((label, 0)).1 += 1;
     }
     for ((place, _, held_by), (label, count)) in folds {

@@ -172,8 +172,8 @@ impl HeldWait {
             return;
         };
         let cure = if runner::of(hidden).is_some_and(|runner| runner.in_tree.get()) {
-            "Start the function with runner.start, and set runner.get_current().process_mode to \
-             PROCESS_MODE_ALWAYS before the wait. Or use a runner that can process."
+            "Set the process_mode of the function's node to PROCESS_MODE_ALWAYS, or use a runner \
+             that can process."
         } else {
             "Add the runner to the tree, or use CoroutineRunner.get_global()."
         };
