@@ -18,6 +18,7 @@ use crate::state::{Callback, State};
 pub struct Builder {
     core: Rc<Core>,
     owner: Option<Owner>,
+    parent: Option<Rc<Task>>,
     priority: i32,
     callback: Option<Callback>,
     flags: Flag,
@@ -32,7 +33,6 @@ struct Options {
     speed_scale: Option<f64>,
     process_mode: ProcessMode,
     drives_sources: Option<bool>,
-    parent: Option<Rc<Task>>,
     replaces_namesakes: bool,
     on_any_scheduler: bool,
     enqueued: bool,
@@ -51,6 +51,7 @@ impl Builder {
             flags: core.flags.get(),
             core,
             owner: None,
+            parent: None,
             priority: 0,
             callback: None,
             record: None,
@@ -159,7 +160,7 @@ impl Builder {
     /// and stopped however that ends. Outside a coroutine, the child fails.
     pub fn child(mut self) -> Self {
         match context::current() {
-            Some(parent) => self.options().parent = Some(parent.0),
+            Some(parent) => self.parent = Some(parent.0),
             None => {
                 self.options().error = Some("Builder::child: no coroutine is running".to_owned())
             }
@@ -250,12 +251,21 @@ impl Builder {
         let task = Task::create(&self.core, future, identity);
         task.set(self.flags, true);
         task.priority.set(self.priority);
+        if let Some(parent) = &self.parent {
+            task.callback.set(parent.callback.get());
+            task.set(Flag::DRIVES_SOURCES, parent.has(Flag::DRIVES_SOURCES));
+        }
+        if let Some(callback) = self.callback {
+            task.callback.set(callback);
+        }
         if launch && self.options.is_none() && !self.core.profiling.get() {
-            if let Some(callback) = self.callback {
-                task.callback.set(callback);
-            }
             task.join(self.owner);
-            task.launch();
+            if self.parent.is_some() {
+                task.set_parent(self.parent.as_ref());
+            }
+            if !task.is_done() {
+                task.launch();
+            }
         } else {
             self.configure(&task, launch);
         }
@@ -270,7 +280,7 @@ impl Builder {
             task.extra_mut().started_at = Some(format!("{}:{}", at.file(), at.line()).into());
         }
         let mut predecessors = Vec::new();
-        let (mut pending, mut enqueued) = ((None, None), false);
+        let (mut error, mut enqueued) = (None, false);
         if let Some(mut options) = self.options {
             enqueued = options.enqueued && !options.replaces_namesakes;
             if enqueued && self.owner.is_none() && options.replaces.is_none() {
@@ -287,8 +297,7 @@ impl Builder {
                 });
             }
             predecessors.extend(options.replaces);
-            let inherited = || Some(options.parent.as_ref()?.has(Flag::DRIVES_SOURCES));
-            if let Some(on) = options.drives_sources.or_else(inherited) {
+            if let Some(on) = options.drives_sources {
                 task.set(Flag::DRIVES_SOURCES, on);
             }
             let mut extra = task.extra_mut();
@@ -297,18 +306,14 @@ impl Builder {
             extra.holding.own_mode = options.process_mode;
             extra.is_reported = options.is_reported;
             extra.started_at = options.started_at.or(extra.started_at.take());
-            pending = (options.parent, options.error);
-        }
-        let (parent, error) = pending;
-        if let Some(callback) = self.callback.or(parent.as_ref().map(|p| p.callback.get())) {
-            task.callback.set(callback);
+            error = options.error;
         }
         task.join(self.owner);
         if let Some(error) = error {
             task.fail(error);
         }
-        if parent.is_some() {
-            task.set_parent(parent.as_ref());
+        if self.parent.is_some() {
+            task.set_parent(self.parent.as_ref());
         }
         if !task.is_done() && (launch || self.core.closed.get()) {
             if enqueued {
@@ -334,7 +339,7 @@ impl Builder {
     }
 
     pub fn child_of(mut self, parent: &Coroutine) -> Self {
-        self.options().parent = Some(parent.0.clone());
+        self.parent = Some(parent.0.clone());
         self
     }
 
@@ -399,13 +404,13 @@ impl Coroutine {
             speed_scale: Some(self.speed_scale()),
             process_mode: self.process_mode(),
             drives_sources: Some(self.drives_sources()),
-            parent: task.parent(),
             replaces: Some(task.clone()),
             enqueued: self.takes_turns(),
             ..Options::default()
         };
         Builder {
             owner: self.owner(),
+            parent: task.parent(),
             priority: self.priority(),
             callback: Some(self.callback()),
             flags: task.flags.get() & (Flag::IGNORES_TIME_SCALE | Flag::AT_ONCE),

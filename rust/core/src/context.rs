@@ -111,15 +111,16 @@ impl Context {
         }
     }
 
-    /// Gives the innermost running task that `accept` takes.
-    fn innermost(&self, accept: impl Fn(&Task) -> bool) -> Option<Rc<Task>> {
+    /// Gives the innermost running task that has none of these flags.
+    #[inline(always)]
+    fn innermost(&self, without: Flag) -> Option<Rc<Task>> {
         let mut slot = self.step.slot.get();
         for frame in self.stack.borrow().iter().rev() {
             let task = match &frame.running {
                 Running::Task(task) => Some(task.clone()),
                 Running::Batch(core) => core.arena.task(slot),
             };
-            if task.as_deref().is_some_and(&accept) {
+            if task.as_ref().is_some_and(|task| !task.has(without)) {
                 return task;
             }
             slot = frame.outer_slot;
@@ -160,7 +161,7 @@ pub(crate) fn next_id() -> u64 {
 
 /// Gives the innermost task, hidden ones included.
 pub(crate) fn running() -> Option<Rc<Task>> {
-    CONTEXT.with(|context| context.innermost(|_| true))
+    CONTEXT.with(|context| context.innermost(Flag::empty()))
 }
 
 /// Gives the task that polls a wait.
@@ -171,7 +172,7 @@ pub(crate) fn polling() -> Rc<Task> {
 /// Gives the innermost coroutine on the call stack.
 pub fn current() -> Option<Coroutine> {
     CONTEXT
-        .with(|context| context.innermost(|task| !task.has(Flag::HIDDEN)))
+        .with(|context| context.innermost(Flag::HIDDEN))
         .map(Coroutine)
 }
 

@@ -27,7 +27,7 @@ pub(crate) fn mark_all(mut tasks: Vec<Rc<Task>>, reason: StopReason) -> Vec<Rc<T
     tasks.retain(|task| {
         let ended = task.mark_stopped(reason);
         in_order &= std::mem::replace(&mut last, task.order.get()) <= task.order.get();
-        if ended && task.extra().is_some_and(|extra| !extra.children.is_empty()) {
+        if ended && task.has_children() {
             parents.push(task.clone());
         }
         ended
@@ -83,11 +83,9 @@ fn finalize_upwards(task: Rc<Task>) {
 
 fn finalize_ready(task: Rc<Task>) {
     let mut next = Some(task);
-    while let Some(task) = next.filter(|task| {
-        task.is_done()
-            && !task.has(Flag::FINALIZING)
-            && task.extra().is_none_or(|extra| extra.children.is_empty())
-    }) {
+    while let Some(task) =
+        next.filter(|task| task.is_done() && !task.has(Flag::FINALIZING) && !task.has_children())
+    {
         next = task.finalize();
     }
 }
@@ -160,7 +158,7 @@ impl Task {
     }
 
     fn finalize_tree(self: &Rc<Self>) {
-        if self.extra().is_some_and(|extra| !extra.children.is_empty()) {
+        if self.has_children() {
             let mut descendants = Vec::new();
             self.mark_descendants(&mut descendants);
             descendants.reverse();
@@ -283,14 +281,13 @@ impl Task {
         } else {
             std::mem::take(&mut extra.successors)
         };
+        let has_timers = !extra.timers.is_empty();
         let _unused = (extra.skip.take(), std::mem::take(&mut extra.step_wakers));
         drop(extra);
-        self.guard_cleanup(|| {
-            joiners
-                .into_iter()
-                .for_each(|(_, joiner)| joiner.waker.wake())
-        });
-        self.guard_cleanup(|| timer::take_wakers(self).into_iter().for_each(Waker::wake));
+        self.guard_cleanup(|| joiners.into_iter().for_each(|(_, it)| it.waker.wake()));
+        if has_timers {
+            self.guard_cleanup(|| timer::take_wakers(self).into_iter().for_each(Waker::wake));
+        }
         successors
     }
 
@@ -307,7 +304,7 @@ impl Task {
         if let Some(record) = self.record() {
             self.guard_cleanup(|| record.ended(&coroutine));
         }
-        if let Some(successors) = successors {
+        if let Some(successors) = successors.filter(|it| !it.is_empty()) {
             super::start::release(successors);
         }
         if self.has_extra() {
@@ -319,7 +316,7 @@ impl Task {
     /// Moves the task under another parent, or under none. A parent that has ended stops it.
     pub fn set_parent(self: &Rc<Self>, parent: Option<&Rc<Task>>) {
         let mut ancestors = std::iter::successors(parent.cloned(), |task| task.parent());
-        let has_children = self.extra().is_some_and(|extra| !extra.children.is_empty());
+        let has_children = self.has_children();
         let circular = match parent {
             Some(_) if has_children => ancestors.any(|task| Rc::ptr_eq(&task, self)),
             Some(parent) => Rc::ptr_eq(parent, self),

@@ -8,13 +8,15 @@ use crate::clock::Nanos;
 use crate::state::{Callback, State};
 use crate::timer;
 
-const DERIVED: Flag = Flag::PAUSED
-    .union(Flag::HELD)
-    .union(Flag::SCALED)
+/// A task has these flags whenever its parent has.
+const PASSED_DOWN: Flag = Flag::PAUSED
     .union(Flag::UNSCALED)
-    .union(Flag::FROZEN)
     .union(Flag::IN_RACE)
     .union(Flag::FORWARDED);
+const DERIVED: Flag = PASSED_DOWN
+    .union(Flag::HELD)
+    .union(Flag::SCALED)
+    .union(Flag::FROZEN);
 
 /// What a task derives from its own settings, its parent, its owner and its scheduler.
 #[derive(PartialEq)]
@@ -118,9 +120,10 @@ impl Task {
     /// Has the task's waits look at the task again, also the waits in a group, which a wake-up does
     /// not reach.
     pub fn call_change_hooks(&self) {
-        let extra = self.extra();
-        let hooks = extra.iter().flat_map(|extra| &extra.change_hooks);
-        let hooks: Vec<_> = hooks.map(|(_, hook)| hook.clone()).collect();
+        let Some(extra) = self.extra().filter(|it| !it.change_hooks.is_empty()) else {
+            return;
+        };
+        let hooks: Vec<_> = extra.change_hooks.iter().map(|it| it.1.clone()).collect();
         drop(extra);
         hooks.iter().for_each(|hook| hook(self.has(Flag::FROZEN)));
     }
@@ -149,45 +152,28 @@ impl Task {
 
     fn derive(&self) -> Inherited {
         let extra = self.extra();
-        let parent = extra.as_ref().and_then(|extra| extra.parent.as_deref());
-        let inherited = |flag| parent.is_some_and(|parent| parent.has(flag));
-        let mode = match (self.holding().own_mode, parent) {
+        let (parent, own_mode, own_speed) = extra.as_ref().map_or_else(Default::default, |it| {
+            (it.parent.as_deref(), it.holding.own_mode, it.speed_scale)
+        });
+        let mode = match (own_mode, parent) {
             (ProcessMode::Inherit, Some(parent)) => parent.holding().mode,
-            (own, _) => own,
+            _ => own_mode,
         };
-        let held = self.is_held(mode, parent);
-        let paused = self.has(Flag::OWN_PAUSE) || inherited(Flag::PAUSED);
-        let own_speed = extra
-            .as_ref()
-            .and_then(|extra| extra.speed_scale)
-            .unwrap_or(1.0);
-        let scale = (own_speed * parent.map_or(1.0, Task::scale)).min(f64::MAX);
-        let flags = [
-            (Flag::PAUSED, paused),
-            (Flag::HELD, held),
-            (Flag::FROZEN, paused || held || !self.has(Flag::STEPPED)),
-            (
-                Flag::IN_RACE,
-                self.has(Flag::ITEM) || inherited(Flag::IN_RACE),
-            ),
-            (
-                Flag::FORWARDED,
-                inherited(Flag::FORWARDED) || extra.iter().any(|it| !it.forwards.is_empty()),
-            ),
-            (Flag::SCALED, scale != 1.0),
-            (
-                Flag::UNSCALED,
-                self.has(Flag::IGNORES_TIME_SCALE) || inherited(Flag::UNSCALED),
-            ),
-        ];
-        let set = flags
-            .into_iter()
-            .filter_map(|(flag, on)| on.then_some(flag));
-        Inherited {
-            flags: set.collect(),
-            mode,
-            scale,
-        }
+        let scale = (own_speed.unwrap_or(1.0) * parent.map_or(1.0, Task::scale)).min(f64::MAX);
+        let mut flags = parent.map_or(Flag::empty(), |it| it.flags.get() & PASSED_DOWN);
+        let mut add = |flag, on: bool| flags |= if on { flag } else { Flag::empty() };
+        add(Flag::PAUSED, self.has(Flag::OWN_PAUSE));
+        add(Flag::IN_RACE, self.has(Flag::ITEM));
+        add(Flag::UNSCALED, self.has(Flag::IGNORES_TIME_SCALE));
+        add(
+            Flag::FORWARDED,
+            extra.iter().any(|it| !it.forwards.is_empty()),
+        );
+        add(Flag::SCALED, scale != 1.0);
+        add(Flag::HELD, self.is_held(mode, parent));
+        let is_frozen = flags.intersects(Flag::PAUSED | Flag::HELD) || !self.has(Flag::STEPPED);
+        flags.set(Flag::FROZEN, is_frozen);
+        Inherited { flags, mode, scale }
     }
 
     /// A task with a mode or a speed has it from its own settings or from a parent, and so has an

@@ -88,7 +88,12 @@ impl Task {
     pub fn set_racing_for_parent(self: &Rc<Self>, racing: bool) {
         if self.has(Flag::ITEM) != racing && !self.is_done() {
             self.set(Flag::ITEM, racing);
-            super::refresh(vec![self.clone()]);
+            if racing && !self.has_children() {
+                self.set(Flag::IN_RACE, true);
+                self.touch();
+            } else {
+                super::refresh(vec![self.clone()]);
+            }
         }
     }
 

@@ -194,6 +194,11 @@ impl Task {
         self.extra()?.parent.clone()
     }
 
+    #[inline]
+    pub fn has_children(&self) -> bool {
+        self.extra().is_some_and(|extra| !extra.children.is_empty())
+    }
+
     pub fn record(&self) -> Option<Rc<dyn Record>> {
         match &self.identity {
             Identity::Recorded(record) => Some(record.clone()),

@@ -1,8 +1,9 @@
 //! Finds coroutines by tag or by the record's key, whatever the number of others.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
+use super::arena::Arena;
 use crate::coroutine::{Flag, Task};
 
 /// Holds the slots of the tasks that have not finished.
@@ -10,6 +11,8 @@ use crate::coroutine::{Flag, Task};
 pub(crate) struct Index {
     tags: RefCell<BTreeSet<(String, u32)>>,
     keys: RefCell<BTreeSet<(u64, u32)>>,
+    /// Keys are entered from the first search by key on, which many games never make.
+    has_keys: Cell<bool>,
 }
 
 fn slots<K: Ord + Clone>(set: &RefCell<BTreeSet<(K, u32)>>, key: K) -> Vec<u32> {
@@ -30,7 +33,10 @@ impl Index {
         slots(&self.tags, tag.to_owned())
     }
 
-    pub fn keyed(&self, key: u64) -> Vec<u32> {
+    pub fn keyed(&self, arena: &Arena, key: u64) -> Vec<u32> {
+        if !self.has_keys.replace(true) {
+            arena.tasks().iter().for_each(|task| task.set_listed(true));
+        }
         slots(&self.keys, key)
     }
 }
@@ -45,7 +51,9 @@ impl Task {
         for tag in self.extra().iter().flat_map(|extra| &extra.tags) {
             update(&index.tags, (tag.clone(), self.slot), listed);
         }
-        if let Some(key) = self.record().and_then(|record| record.key()) {
+        if index.has_keys.get()
+            && let Some(key) = self.record().and_then(|record| record.key())
+        {
             update(&index.keys, (key, self.slot), listed);
         }
     }

@@ -95,11 +95,16 @@ pub fn all<F: IntoFuture>(
             group.description.close_group(Need::All, polled)
         })
         .await;
-        values.into_iter().flatten().collect()
+        // Unlike `flatten`, this lets the values stay in their allocation.
+        let values = values
+            .into_iter()
+            .map(|it| it.expect("every item has finished"));
+        values.collect()
     }
 }
 
 /// The items that were woken.
+#[derive(Default)]
 struct Woken {
     /// Each item's index follows the moment of its wake-up.
     queue: Vec<(u64, usize)>,
@@ -112,6 +117,11 @@ struct Woken {
 }
 
 impl Woken {
+    fn set_frozen(&mut self, is_frozen: bool) {
+        let has_changed = std::mem::replace(&mut self.is_frozen, is_frozen) != is_frozen;
+        self.moment += u64::from(has_changed);
+    }
+
     fn push(&mut self, index: usize) {
         if !std::mem::replace(&mut self.queued[index], true) {
             self.queue.push((self.moment, index));
@@ -163,14 +173,8 @@ impl<F: Future> Group<F> {
         description: Description,
         items: impl IntoIterator<Item: IntoFuture<IntoFuture = F>>,
     ) -> Self {
-        let empty = Woken {
-            queue: Vec::new(),
-            moment: 0,
-            is_frozen: false,
-            queued: Vec::new(),
-            group: None,
-        };
-        let woken = Arc::new(Mutex::new(empty));
+        let futures = items.into_iter().map(|it| Box::pin(it.into_future()));
+        let woken = Arc::<Mutex<Woken>>::default();
         let waker = |index| {
             Arc::new(ItemWaker {
                 woken: woken.clone(),
@@ -178,13 +182,11 @@ impl<F: Future> Group<F> {
             })
             .into()
         };
-        let items = items.into_iter().enumerate();
-        let items: Vec<_> = items
-            .map(|(i, f)| Some((Box::pin(f.into_future()), waker(i))))
-            .collect();
-        lock(&woken).queued.resize(items.len(), false);
+        let items = futures
+            .enumerate()
+            .map(|(index, it)| Some((it, waker(index))));
         Self {
-            items,
+            items: items.collect(),
             woken,
             due: Vec::new(),
             hook: None,
@@ -194,14 +196,8 @@ impl<F: Future> Group<F> {
 
     fn follow(&mut self, coroutine: Coroutine) {
         let woken = self.woken.clone();
-        let note_change = move |is_frozen| {
-            let mut woken = lock(&woken);
-            let has_changed = std::mem::replace(&mut woken.is_frozen, is_frozen) != is_frozen;
-            woken.moment += u64::from(has_changed);
-        };
-        (0..self.items.len()).for_each(|index| lock(&self.woken).push(index));
-        note_change(coroutine.is_frozen());
-        self.hook = Some(coroutine.on_change(Rc::new(note_change)));
+        let hook = move |is_frozen| lock(&woken).set_frozen(is_frozen);
+        self.hook = Some(coroutine.on_change(Rc::new(hook)));
     }
 
     /// Polls the woken items in their order. Only those that were woken in a pause or a hold keep
@@ -212,12 +208,16 @@ impl<F: Future> Group<F> {
         mut finished: impl FnMut(usize, F::Output) -> ControlFlow<R>,
     ) -> Poll<R> {
         let task = context::polling();
-        if (self.hook.as_ref()).is_none_or(|hook| !Rc::ptr_eq(&hook.coroutine().0, &task)) {
+        let is_new = (self.hook.as_ref()).is_none_or(|it| !Rc::ptr_eq(&it.coroutine().0, &task));
+        if is_new {
             self.follow(Coroutine(task.clone()));
         }
         let mut woken = lock(&self.woken);
-        if self.description.lacks_items(&task) {
+        if is_new || self.description.lacks_items(&task) {
+            woken.queued.resize(self.items.len(), false);
+            woken.queue.reserve(self.items.len());
             (0..self.items.len()).for_each(|index| woken.push(index));
+            woken.set_frozen(task.has(Flag::FROZEN));
         }
         // Items that wake during this poll wait for the next, or one of them could spin for ever.
         self.due.clear();
