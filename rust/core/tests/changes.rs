@@ -48,6 +48,8 @@ fn the_hook_hears_of_each_change_of_pace() {
         let pace = (child.is_at_normal_pace(), child.is_paused_by_call());
         assert_eq!((heard.take(), pace), (true, expected), "row {row}");
     }
+    parent.stop();
+    assert!(heard.get());
 }
 
 #[test]

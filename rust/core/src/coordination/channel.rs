@@ -260,11 +260,6 @@ impl<T: 'static> Sent<T> {
         self.1.0
     }
 
-    /// Tells whether `receive` has got the value of this send.
-    pub fn went_to(&self, receive: &Received<T>) -> bool {
-        self.number() == receive.1 && self.0.0.ptr_eq(&receive.0.0)
-    }
-
     /// Gives the channel's address and the value's number, as [`Received::key`] does.
     pub fn key(&self) -> (usize, u64) {
         (self.0.0.as_ptr().addr(), self.number())

@@ -263,16 +263,6 @@ impl Permits for Guarded<State> {
 impl Lock {
     /// Does what [`Lock::acquire`] does, with a failure that names `method` and ends with `advice`.
     #[track_caller]
-    pub fn acquire_as(
-        &self,
-        method: &'static str,
-        advice: &'static str,
-    ) -> impl Future<Output = Guard> + use<> {
-        self.acquire_or_fail(method, advice, |_, _| false)
-    }
-
-    /// Does what [`Lock::acquire`] does, with a failure that names `method` and ends with `advice`.
-    #[track_caller]
     pub fn acquire_or_fail(
         &self,
         method: &'static str,

@@ -292,6 +292,7 @@ impl Task {
     }
 
     fn announce(self: &Rc<Self>, failed: bool) {
+        self.call_change_hooks();
         // A task that is ended from outside leaves its racers in the queue, as a freed emitter
         // does.
         let by_its_step = self.state.get() == State::Completed || self.has(Flag::ENDING);

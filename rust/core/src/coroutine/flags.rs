@@ -157,6 +157,11 @@ impl Coroutine {
         self.0.is_on_stack()
     }
 
+    /// Unlike [`Self::is_frozen`], this is false for a coroutine that only has yet to step.
+    pub fn is_paused_or_held(&self) -> bool {
+        self.0.has(Flag::PAUSED | Flag::HELD)
+    }
+
     pub fn is_finished(&self) -> bool {
         self.0.has(Flag::FINISHED)
     }

@@ -28,8 +28,8 @@ struct Inherited {
 }
 
 /// Calls a closure whenever a coroutine starts, freezes or thaws, is paused or resumed, changes its
-/// speed, joins or leaves a skip, or has `drives_sources` switched. The closure is told whether the
-/// coroutine is frozen, and may also be called when nothing has changed.
+/// speed, joins or leaves a skip, has `drives_sources` switched, or has ended and been cleaned up.
+/// The closure is told whether the coroutine is frozen, and may be called when nothing has changed.
 pub struct ChangeHook(Coroutine, usize);
 
 impl ChangeHook {

@@ -153,7 +153,7 @@ impl Task {
         };
         let items = extra.children.iter().filter(|child| child.has(Flag::ITEM));
         let mut in_race = items.flat_map(skip::tree);
-        in_race.any(|task| task.state.get() == State::Running && !task.is_paused_or_held())
+        in_race.any(|task| task.state.get() == State::Running && !task.must_not_step())
     }
 
     /// Tells, within the task's poll, whether the poll is for [`Self::must_check_race`] and no

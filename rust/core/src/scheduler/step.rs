@@ -190,7 +190,7 @@ impl Task {
         if self.state.get() != State::Running || self.has(Flag::REPLACING) {
             return false;
         }
-        let frozen = self.is_paused_or_held() && !(news && self.must_check_race());
+        let frozen = self.must_not_step() && !(news && self.must_check_race());
         let waits = frozen || (self.has(Flag::IN_RACE) && self.waits_for_racer());
         if waits {
             self.set(if news { Flag::KEPT } else { Flag::DEFERRED }, true);
@@ -201,7 +201,7 @@ impl Task {
 
     /// No hold delays a first step.
     #[inline]
-    pub fn is_paused_or_held(&self) -> bool {
+    pub fn must_not_step(&self) -> bool {
         self.has(if self.has(Flag::STEPPED) {
             Flag::FROZEN
         } else {
