@@ -7,9 +7,7 @@ pub use crate::builder::Template;
 pub use crate::cleanup::has_cleanups;
 use crate::context;
 pub use crate::coordination::{Concealed, Received, Sent, WeakChannel};
-pub use crate::coroutine::skip::{
-    Follower, Forwarded, GameSkip, Motion, Phase, SkipFrame, SkipPause,
-};
+pub use crate::coroutine::skip::{Forwarded, GameSkip, Skip, Sources};
 pub use crate::coroutine::{ChangeHook, check_speed};
 use crate::coroutine::{Coroutine, ProcessMode, skip};
 pub use crate::failure::{catch_panic, record_panic_locations};
@@ -64,8 +62,16 @@ pub trait Host {
         format!("the process mode is {mode:?}")
     }
 
+    /// This is asked before each frame of a skip, when no step is owed. It runs no user code.
+    fn plan_sources(&self, _skip: &Skip) -> Sources {
+        Sources::Still
+    }
+
+    /// Moves the sources by one frame of a skip, after the coroutines that were due in it.
+    fn move_sources(&self, _skip: &Skip) {}
+
     /// A skip has come to a stand, with a coroutine joining one that is no part of it. Only a
-    /// scheduler that is tracing tells. Runs no user code.
+    /// host that always traces is told. Runs no user code.
     fn skip_waits_for(&self, _coroutine: &Coroutine, _joined: &Coroutine) {}
 
     /// A coroutine has failed and been cleaned up.

@@ -4,10 +4,11 @@ mod common;
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::task::Poll;
 
-use common::{Gate, me, rig};
-use godot_coroutines_core::embed::GameSkip;
-use godot_coroutines_core::{State, wait};
+use common::{Gate, Rig, Trace, me, rig};
+use godot_coroutines_core::embed::{GameSkip, described};
+use godot_coroutines_core::{Callback, Channel, Coroutine, State, wait};
 
 #[test]
 fn a_cutscene_reaches_its_end_inside_the_call() {
@@ -263,5 +264,112 @@ fn the_wait_for_a_skip_ends_as_one_begins_also_in_a_group_and_in_a_fast_forward(
         assert_eq!((ended.get(), scene.is_skipping()), (forwards, forwards));
         drop(forwarded);
         assert!(!scene.is_skipping());
+    }
+}
+
+/// Gives a coroutine two children that loop, on time and on frames, and counts their rounds.
+fn loop_beside(rig: &Rig, parent: &Coroutine) -> Rc<[Cell<u32>; 2]> {
+    let rounds = Rc::<[Cell<u32>; 2]>::default();
+    let child = || rig.build().child_of(parent).at_once();
+    child().spawn(co!([rounds] loop {
+        wait::seconds(1.0).await;
+        rounds[0].update(|count| count + 1);
+    }));
+    child().spawn(co!([rounds] loop {
+        wait::next_frame().await;
+        rounds[1].update(|count| count + 1);
+    }));
+    rounds
+}
+
+#[test]
+fn children_keep_the_normal_pace_while_the_skip_waits_for_the_outside() {
+    for way in ["signal", "condition", "timeout", "child", "stranger"] {
+        let ((rig, _), gate, is_open) = (rig(), Gate::default(), Rc::new(Cell::new(false)));
+        let scene = rig.start(co!([gate, is_open]
+            wait::seconds(2.5).await;
+            let (signal, build) = (described("a signal", gate.wait()), me().spawner().build());
+            match way {
+                "signal" => signal.await,
+                "condition" => wait::until(|| is_open.get()).await,
+                "timeout" => wait::timeout(9.0, wait::all([signal])).await.map(drop).unwrap(),
+                "child" => build.child().spawn(signal).await.unwrap(),
+                _ => build.spawn(signal).await.unwrap(),
+            }
+            wait::seconds(10.0).await;
+        ));
+        let rounds = loop_beside(&rig, &scene);
+        let counted = || [rounds[0].get(), rounds[1].get()];
+        scene.skip();
+        assert_eq!(counted(), [2, 150], "{way}");
+        rig.run(29);
+        assert_eq!((counted(), scene.is_skipping()), ([2, 179], true), "{way}");
+        gate.open();
+        is_open.set(true);
+        rig.run(1);
+        assert_eq!((counted(), scene.is_done()), ([12, 779], true), "{way}");
+    }
+}
+
+#[test]
+fn a_skip_does_not_stand_for_what_its_own_time_brings() {
+    let ((rig, t), lines) = (rig(), Channel::new(0));
+    let scene = rig.start(co!([t]
+        let signal = || described("a signal", std::future::pending::<()>());
+        t.after(wait::race(signal(), wait::seconds(5.0)), "race").await;
+        me().spawner().build().child().spawn(co!([lines]
+            wait::seconds(5.0).await;
+            lines.send(()).await.unwrap();
+        ));
+        t.after(lines.receive(), "line").await;
+    ));
+    scene.skip();
+    assert_eq!(t.take(), "race@0 line@0");
+}
+
+#[test]
+fn a_child_can_be_skipped_while_the_skip_of_its_parent_stands() {
+    let (rig, t) = rig();
+    let scene = rig.start(wait::until(|| false));
+    let child = rig
+        .build()
+        .child_of(&scene)
+        .spawn(t.after(wait::seconds(5.0), "child"));
+    scene.skip();
+    rig.run(1);
+    child.skip();
+    assert_eq!(t.take(), "child@1");
+}
+
+/// Stands in for a wait for a signal, which `resume_now` ends.
+async fn emission(t: &Trace) {
+    let mut has_waited = false;
+    std::future::poll_fn(|_| {
+        if std::mem::replace(&mut has_waited, true) {
+            Poll::Ready(())
+        } else {
+            Poll::Pending
+        }
+    })
+    .await;
+    t.log("heard");
+}
+
+#[test]
+fn after_a_signal_a_skip_goes_on_in_the_flush_and_not_in_the_emission() {
+    for callback in [Callback::Idle, Callback::Physics, Callback::Manual] {
+        let (rig, t) = rig();
+        let scene = rig.build().callback(callback).at_once().spawn(co!([t]
+            wait::seconds(1.0).await;
+            emission(&t).await;
+            t.after(wait::seconds(1.0), "done").await;
+        ));
+        scene.skip();
+        rig.flush_requests();
+        scene.resume_now();
+        assert_eq!((t.take(), rig.flush_requests()), ("heard@0".to_owned(), 1));
+        assert!(rig.needs_flush());
+        rig.flush();
+        assert_eq!(t.take(), "done@0");
     }
 }

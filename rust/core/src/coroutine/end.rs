@@ -347,9 +347,7 @@ impl Task {
         if self.state.get() != State::Ready {
             super::refresh(vec![self.clone()]);
             if let Some(parent) = parent {
-                if parent.has(Flag::DRIVES_SOURCES) {
-                    Coroutine(self.clone()).set_drives_sources(true);
-                }
+                Coroutine(self.clone()).set_drives_sources(parent.has(Flag::DRIVES_SOURCES));
                 super::skip::adopt(self, parent);
             }
         }

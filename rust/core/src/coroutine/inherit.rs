@@ -82,7 +82,7 @@ pub(crate) fn refresh(mut tasks: Vec<Rc<Task>>) {
         // A step sets a skip going again that has come to a stand.
         if was_frozen && task.has(Flag::KEPT | Flag::DEFERRED | Flag::SKIPPING) && task.may_step() {
             task.lane().incoming.push(&task, entry);
-            if let Some(run) = skip::run_of(&task) {
+            if let Some(run) = skip::clock_of(&task) {
                 run.schedule(&task, 1, Due::NextFrame);
             }
         }

@@ -24,6 +24,7 @@ pub(crate) use self::lane::{BeforeTick, Lane};
 pub(crate) use self::queue::Rank;
 pub(crate) use self::step::{Polled, step};
 use crate::builder::Builder;
+use crate::coroutine::skip::SkipRun;
 use crate::coroutine::{self, Coroutine, Flag, SpawnPlace, Task};
 use crate::embed::{GameSkip, Host, Standalone};
 use crate::handle::Handle;
@@ -62,6 +63,9 @@ pub(crate) struct Core {
     /// This says whether the game is paused, from the first time that a process mode asks.
     pub game_paused: Cell<Option<bool>>,
     pub closed: Cell<bool>,
+
+    /// These skips go on at the end of the tick, or in the next flush.
+    pub postponed_skips: RefCell<Vec<Rc<SkipRun>>>,
 
     pub live: Cell<usize>,
     pub steps: Cell<u64>,
@@ -173,7 +177,7 @@ impl Scheduler {
             latest_spawn: Cell::default(),
             epoch: Instant::now(),
             callback: Cell::default(),
-            flags: Cell::new(Flag::empty()),
+            flags: Cell::new(Flag::DRIVES_SOURCES),
             speed_scale: Cell::new(1.0),
             limits: Cell::default(),
             profiling: Cell::new(false),
@@ -182,6 +186,7 @@ impl Scheduler {
             holds_unowned: Cell::new(false),
             game_paused: Cell::new(None),
             closed: Cell::new(false),
+            postponed_skips: RefCell::default(),
             live: Cell::new(0),
             steps: Cell::new(0),
             flood_reported: Cell::new(false),

@@ -148,7 +148,7 @@ fn conclude_eventful(task: &Rc<Task>, outcome: Polled, again: bool) -> bool {
         task.release_items();
     }
     if let Some(run) = &skipping {
-        run.play();
+        run.go_on(&task.core);
     }
     // If the skip stepped the task again, the later step has asked for what it needs.
     again && !task.is_done() && (skipping.is_none() || task.entry().tag == generation)
@@ -219,7 +219,7 @@ impl Task {
         let (core, lane) = (&self.core, self.lane());
         let was_empty = lane.woken.is_empty();
         lane.woken.push(self, self.touch());
-        if let Some(run) = skip::run_of(self) {
+        if let Some(run) = skip::clock_of(self) {
             run.enqueue(self);
         }
         if was_empty && !lane.ticking.get() && self.callback.get() != Callback::Manual {

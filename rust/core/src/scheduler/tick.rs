@@ -89,6 +89,10 @@ impl Core {
         }
         *lane.ready.borrow_mut() = batch;
         self.drain(callback);
+        if !self.postponed_skips.borrow().is_empty() {
+            self.play_postponed_skips();
+            self.drain(callback);
+        }
         if callback == Callback::Manual {
             self.end_frame(callback);
         }
@@ -220,6 +224,8 @@ impl Core {
         self.follow_pause();
         self.inbox.drain(|slot| self.wake_slot(slot));
         self.drain_automatic();
+        self.play_postponed_skips();
+        self.drain_automatic();
         self.end_frame(Callback::Idle);
     }
 
@@ -266,6 +272,7 @@ impl Core {
     pub(crate) fn needs_flush(&self) -> bool {
         let idle = self.lane(Callback::Idle);
         !(idle.woken.is_empty()
+            && self.postponed_skips.borrow().is_empty()
             && idle.timers[Measure::FrameEnds as usize].is_empty()
             && self.lane(Callback::Physics).woken.is_empty())
     }

@@ -199,10 +199,11 @@ fn target(core: &Core, heap: (Callback, Measure), deadline: Deadline) -> Option<
 /// Puts a parked timer into its heap, or on its skip's agenda, unless its clock stands.
 fn arm(task: &Task, index: u32) {
     let timer = read(task, index);
-    if task.has(Flag::SKIPPING) && !task.has(Flag::FROZEN) && !timer.kind.is_timeout() {
-        if let Some(run) = skip::run_of(task)
-            && matches!(timer.status, Status::Parked | Status::BeforeTick)
-        {
+    if let Some(run) = skip::clock_of(task)
+        && !task.has(Flag::FROZEN)
+        && !timer.kind.is_timeout()
+    {
+        if matches!(timer.status, Status::Parked | Status::BeforeTick) {
             skipping::hand_over(task, index, &run);
         }
         return;

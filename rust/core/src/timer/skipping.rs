@@ -14,7 +14,7 @@ fn counts_game_time(timer: Timer) -> bool {
     timer.at != NEVER && matches!(timer.kind, Delay::Seconds | Delay::Deadline)
 }
 
-/// How many of a skip's frames a timer in no heap takes.
+/// Tells how many of a skip's frames a timer in no heap takes.
 fn frames(task: &Task, timer: Timer) -> u64 {
     let frames = |nanos, delta: f64| (clock::to_seconds(nanos) / delta).ceil() as u64;
     match timer.kind {
@@ -72,17 +72,17 @@ pub(super) fn take_back(task: &Task, index: u32, frame: u64) {
     );
 }
 
-/// Whether a timer is still the one that was put on the agenda for this frame.
+/// Tells whether a timer is still the one that was put on the agenda for this frame.
 pub(crate) fn is_due(task: &Task, index: u32, frame: u64) -> bool {
     let timer = read(task, index);
     timer.status == Status::Skipped && timer.sits_out == frame as u32
 }
 
-/// With `hurried`, it may have been given fewer frames than it takes.
+/// With `hurried`, the timer may have been given fewer frames than it takes.
 pub(crate) fn fire_skipped(task: &Task, index: u32, hurried: bool) {
     let timer = read(task, index);
     if timer.at == NEVER || timer.kind == Delay::RealSeconds {
-        // Neither stands for any amount of game time.
+        // Neither an endless wait nor real time stands for any amount of game time.
         task.forget_skipped_frames();
     }
     let before = task.now();

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::clock::{NEVER, Nanos};
 use crate::context::CONTEXT;
-use crate::coroutine::{Flag, Task};
+use crate::coroutine::{Task, skip};
 use crate::state::Callback;
 
 /// A timer in use. Dropping it cancels the timer.
@@ -57,7 +57,7 @@ impl StartedTimer {
         } else {
             task.extra_mut().timers.insert(ExtraTimer { timer, waker }) as u32
         };
-        if before_tick.is_some() && (!task.has(Flag::SKIPPING) || timer.kind.is_timeout()) {
+        if before_tick.is_some() && (skip::clock_of(&task).is_none() || timer.kind.is_timeout()) {
             schedule(&task, index, before_tick);
         } else {
             arm(&task, index);

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use std::task::{Context, Poll};
 
 use crate::context::{self, CONTEXT};
-use crate::coroutine::Task;
 use crate::coroutine::skip::{self, Due, SkipRun};
+use crate::coroutine::{Flag, Task};
 use crate::inspect::{Cause, Note, Place, described};
 
 /// Waits for the next frame of the coroutine's callback, and gives its scaled delta.
@@ -33,7 +33,7 @@ pub struct NextFrame {
 
 impl NextFrame {
     pub(crate) const NEW: u64 = u64::MAX;
-    /// Begun in a skip. The bits in between hold the skip's frame in which it is due.
+    /// The wait has begun in a skip. The bits in between hold the skip's frame in which it is due.
     const SKIPPED: u64 = Self::BEFORE_TICK | 3;
     /// The wait has begun before its frame's tick. The low bits hold the lane and that frame's
     /// stamp.
@@ -47,12 +47,15 @@ impl NextFrame {
         if task.only_checks_race() && self.begun != Self::NEW {
             return self.pending(&task, cx, skippable);
         }
-        if let Some(run) = skip::run_of(&task).filter(|_| skippable) {
+        if let Some(run) = skip::clock_of(&task).filter(|_| skippable) {
             return self.poll_skipping(&task, &run, cx);
         }
         if self.begun & Self::SKIPPED == Self::SKIPPED && self.begun != Self::NEW {
-            // The skip is over.
-            return Poll::Ready(task.skip_delta());
+            if !task.has(Flag::SKIPPING) {
+                // The skip is over.
+                return Poll::Ready(task.skip_delta());
+            }
+            self.begun = Self::NEW;
         }
         let before_tick = |stamp: u64| Self::BEFORE_TICK | stamp << 2 | callback as u64;
         let due = if self.begun == Self::NEW {

@@ -103,7 +103,7 @@ impl Model<'_> {
             priority: start.priority,
             speed: start.speed,
             owner: start.owner,
-            drives_sources: start.child && current.is_some_and(|it| self.all[it].drives_sources),
+            drives_sources: !start.child || current.is_none_or(|it| self.all[it].drives_sources),
             ..Routine::default()
         });
         self.settle();

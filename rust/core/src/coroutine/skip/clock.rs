@@ -1,21 +1,26 @@
 //! The frames of a skip.
 //!
-//! There are 60 to the second. Each is played like one of the engine's: first the coroutines that
-//! are due, then the [followers](super::Follower), phase by phase. While no follower moves, the
-//! clock goes straight to the next frame in which something is due.
+//! There are 60 frames to the second. Each is played like one of the engine's: first the coroutines
+//! that are due step, and then the host moves the [sources](super::Sources). While no source moves,
+//! the clock goes straight to the next frame in which something is due.
+//!
+//! While the skipped coroutine waits only for what no clock brings nearer, such as a signal, the
+//! skip *stands*. Its coroutines then go by their lanes, at the normal pace.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::{Rc, Weak};
 
-use super::follower::Followers;
-use super::{Motion, change_run, run_of, tree};
+use super::{Skip, Sources, change_run, run_of, tree};
+use crate::context::{self, CONTEXT};
 use crate::coroutine::{Coroutine, Flag, Task};
-use crate::report;
-use crate::scheduler::{self, Entry, Rank};
+use crate::inspect::leaves::{self, Answer, Part};
+use crate::inspect::{Cause, Need};
+use crate::scheduler::{self, Core, Entry, Rank};
 use crate::timer::skipping;
+use crate::{failure, report};
 
-/// Steps that one `skip` takes. A frame in which followers move counts as one.
+/// One skip takes at most this many steps. A frame in which sources move counts as one.
 const MAX_STEPS: u32 = 100_000;
 /// From this step on every wait takes one frame, so that a child which steps in every frame cannot
 /// use up the limit during its parent's long wait.
@@ -30,27 +35,51 @@ pub(crate) enum Due {
 /// What the coroutines that are skipped together share.
 #[derive(Default)]
 pub(crate) struct SkipRun {
-    root: Weak<Task>,
-    /// Those that have yet to step in this round. As in a tick, the first round of a frame is of
-    /// those that are due, and each further one of those that the previous has woken.
+    pub(super) id: u64,
+    /// The host of this scheduler plays the sources.
+    core: Weak<Core>,
+    /// `skip` was called on these tasks. The later ones were in the skip already.
+    pub(super) roots: RefCell<Vec<Weak<Task>>>,
+    /// These tasks have yet to step in this round. As in a tick, the first round of a frame has the
+    /// tasks that are due, and each further round has those that the previous round has woken.
     round: RefCell<VecDeque<(Weak<Task>, Entry)>>,
     woken: RefCell<Vec<Weak<Task>>>,
     frame: Cell<u64>,
-    /// By frame, and then in the order of steps.
+    /// The order is by frame, and then that of the steps.
     agenda: RefCell<BTreeMap<(u64, Rank, Due), Weak<Task>>>,
-    pub(super) followers: Followers,
-    /// How many [`SkipPause`](super::SkipPause)s there are.
-    pub(super) pauses: Cell<u32>,
     steps: Cell<u32>,
     is_playing: Cell<bool>,
+    pub(super) stands: Cell<bool>,
+    pub(super) waits_for_host: Cell<bool>,
+    /// The sources have yet to move in the present frame.
+    owes_move: Cell<bool>,
+    /// The skip is in its scheduler's list of those to play later.
+    is_postponed: Cell<bool>,
+    is_dismissed: Cell<bool>,
+}
+
+impl Core {
+    /// This is called at the end of a tick and in a flush.
+    pub fn play_postponed_skips(&self) {
+        for run in self.postponed_skips.take() {
+            run.is_postponed.set(false);
+            run.play();
+        }
+    }
 }
 
 impl SkipRun {
     pub(super) fn new(root: &Rc<Task>) -> Rc<Self> {
         Rc::new(Self {
-            root: Rc::downgrade(root),
+            id: context::next_id(),
+            core: Rc::downgrade(&root.core),
+            roots: vec![Rc::downgrade(root)].into(),
             ..Self::default()
         })
+    }
+
+    fn root(&self) -> Option<Rc<Task>> {
+        self.roots.borrow()[0].upgrade()
     }
 
     pub fn frame(&self) -> u64 {
@@ -78,25 +107,42 @@ impl SkipRun {
         frame
     }
 
+    /// This follows each step of one of the skip's tasks.
+    ///
+    /// The engine forbids much during some of its signals, so the skip never goes on inside an
+    /// emission. A skip that stands looks at its tasks once a tick, and not once a step.
+    pub fn go_on(self: &Rc<Self>, core: &Core) {
+        if !self.stands.get() && CONTEXT.with(|context| context.signal_depth.get()) == 0 {
+            self.play();
+        } else if !self.is_playing.get() && !self.is_postponed.replace(true) {
+            core.postponed_skips.borrow_mut().push(self.clone());
+            core.host.request_flush();
+        }
+    }
+
     /// Plays for as long as there is something that a skip can bring nearer to its end.
-    pub fn play(self: &Rc<Self>) {
+    pub(super) fn play(self: &Rc<Self>) {
         // While the root is on the call stack, it could not take its turns.
-        let root = self.root.upgrade();
-        if root.as_ref().is_some_and(|root| root.is_on_stack()) || self.is_playing.replace(true) {
+        let cannot = self.waits_for_host.get() || self.root().is_some_and(|it| it.is_on_stack());
+        let Some(core) = self.core.upgrade().filter(|_| !cannot) else {
+            return;
+        };
+        if self.is_playing.replace(true) {
             return;
         }
+        let skip = Skip(self.clone());
         loop {
             if let Some(task) = self.next_task() {
                 // The last step is a normal one already, and begins a wait that takes its time.
                 self.count_step(Some(&task));
                 scheduler::step(&task);
-            } else if self.followers.play_next(self) {
-            } else if self.pauses.get() > 0 {
+            } else if self.is_dismissed.get() {
                 break;
-            } else if !self.followers.begin_next_phase(self) && !self.begin_frame() {
-                if let Some(root) = &root {
-                    self.note_strangers(root);
+            } else if self.owes_move.take() {
+                if let Err(message) = failure::catch_panic(|| core.host.move_sources(&skip)) {
+                    report::error(&message);
                 }
+            } else if !self.begin_frame(core.host.plan_sources(&skip)) {
                 break;
             }
         }
@@ -115,7 +161,7 @@ impl SkipRun {
                 self.begin_round(woken);
                 continue;
             };
-            // A step that it has taken meanwhile has made the entry stale.
+            // A step that the task has taken meanwhile has made the entry stale.
             let is_owed = |task: &Rc<Task>| task.core.arena.is_valid(entry) && task.may_step();
             if let Some(task) = task.upgrade().filter(is_owed) {
                 return Some(task);
@@ -130,7 +176,7 @@ impl SkipRun {
         self.round.borrow_mut().extend(entries);
     }
 
-    /// The first entry of the agenda that has not lapsed. It stays there.
+    /// Gives the first entry of the agenda that has not lapsed, and leaves it there.
     fn first_due(self: &Rc<Self>) -> Option<(u64, Due, Rc<Task>)> {
         let mut agenda = self.agenda.borrow_mut();
         loop {
@@ -151,15 +197,77 @@ impl SkipRun {
         }
     }
 
-    /// False if there is nothing to play one for. All its timers fire before any step, so that races
-    /// see their ties.
-    fn begin_frame(self: &Rc<Self>) -> bool {
-        let frame = match (self.followers.motion(self), self.first_due()) {
-            (Motion::Still | Motion::Endless, None) => return false,
-            (Motion::Still, Some((frame, ..))) => frame,
-            _ => {
+    /// Tells whether time can bring a root nearer to its end. Children that only run beside a root do
+    /// not count, since one that loops would use up all the steps.
+    fn needs_clock(self: &Rc<Self>, ending: &[Coroutine]) -> bool {
+        let ask = |part: Part<'_>| match part {
+            Part::Task(task) if task.is_queued() && self.has(task) => Answer::LookInside,
+            Part::Task(task) if !self.has(task) || task.has(Flag::FROZEN) => Answer::PassOver,
+            Part::Task(task) if ending.iter().any(|it| Rc::ptr_eq(&it.0, task)) => Answer::Found,
+            Part::Task(task) if task.is_on_stack() => Answer::PassOver,
+            Part::Task(_) => Answer::LookInside,
+            Part::Wait(note, _) => match note.need {
+                Need::Event(Cause::Time | Cause::Unknown) | Need::Release(_) => Answer::Found,
+                _ => Answer::LookInside,
+            },
+        };
+        let roots = self.roots.borrow();
+        let roots = roots.iter().filter_map(Weak::upgrade);
+        let mut live = roots.filter(|root| self.has(root)).peekable();
+        // Without a root, only tasks that have left its tree can be in the skip.
+        live.peek().is_none() || live.any(|root| leaves::search(&root, ask))
+    }
+
+    /// Moves the tasks' timers between the agenda and their lanes.
+    fn set_standing(self: &Rc<Self>, stands: bool) {
+        let tasks = self.tasks();
+        self.stands.set(stands);
+        let agenda = self.agenda.take().into_iter();
+        let frame_waits = agenda.filter(|((.., due), _)| *due == Due::NextFrame);
+        for task in &tasks {
+            change_run(task, Some(self));
+        }
+        // Each frame wait has to begin anew, on the other clock.
+        let waiting = if stands {
+            frame_waits.filter_map(|(_, task)| task.upgrade()).collect()
+        } else {
+            tasks
+        };
+        for task in waiting.iter().filter(|task| self.has(task)) {
+            task.wake();
+            self.enqueue(task);
+        }
+    }
+
+    /// Gives `false` if there is nothing to play a frame for. All the frame's timers fire before any
+    /// step, so that races see their ties.
+    fn begin_frame(self: &Rc<Self>, sources: Sources) -> bool {
+        let ending = match sources {
+            Sources::Still => None,
+            Sources::Moving { ending } => Some(ending),
+            Sources::Wait => {
+                self.waits_for_host.set(true);
+                return false;
+            }
+        };
+        let stands = !self.needs_clock(ending.as_deref().unwrap_or_default());
+        if stands {
+            self.note_strangers();
+        }
+        if stands != self.stands.get() {
+            self.set_standing(stands);
+            return true;
+        }
+        let frame = match (ending, self.first_due()) {
+            _ if stands => return false,
+            (None, Some((frame, ..))) => frame,
+            (Some(ending), due) if due.is_some() || !ending.is_empty() => {
                 self.count_step(None);
                 self.frame() + 1
+            }
+            _ => {
+                self.note_strangers();
+                return false;
             }
         };
         self.frame.update(|now| now.max(frame));
@@ -172,7 +280,7 @@ impl SkipRun {
             tasks.push(task);
         }
         self.begin_round(tasks);
-        self.followers.begin_frame(self);
+        self.owes_move.set(true);
         true
     }
 
@@ -185,7 +293,7 @@ impl SkipRun {
         } else if self.steps.get() == MAX_STEPS {
             self.woken.borrow_mut().extend(stepping.map(Rc::downgrade));
             self.dismiss();
-            if let Some(root) = self.root.upgrade().or(stepping.cloned()) {
+            if let Some(root) = self.root().or(stepping.cloned()) {
                 let (host, name) = (&root.core.host, root.name());
                 report::error(&format!(
                     "{}.skip: coroutine \"{name}\" has not ended after {MAX_STEPS} steps, and runs \
@@ -196,24 +304,34 @@ impl SkipRun {
         }
     }
 
-    /// Lets its coroutines go on at their normal pace.
+    /// Gives the tasks of the skip. Some of the waiting ones may have left the root's tree.
+    fn tasks(self: &Rc<Self>) -> Vec<Rc<Task>> {
+        let (agenda, round, woken) = (
+            self.agenda.borrow(),
+            self.round.borrow(),
+            self.woken.borrow(),
+        );
+        let waiting = agenda
+            .values()
+            .chain(round.iter().map(|it| &it.0))
+            .chain(&*woken);
+        let mut tasks: Vec<_> = self.root().iter().flat_map(tree).collect();
+        tasks.extend(waiting.filter_map(Weak::upgrade));
+        tasks.retain(|task| self.has(task));
+        tasks.sort_unstable_by_key(|task| task.rank());
+        tasks.dedup_by_key(|task| task.rank());
+        tasks
+    }
+
+    /// Lets the skip's coroutines go on at their normal pace.
     pub(super) fn dismiss(self: &Rc<Self>) {
-        // Some of the waiting may have left the tree.
-        let others = (self.agenda.take().into_values())
-            .chain(self.round.take().into_iter().map(|(task, _)| task))
-            .chain(self.woken.take())
-            .filter_map(|task| task.upgrade());
-        let tasks = self
-            .root
-            .upgrade()
-            .iter()
-            .flat_map(tree)
-            .collect::<Vec<_>>();
-        self.followers.clear();
-        for task in tasks.into_iter().chain(others).filter(|it| self.has(it)) {
+        let tasks = self.tasks();
+        self.is_dismissed.set(true);
+        drop((self.agenda.take(), self.round.take(), self.woken.take()));
+        for task in tasks {
             change_run(&task, None);
             task.announce_change();
-            // Its frame waits have to begin anew.
+            // The task's frame waits have to begin anew.
             if !task.is_on_stack() {
                 task.wake();
             }
@@ -221,18 +339,21 @@ impl SkipRun {
     }
 
     /// Tells the host of the joined coroutines that the skip has to wait for.
-    fn note_strangers(self: &Rc<Self>, root: &Rc<Task>) {
-        if !root.core.tracing.get() {
+    fn note_strangers(self: &Rc<Self>) {
+        let Some(root) = self.root().filter(|root| root.core.host.always_traces()) else {
             return;
-        }
+        };
         let is_skipped = |task: &Rc<Task>| task.has(Flag::SKIPPING);
-        for task in tree(root).into_iter().filter(|task| self.has(task)) {
-            for other in task.root_note().joined() {
-                if !other.is_done() && !is_skipped(&other) && !other.parent().iter().any(is_skipped)
-                {
-                    let host = &root.core.host;
-                    host.skip_waits_for(&Coroutine(task.clone()), &Coroutine(other));
-                }
+        let is_stranger = |it: &Rc<Task>| {
+            !it.is_done()
+                && !it.has(Flag::HIDDEN)
+                && !is_skipped(it)
+                && !it.parent().iter().any(is_skipped)
+        };
+        for task in tree(&root).into_iter().filter(|task| self.has(task)) {
+            for other in task.root_note().joined().into_iter().filter(is_stranger) {
+                let host = &root.core.host;
+                host.skip_waits_for(&Coroutine(task.clone()), &Coroutine(other));
             }
         }
     }

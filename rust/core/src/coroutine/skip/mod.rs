@@ -5,27 +5,39 @@
 //! endless loop meets the limit instead of freezing the game.
 
 mod clock;
-mod follower;
 mod forward;
 mod game;
+mod sources;
 
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
 
 pub(crate) use self::clock::{Due, SkipRun};
-pub use self::follower::{Follower, Motion, Phase, SkipFrame, SkipPause};
 pub use self::forward::Forwarded;
 pub use self::game::GameSkip;
+pub use self::sources::{Skip, Sources};
 use super::{Coroutine, Flag, Task};
 use crate::clock::{SKIP_DELTA, to_nanos};
 use crate::context::CONTEXT;
 
 pub(crate) fn skip(root: &Rc<Task>) {
-    if root.is_done() || root.has(Flag::SKIPPING) {
+    if root.is_done() {
         return;
     }
-    let run = SkipRun::new(root);
-    enlist(root, &run);
-    run.play();
+    let Some(run) = run_of(root) else {
+        let run = SkipRun::new(root);
+        enlist(root, &run);
+        return run.play();
+    };
+    // The skip may be standing for an ancestor that waits for a signal.
+    if !run
+        .roots
+        .borrow()
+        .iter()
+        .any(|it| it.as_ptr() == Rc::as_ptr(root))
+    {
+        run.roots.borrow_mut().push(Rc::downgrade(root));
+        run.play();
+    }
 }
 
 /// Ends every skip that a task or one of its descendants takes part in.
@@ -37,7 +49,7 @@ pub(crate) fn end(task: &Rc<Task>) {
     GameSkip::end_all();
 }
 
-/// A task and its descendants, as far as they have not ended, in the order of their steps.
+/// Gives a task and its descendants, as far as they have not ended, in the order of their steps.
 pub(super) fn tree(root: &Rc<Task>) -> Vec<Rc<Task>> {
     let mut tasks = vec![root.clone()];
     let mut next = 0;
@@ -59,7 +71,7 @@ fn enlist(root: &Rc<Task>, run: &Rc<SkipRun>) {
     }
 }
 
-/// Its timers go along, with what they have left.
+/// The task's timers go along, with what they have left.
 fn change_run(task: &Task, run: Option<&Rc<SkipRun>>) {
     // The running step may be this task's, and its frame waits have to notice.
     CONTEXT.with(|context| context.close_shortcuts());
@@ -75,6 +87,10 @@ fn set_run(task: &Task, run: Option<&Rc<SkipRun>>) {
     let mut extra = task.extra_mut();
     extra.skip = run.cloned();
     extra.skipped_until = run.map_or(0, |run| run.frame());
+    drop(extra);
+    if !task.is_traced() {
+        task.clear_notes();
+    }
 }
 
 pub(crate) fn run_of(task: &Task) -> Option<Rc<SkipRun>> {
@@ -83,6 +99,11 @@ pub(crate) fn run_of(task: &Task) -> Option<Rc<SkipRun>> {
     } else {
         None
     }
+}
+
+/// Gives the task's skip, unless that stands and the task goes by its lane.
+pub(crate) fn clock_of(task: &Task) -> Option<Rc<SkipRun>> {
+    run_of(task).filter(|run| !run.stands.get())
 }
 
 /// A child that is about to start joins its parent's skip.
@@ -100,13 +121,13 @@ pub(crate) fn adopt(child: &Rc<Task>, parent: &Task) {
 }
 
 impl Task {
-    /// The game seconds of one frame of a skip. A coroutine at speed 0 is skipped as at speed 1.
+    /// Gives the game seconds of one frame of a skip. A coroutine at speed 0 is skipped as at speed 1.
     pub fn skip_delta(&self) -> f64 {
         let delta = SKIP_DELTA * self.speed();
         if delta > 0.0 { delta } else { SKIP_DELTA }
     }
 
-    /// Moves its game time over the frames that its skip has played since the previous call.
+    /// Moves the task's game time over the frames that its skip has played since the previous call.
     #[cold]
     pub fn catch_up_with_skip(&self) {
         let frames = self.forget_skipped_frames();
@@ -116,7 +137,7 @@ impl Task {
         }
     }
 
-    /// Gives their number.
+    /// Leaves those frames out of the task's game time, and gives their number.
     pub fn forget_skipped_frames(&self) -> u64 {
         run_of(self).map_or(0, |run| {
             run.frame() - std::mem::replace(&mut self.extra_mut().skipped_until, run.frame())
@@ -131,10 +152,15 @@ impl Coroutine {
         self.0.has(Flag::SKIPPING) && !self.is_done()
     }
 
-    /// Has the coroutine's present skip play `follower`. Lower numbers move first.
-    pub fn follow_skip(&self, number: u64, follower: Weak<dyn Follower>) {
-        if let Some(run) = run_of(&self.0) {
-            run.add_follower(number, follower);
-        }
+    /// Gives the [`Skip::id`] of the coroutine's skip. A fast-forward is no skip.
+    pub fn skip_id(&self) -> Option<u64> {
+        run_of(&self.0)
+            .filter(|_| !self.is_done())
+            .map(|run| run.id)
+    }
+
+    /// Gives the game seconds of one frame of a skip.
+    pub fn skip_delta(&self) -> f64 {
+        self.0.skip_delta()
     }
 }

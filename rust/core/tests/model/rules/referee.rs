@@ -97,7 +97,7 @@ impl Referee {
             parent,
             speed: 1.0,
             is_paused: false,
-            is_skipping: parent.is_some_and(|it| self.state.all[it].is_skipping),
+            skip_root: parent.and_then(|it| self.state.all[it].skip_root),
             has_stepped: false,
             steps_in_frame: 0,
             is_steady: true,
@@ -121,8 +121,9 @@ impl Referee {
             Action::Change(id, Change::Mode(mode)) => state.all[id].start.mode = mode,
             Action::Change(id, Change::Stop) => self.stop(id),
             Action::Change(id, Change::Skip) => {
-                for id in state.tree(id) {
-                    state.all[id].is_skipping = true;
+                let is_new = !state.all[id].is_skipping();
+                for member in state.tree(id).into_iter().filter(|_| is_new) {
+                    state.all[member].skip_root = Some(id);
                 }
             }
             Action::PauseGame(paused) => state.is_game_paused = paused,
@@ -249,7 +250,7 @@ impl Referee {
                 entry.left -= match entry.item {
                     _ if is_frozen => 0.0,
                     Item::Limit(_) => speed,
-                    _ if routine.is_skipping => 0.0,
+                    _ if routine.skip_root.is_some() => 0.0,
                     Item::Seconds(_) => speed,
                     _ => 1.0,
                 };
@@ -303,7 +304,10 @@ impl Referee {
                 Item::NextFrame | Item::Frames(_) | Item::Seconds(_)
             )
         };
-        let takes_time = routine.is_skipping && routine.entries.iter().any(is_timed);
+        let is_hurried = routine
+            .skip_root
+            .is_some_and(|it| self.state.needs_clock(it, routine.skip_root));
+        let takes_time = is_hurried && routine.entries.iter().any(is_timed);
         require!(!takes_time, "{id} is being skipped, and waits for time");
         Ok(())
     }

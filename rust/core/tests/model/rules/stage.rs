@@ -6,6 +6,7 @@ use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Poll, Waker};
 
+use godot_coroutines_core::embed::described;
 use godot_coroutines_core::wait::{self, Either};
 use godot_coroutines_core::{Channel, Coroutine, Guard, Lock, Owner, Scheduler, current, on_exit};
 
@@ -250,7 +251,7 @@ impl Stage {
             Item::NextFrame => _ = wait::next_frame().await,
             Item::Frames(count) => wait::frames(count.into()).await,
             Item::Seconds(length) => wait::seconds(length * DELTA).await,
-            Item::Signal(signal) => self.hear(signal).await,
+            Item::Signal(signal) => described("a signal", self.hear(signal)).await,
             Item::Join(other) => _ = self.target(other).expect("it was found").1.ended().await,
             Item::Until(flag) => {
                 let predicate = || {

@@ -44,7 +44,8 @@ pub struct Routine {
     pub parent: Option<Id>,
     pub speed: f64,
     pub is_paused: bool,
-    pub is_skipping: bool,
+    /// The coroutine is in the skip that was called on this one.
+    pub skip_root: Option<Id>,
     pub has_stepped: bool,
     pub steps_in_frame: usize,
     /// It has not been paused or held since the latest tick began.
@@ -59,6 +60,12 @@ pub struct Routine {
     pub entries: Vec<Entry>,
     /// Set while the losers are being dropped.
     pub winner: Option<usize>,
+}
+
+impl Routine {
+    pub fn is_skipping(&self) -> bool {
+        self.skip_root.is_some()
+    }
 }
 
 #[derive(Default)]
@@ -113,6 +120,28 @@ impl State {
         (self.all[id].entries.iter()).any(|it| matches!(it.item, Item::Join(it) if is_child(it)))
     }
 
+    /// Tells whether a coroutine of this skip waits for time or in a line, also through joins.
+    pub fn needs_clock(&self, id: Id, skip_root: Option<Id>) -> bool {
+        let (mut open, mut seen) = (vec![id], vec![id]);
+        while let Some(id) = open.pop() {
+            let routine = &self.all[id];
+            if routine.skip_root != skip_root || routine.has_ended || self.is_frozen(id) {
+                continue;
+            }
+            for entry in &routine.entries {
+                match entry.item {
+                    Item::Join(other) if !seen.contains(&other) => {
+                        seen.push(other);
+                        open.push(other);
+                    }
+                    Item::Join(_) | Item::Signal(_) | Item::Until(_) | Item::Limit(_) => {}
+                    _ => return true,
+                }
+            }
+        }
+        false
+    }
+
     /// An earlier coroutine of its queue that has not been cleaned up.
     pub fn ahead_in_queue(&self, id: Id) -> Option<Id> {
         let queue = |it: Id| {
@@ -126,12 +155,12 @@ impl State {
     /// Whether the item would end if its coroutine stepped now.
     pub fn finished(&self, id: Id, index: usize) -> Finished {
         let (routine, entry) = (&self.all[id], &self.all[id].entries[index]);
-        let hurried = Finished::between(false, routine.is_skipping);
+        let hurried = Finished::between(false, routine.is_skipping());
         match entry.item {
             _ if routine.only_judges && needs_a_turn(entry.item) => {
                 Finished::between(false, entry.has_heard)
             }
-            Item::NextFrame if routine.is_skipping => Finished::Maybe,
+            Item::NextFrame if routine.is_skipping() => Finished::Maybe,
             Item::NextFrame => entry.frame,
             Item::Frames(_) | Item::Seconds(_) if entry.left > 0.0 => hurried,
             Item::Frames(_) | Item::Seconds(_) => Finished::Yes,
