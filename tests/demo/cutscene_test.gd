@@ -34,6 +34,7 @@ func test_skipping_at_any_point_ends_the_same_way():
 		await frames(delay)
 		check(not scene.cutscene.is_done())
 		click("Skip")
+		await get_tree().process_frame
 		_check_ending(1)
 		await frames(5)
 		_check_ending(1)
@@ -51,9 +52,11 @@ func test_replaying_resets_the_stage_and_abandons_the_old_run():
 	check_near(part("Lid").rotation, 0.0)
 	check(part("Hero").position.x < 150.0)
 	tap(KEY_SPACE)
+	await get_tree().process_frame
 	_check_ending(1)
 	tap(KEY_R)
 	tap(KEY_SPACE)
+	await get_tree().process_frame
 	_check_ending(2)
 
 

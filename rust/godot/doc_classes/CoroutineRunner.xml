@@ -579,7 +579,7 @@
 		</method>
 	</methods>
 	<members>
-		<member name="drives_sources" type="bool" setter="set_drives_sources" getter="is_driving_sources" default="false">
+		<member name="drives_sources" type="bool" setter="set_drives_sources" getter="is_driving_sources" default="true">
 			The [member CoroutineHandle.drives_sources] of new coroutines that have no parent.
 		</member>
 		<member name="frame_budget_usec" type="int" setter="set_frame_budget_usec" getter="get_frame_budget_usec" default="0">

@@ -16,15 +16,24 @@ const CONTEXT = 4
 
 
 func test_generated_programs_give_the_same_trace_with_and_without_the_runner():
-	var count = Options.number("programs", 200)
+	await _compare(Options.number("programs", 200), false)
+
+
+## The plain run's timers are made to stand in a pause, as those of coroutines do by themselves.
+func test_they_do_so_across_pauses_of_the_game_too():
+	await _compare(Options.number("programs", 100), true)
+
+
+func _compare(count, has_pauses):
+	check(runner.drives_sources)
 	var first_seed = Options.number("seed", 1)
 	frame_limit = (count + 1) * 2 * MAX_FRAMES
 	var entries = 0
 	for program_seed in range(first_seed, first_seed + count):
 		var source = Generator.new(program_seed).program()
 		var script = Scripts.compile(source)
-		var expected = await _play(program_seed, script, null)
-		var actual = await _play(program_seed, script, runner)
+		var expected = await _play(program_seed, script, null, has_pauses)
+		var actual = await _play(program_seed, script, runner, has_pauses)
 		entries += expected.size()
 		var same = actual == expected
 		if not same and failures.is_empty():
@@ -38,12 +47,18 @@ func test_generated_programs_give_the_same_trace_with_and_without_the_runner():
 
 
 ## Returns the trace. With a null `host`, the program runs without a runner.
-func _play(program_seed, script, host):
-	var stage = add(Stage.new(host))
+func _play(program_seed, script, host, has_pauses):
+	var stage = add(Stage.new(host, has_pauses))
+	var random = RandomNumberGenerator.new()
+	random.seed = program_seed
 	var program = script.Program.new()
 	stage.add_child(program)
 	program.main(stage.plain_task())
 	while stage.pending > 0 and stage.frame() < MAX_FRAMES:
+		if has_pauses and random.randf() < 0.3:
+			get_tree().paused = true
+			await frames(random.randi_range(1, 4))
+			get_tree().paused = false
 		await frames(1)
 		stage.beat()
 	check_eq(stage.pending, 0, "seed %d: functions that never returned" % program_seed)

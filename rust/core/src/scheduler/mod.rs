@@ -308,6 +308,11 @@ impl Spawner {
         self.0.callback.get()
     }
 
+    /// Gives the [`Coroutine::drives_sources`] of new coroutines that have no parent.
+    pub fn drives_sources(&self) -> bool {
+        self.0.flags.get().contains(Flag::DRIVES_SOURCES)
+    }
+
     /// Sets the callback of new coroutines.
     pub fn set_callback(&self, callback: Callback) {
         self.0.callback.set(callback);

@@ -94,7 +94,7 @@ settings! {
     /// not finite is logged and ignored.
     set set_shake_scale(shake_scale) if check_scale;
 
-    drives_sources: bool = false, script is_driving_sources, NONE "";
+    drives_sources: bool = true, script is_driving_sources, NONE "";
     /// The [`drives_sources`](crate::Coroutine::drives_sources) of new coroutines.
     get drives_sources;
     /// Sets [`Self::drives_sources`].

@@ -10,7 +10,7 @@ use crate::engine::table::{self, members, number};
 use crate::raw::Members;
 use crate::script::{self, Wait, groups};
 use crate::waits::move_to::{Curve, Movement};
-use crate::waits::{action, animation, audio, resource};
+use crate::waits::{action, animation, audio, resource, tween};
 
 pub const MEMBERS: Members<CoroutineRunner> = members! { CoroutineRunner:
     fn wait_next_frame(_) -> Wait => Wait::next_frame();
@@ -37,10 +37,8 @@ pub const MEMBERS: Members<CoroutineRunner> = members! { CoroutineRunner:
     ) -> Wait => groups::signal(&signal, timeout, filter)?;
     fn listen(_, signal: Signal, capacity: i64 = -1) -> Gd<CoroutineChannel> =>
         coordination::listen(&signal, capacity);
-    fn wait_tween(_, tween: Tween) -> Wait => {
-        let wait = Wait::future("a tween", wait::tween(&tween));
-        wait.running_unawaited()
-    };
+    fn wait_tween(_, tween: Tween) -> Wait =>
+        Wait::future("a tween", tween::of(tween)).running_unawaited();
     fn wait_animation(_, player: Object, name: StringName) -> Wait => {
         let (label, name) = (Label::named("animation", name.clone()), StringName::from(&name));
         animation::check_animation(player, &name)?;

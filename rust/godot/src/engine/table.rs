@@ -142,7 +142,11 @@ params! {
     Object: Type::Object, |it, name| -> InstanceId { living(raw::object_id(it), name) }
     // The object may have been freed.
     Option<Object>: Type::Object, |it, _| -> Option<InstanceId> { Ok(raw::object_id(it)) }
-    Tween: Type::Class("Tween"), |it, name| -> Gd<Tween> { cast(Object::read(it, name)?, name) }
+    Tween: Type::Class("Tween"), |it, name| -> InstanceId {
+        // A cast is slow, and is made only for its error.
+        let id = Object::read(it, name)?;
+        raw::TweenId::of(id).map_or_else(|| cast::<Tween>(id, name).map(|_| id), |_| Ok(id))
+    }
     TransitionType: Type::Enum("Tween.TransitionType"), |it, name| -> i64 { i64::read(it, name) }
     EaseType: Type::Enum("Tween.EaseType"), |it, name| -> i64 { i64::read(it, name) }
 }

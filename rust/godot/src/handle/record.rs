@@ -3,7 +3,6 @@
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
-use std::task::Context;
 
 use godot::prelude::*;
 use godot_coroutines_core::embed::{self, ChangeHook};
@@ -222,25 +221,13 @@ impl Record {
         self.signal.borrow().clone()
     }
 
-    /// Drives the source that the coroutine awaits plainly, if `signal` is a source's.
+    /// Ties the source that the coroutine awaits plainly, if the coroutine has come to need that.
     #[inline]
-    pub fn poll_source(&self, this: &Coroutine, signal: &Signal, cx: &Context<'_>) {
-        // A skip that may not drive the source has to warn of that.
-        if (this.drives_sources() || this.is_skipping() || sources::is_driven(signal))
-            && let Some(tie) = self.tie_source()
-        {
-            tie.poll(cx);
+    pub fn tie_source(&self, this: &Coroutine) {
+        if self.is_listening.get() {
+            let new = || sources::tie_await(this, &*self.signal()?, self.awaiter.get());
+            self.tie.set(self.tie.take().or_else(new));
         }
-    }
-
-    #[cold]
-    fn tie_source(&self) -> Option<Rc<Tie>> {
-        let signal = || self.signal().filter(|_| self.is_listening.get());
-        let new = || sources::tie_plainly(&*signal()?, self.awaiter.get());
-        let tie = self.tie.take().or_else(new)?;
-        self.tie.set(Some(tie.clone()));
-        tie.bind(&self.running()?);
-        Some(tie)
     }
 }
 
@@ -267,8 +254,8 @@ impl embed::Record for Record {
         })
     }
 
-    fn option_changed(&self) {
-        self.tie_source();
+    fn changed(&self, coroutine: &Coroutine) {
+        self.tie_source(coroutine);
     }
 
     fn stack(&self) -> Vec<StackFrame> {

@@ -24,7 +24,15 @@ pub(super) struct Methods {
     node: GString,
     tween: GString,
     /// An engine may be built without the class.
-    tween_is_valid: Option<Method>,
+    tween_methods: Option<TweenMethods>,
+}
+
+#[derive(Clone, Copy)]
+struct TweenMethods {
+    is_valid: Method,
+    is_running: Method,
+    loops_left: Method,
+    elapsed: Method,
 }
 
 impl Methods {
@@ -32,6 +40,14 @@ impl Methods {
         const BOOL: i64 = 36_873_697;
         const INT: i64 = 3_905_245_786;
         let bind = |name, hash| method_bind("Node", name, hash).expect("every engine has it");
+        let tween_methods = || {
+            Some(TweenMethods {
+                is_valid: method_bind("Tween", "is_valid", 2_240_911_060)?,
+                is_running: method_bind("Tween", "is_running", 2_240_911_060)?,
+                loops_left: method_bind("Tween", "get_loops_left", INT)?,
+                elapsed: method_bind("Tween", "get_total_elapsed_time", 1_740_695_150)?,
+            })
+        };
         Self {
             is_inside_tree: bind("is_inside_tree", BOOL),
             can_process: bind("can_process", BOOL),
@@ -45,7 +61,7 @@ impl Methods {
             add_child: bind("add_child", 3_863_233_950),
             node: "Node".into(),
             tween: "Tween".into(),
-            tween_is_valid: method_bind("Tween", "is_valid", 2_240_911_060),
+            tween_methods: tween_methods(),
         }
     }
 }
@@ -152,26 +168,47 @@ impl NodeId {
     }
 }
 
-/// The id of a Tween.
+/// The id of a Tween. One that has been freed answers with false or 0.
 #[derive(Clone, Copy)]
-pub struct TweenId {
-    id: InstanceId,
-    is_valid: Method,
-}
+pub struct TweenId(NodeId);
 
 impl TweenId {
-    /// `None` unless it is a living Tween.
+    /// Gives `None` unless the object is a living Tween.
     #[inline]
     pub fn of(id: InstanceId) -> Option<Self> {
         let methods = &id.is_ref_counted().then(|| STATE.get())?.nodes;
-        let is_valid = methods.tween_is_valid?;
-        is_class(id, &methods.tween).then_some(Self { id, is_valid })
+        (methods.tween_methods.is_some() && is_class(id, &methods.tween))
+            .then_some(Self(NodeId(id)))
     }
 
-    /// False once it has ended, or has been killed or freed.
+    /// # Safety
+    /// The method has to take no arguments, and to return a `T`.
+    #[inline]
+    unsafe fn ask<T: Default>(self, method: fn(TweenMethods) -> Method) -> T {
+        let method = |all: &Methods| method(all.tween_methods.expect("`of` has checked"));
+        // SAFETY: the method is one of the object's class, and the caller promises the rest.
+        unsafe { self.0.ask(method) }
+    }
+
+    /// This is false once the tween has ended, or has been killed or freed.
     #[inline]
     pub fn is_valid(self) -> bool {
-        // SAFETY: it returns a bool, and is a method of the object's class.
-        unsafe { NodeId(self.id).ask::<u8>(|_| self.is_valid) != 0 }
+        // SAFETY: `bool is_valid()`.
+        unsafe { self.ask::<u8>(|it| it.is_valid) != 0 }
+    }
+
+    pub fn is_running(self) -> bool {
+        // SAFETY: `bool is_running()`.
+        unsafe { self.ask::<u8>(|it| it.is_running) != 0 }
+    }
+
+    pub fn loops_left(self) -> i64 {
+        // SAFETY: `int get_loops_left()`.
+        unsafe { self.ask(|it| it.loops_left) }
+    }
+
+    pub fn elapsed(self) -> f64 {
+        // SAFETY: `float get_total_elapsed_time()`.
+        unsafe { self.ask(|it| it.elapsed) }
     }
 }

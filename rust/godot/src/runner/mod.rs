@@ -13,13 +13,14 @@ use std::rc::{Rc, Weak};
 use std::time::{Duration, Instant};
 
 use godot::prelude::*;
-use godot_coroutines_core::embed::{ClassNames, Host};
+use godot_coroutines_core::embed::{ClassNames, Host, Skip, Sources};
 use godot_coroutines_core::{Callback, Coroutine, Owner, Scheduler};
 use rustc_hash::FxHashMap;
 
 use crate::engine::frame::{self, Moment};
 use crate::engine::{self, report, time};
 use crate::raw::{self, layer};
+use crate::waits::sources;
 use crate::{handle, owner};
 
 struct State {
@@ -237,6 +238,14 @@ impl Host for Engine {
         if let Some(runner) = self.0.upgrade() {
             runner.request_flush();
         }
+    }
+
+    fn plan_sources(&self, skip: &Skip) -> Sources {
+        sources::skip::plan(skip)
+    }
+
+    fn move_sources(&self, skip: &Skip) {
+        sources::skip::play(skip);
     }
 
     fn is_paused(&self) -> bool {

@@ -155,8 +155,10 @@ impl<B: Body> Drop for Driver<B> {
         if this.state() == State::Failed {
             self.record.stack.keep(B::stack(&self.record));
         }
-        self.record.leave_wait();
+        // A stop reaches the awaited source as its tie is dropped, if no connection awaits it then.
         self.suspension = Suspension::Nothing;
+        self.record.tie_source(&this);
+        self.record.leave_wait();
         self.body.end(&this, &self.record);
         ports::look_at_released();
     }

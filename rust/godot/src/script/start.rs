@@ -236,8 +236,8 @@ fn hand_over(
         if stand_in.ignores_time_scale() {
             adopted.set_ignore_time_scale(true);
         }
-        if stand_in.drives_sources() {
-            adopted.set_drives_sources(true);
+        if stand_in.drives_sources() != stand_in.spawner().drives_sources() {
+            adopted.set_drives_sources(stand_in.drives_sources());
         }
         if stand_in.callback() != stand_in.spawner().callback() {
             adopted.set_callback(stand_in.callback());

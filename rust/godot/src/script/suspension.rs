@@ -2,12 +2,11 @@
 //!
 //! In each function here, `state` is the GDScript function that awaits. C# has none.
 
-use std::pin::Pin;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::task::{Context, Poll};
 
 use godot::prelude::*;
-use godot_coroutines_core::{Coroutine, embed};
+use godot_coroutines_core::Coroutine;
 
 use super::frame_signals;
 use super::lost::{self, Loss};
@@ -26,9 +25,8 @@ pub enum Suspension {
         claim: Claim,
         _watch: Option<Connection>,
     },
-    Signal(Connection),
-    /// A Tween that is killed stays alive and tells nobody, so the future polls for that.
-    Tween(Connection, Pin<Box<dyn Future<Output = ()>>>),
+    /// The signal's emitter may be a Tween.
+    Signal(Connection, Option<TweenId>),
     Frame {
         _watch: Option<Connection>,
     },
@@ -79,23 +77,20 @@ impl Suspension {
             return Self::Frame { _watch };
         }
         let connection = listen(record, state, signal);
-        match tween {
-            Some(tween) => {
-                let label = engine::signal_label(connection.signal());
-                Self::Tween(
-                    connection,
-                    Box::pin(embed::described(label, tween_death(tween))),
-                )
-            }
-            None => Self::Signal(connection),
+        if let Some(this) = &*record.running.borrow() {
+            record.tie_source(this);
         }
+        if let Some(tween) = tween {
+            watch_tween(Rc::downgrade(record), record.steps.get(), tween);
+        }
+        Self::Signal(connection, tween)
     }
 
     /// Listens to a call or a wait of ours that others await too, in place of `state`.
     #[cold]
     pub fn on_shared(record: &Rc<Record>, state: Option<InstanceId>, signal: Signal) -> Self {
         record.signal.take();
-        Self::Signal(listen(record, state, signal.into()))
+        Self::Signal(listen(record, state, signal.into()), None)
     }
 
     /// Gives the value of the `await`, or `None` if the `await` can never end.
@@ -115,31 +110,37 @@ impl Suspension {
             return claim.poll(cx).map(|outcome| Some(outcome.deliver()));
         }
         if let Some(emission) = record.emission.take() {
-            drop((record.watch.take(), record.tie.take()));
+            record.watch.take();
             return Poll::Ready(Some(emission.into_value()));
         }
-        let mut end_of = None;
-        if let Self::Signal(connection) | Self::Tween(connection, _) = self {
-            record.poll_source(this, connection.signal(), cx);
-            this.forget_waits();
+        let end_of = match self {
+            Self::Signal(_, Some(tween)) if !tween.is_valid() => return Poll::Ready(None),
             // Only debug builds search for deadlocks.
-            let emitter = report::is_debug_build().then(|| raw::emitter(connection.signal()));
-            end_of =
-                (emitter.flatten()).and_then(|it| handle::ending_with(connection.signal(), it));
-        }
-        if let Self::Tween(_, death) = self {
-            return death.as_mut().poll(cx).map(|()| None);
-        }
+            Self::Signal(connection, None) if report::is_debug_build() => {
+                let signal = connection.signal();
+                raw::emitter(signal).and_then(|it| handle::ending_with(signal, it))
+            }
+            _ => None,
+        };
         let label = record.signal.borrow().as_ref().map(engine::signal_label);
         this.suspend_on(label.unwrap_or(ports::SHARED), end_of.as_ref());
         Poll::Pending
     }
 }
 
-async fn tween_death(tween: raw::TweenId) {
-    while tween.is_valid() {
-        embed::poll_frame().await;
-    }
+/// A Tween that is killed stays alive and tells nobody. So it is looked at as each frame begins, for
+/// as long as the coroutine has not taken more than these steps.
+fn watch_tween(weak: Weak<Record>, steps: u32, tween: TweenId) {
+    frame::at(Moment::NextFrame, move || {
+        let Some(record) = weak.upgrade().filter(|it| it.steps.get() == steps) else {
+            return;
+        };
+        match record.running() {
+            Some(_) if tween.is_valid() => watch_tween(weak, steps, tween),
+            Some(coroutine) => coroutine.wake(),
+            None => {}
+        }
+    });
 }
 
 impl Hear for Record {
@@ -158,6 +159,7 @@ impl Hear for Record {
         if !self.is_listening.take() {
             return;
         }
+        self.tie.take();
         self.emission.set(Some(emission));
         let before = self.steps.get();
         owner::resume(&coroutine, |_| {});

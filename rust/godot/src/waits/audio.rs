@@ -1,35 +1,31 @@
 //! Waiting for a sound.
 
-use std::rc::Rc;
-
 use godot::prelude::*;
 use godot_coroutines_core::embed;
 use godot_coroutines_core::wait::fail;
 
-use super::sources::audio::Audio;
-use super::sources::{self, Grip};
+use super::sources::{self, Kind};
 use super::subject::Subject;
 use crate::raw;
 
-/// The wait for a player that is alive, or what is wrong with it.
+/// Gives the wait for a living player, or says what is wrong with the player.
 pub fn of(player: InstanceId) -> Result<impl Future<Output = bool>, String> {
-    let player = Subject(player);
-    match Audio::of(player, true) {
-        Some(audio) => Ok(sources::end(Rc::new(audio), Grip::Skip)),
-        None => Err(format!(
+    match Kind::of(player) {
+        Some(Kind::Audio) => Ok(sources::end(Kind::Audio, player, None)),
+        _ => Err(format!(
             "the player is a {}, and not an AudioStreamPlayer, AudioStreamPlayer2D or \
              AudioStreamPlayer3D",
-            player.class()
+            Subject(player).class()
         )),
     }
 }
 
 /// Waits for the sound that an `AudioStreamPlayer`, or its 2D or 3D twin, is playing. Gives `true`
-/// at the end of its last voice, and `false` if the player is stopped, freed or silent. A skip stops the sound, which
-/// counts as its end.
+/// at the end of its last voice, and `false` if the player is stopped, freed or silent. A skip stops
+/// the sound, which counts as its end.
 ///
-/// With [`drives_sources`](crate::Coroutine::drives_sources), the sound is paused and scaled with
-/// the coroutine. Another kind of node fails the coroutine.
+/// With [`drives_sources`](crate::Coroutine::drives_sources), which is the default, the sound is
+/// paused and stopped with the coroutine. Another kind of node fails the coroutine.
 #[track_caller]
 pub fn audio<T: Inherits<Node>>(player: &Gd<T>) -> impl Future<Output = bool> + use<T> {
     let player = player.instance_id_unchecked();

@@ -9,6 +9,7 @@ pub mod move_to;
 pub mod resource;
 pub mod shake;
 pub mod signal;
+pub mod sound;
 pub mod sources;
 mod subject;
 pub mod thread;
@@ -18,7 +19,7 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use crate::engine::frame::FrameSignal;
-use crate::raw::{TweenerLayout, layer};
+use crate::raw::{TweenLayout, layer};
 
 #[derive(Default)]
 struct State {
@@ -27,9 +28,10 @@ struct State {
     unfetched: RefCell<Vec<resource::Unfetched>>,
     abandoned: RefCell<Vec<Rc<thread::Task>>>,
     ties: sources::Ties,
-    end_signals: sources::EndSignals,
-    /// Found when it is first needed.
-    tweeners: OnceCell<Option<TweenerLayout>>,
+    skips: sources::skip::Skips,
+    classes: sources::Classes,
+    /// The layout is found when it is first needed.
+    tween_layout: OnceCell<Option<TweenLayout>>,
     shakes: shake::Shakes,
 }
 

@@ -155,6 +155,7 @@ func test_a_hold_leads_to_the_wait():
 
 
 func test_a_skip_leads_to_what_it_waits_for():
+	runner.drives_sources = false
 	_expect("A skip has to wait for a timer")
 	_expect("joins it")
 	var stranger = runner.start(wait_forever)

@@ -134,7 +134,8 @@ func test_frame_post_draw_is_awaited_anew():
 	check_completed(handle)
 
 
-func test_a_plainly_awaited_timer_runs_on():
+func test_without_drives_sources_a_plainly_awaited_timer_runs_on():
+	runner.drives_sources = false
 	var handle = watch(func(): await get_tree().create_timer(0.1).timeout)
 	handle.pause()
 	await frames(20)
@@ -143,7 +144,8 @@ func test_a_plainly_awaited_timer_runs_on():
 	check_completed(handle, [null, 21])
 
 
-func test_a_plainly_awaited_tween_runs_on():
+func test_without_drives_sources_a_plainly_awaited_tween_runs_on():
+	runner.drives_sources = false
 	var node = add(Node2D.new())
 	var tween = create_tween()
 	tween.tween_property(node, "position:x", 100.0, 0.1)

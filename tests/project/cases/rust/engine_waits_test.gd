@@ -119,9 +119,12 @@ func test_a_tween_is_paused_and_killed_with_the_coroutine():
 	var handle = SampleWaits.tween(self, tween)
 	await frames(2)
 	handle.pause()
-	check(not tween.is_running())
+	var elapsed = tween.get_total_elapsed_time()
+	await frames(2)
+	check_eq(tween.get_total_elapsed_time(), elapsed)
 	handle.resume()
-	check(tween.is_running())
+	await frames(2)
+	check_near(tween.get_total_elapsed_time(), elapsed + 2 * FRAME)
 	handle.stop()
 	check(not tween.is_valid())
 
@@ -161,13 +164,14 @@ func test_move_to_gives_false_if_the_node_is_freed():
 	check_eq(await handle.join(), [false, 4])
 
 
-func test_a_skipped_cutscene_reaches_its_end_state_at_once():
+func test_a_skipped_cutscene_reaches_its_end_state_in_that_frame():
 	var actor = add(Node2D.new())
 	var player = Animations.player_for(actor)
 	player.animation_finished.connect(func(_name): note(actor.position))
 	var handle = SampleWaits.cutscene(self, actor, player)
 	await frames(2)
 	handle.skip()
+	await handle.join()
 	check_completed(handle, [null, 2])
 	check_eq(trace, [1, 2, Vector2(100, 0), 3, 4])
 	check_near(actor.rotation, 1.0)

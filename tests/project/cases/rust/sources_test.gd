@@ -27,7 +27,8 @@ func test_awaited_signals_are_skipped():
 	var handle = SampleSources.three_seconds(self, _sprite, true)
 	await frames(10)
 	handle.skip()
-	check_eq([handle.is_done(), _sprite.position.x, _sprite.frame], [true, 100.0, 9])
+	await handle.join()
+	check_eq([now(), _sprite.position.x, _sprite.frame], [10, 100.0, 9])
 
 
 func test_a_stop_kills_the_tween_only_with_the_setting():

@@ -57,6 +57,7 @@ func test_immediate_keys_are_called_inside_the_skip():
 	Animations.add_key(_player, &"slide", 0.25, "..", &"note_x")
 	var handle = watch(_slide)
 	handle.skip()
+	await handle.join()
 	check_eq([handle.result, trace], [[true, 0], [5]])
 
 
@@ -171,7 +172,8 @@ func test_a_very_long_tween_clip_or_move_is_skipped_within_the_limit():
 		await runner.move_to(_node, Vector2.ONE, 2000.0)
 	var handle = runner.start(body)
 	handle.skip()
-	check_eq([handle.is_done(), _node.position], [true, Vector2.ONE])
+	await handle.join()
+	check_eq([now(), _node.position], [0, Vector2.ONE])
 
 
 func test_what_a_skip_cannot_reach_gets_one_warning_with_the_cure():

@@ -102,6 +102,7 @@ func test_endless_sources_move_with_a_skip_but_do_not_keep_it_going():
 		await never
 	var handle = runner.start(body)
 	handle.skip()
+	await get_tree().process_frame
 	check_eq([trace, handle.is_skipping()], [["sprite", "tween", "sprite"], true])
 
 
@@ -117,6 +118,7 @@ func test_the_latest_coroutine_drives_it():
 	await frames(10)
 	check(player.is_playing() and player.current_animation_position > 0.1)
 	second.stop()
+	await get_tree().process_frame
 	check(not player.is_playing())
 
 
@@ -200,9 +202,8 @@ func test_awaiting_the_end_of_what_is_over_warns_once():
 		return
 	expect_error("is already over")
 	expect_error("the Tween had already finished")
-	runner.drives_sources = true
 	for kind in [_clip, _sprite, _tween]:
-		runner.start(_await_too_late.bind(kind))
+		start_with(_await_too_late.bind(kind), {"speed_scale": 0.9})
 	await frames(70)
 	check_contains(logged("already over")[0], "runner.drive")
 

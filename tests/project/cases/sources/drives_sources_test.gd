@@ -16,9 +16,14 @@ func _ready():
 	_player = Animations.player_for(add(Node2D.new()))
 
 
-func test_it_is_off_by_default_and_then_nothing_is_touched():
+func test_it_is_on_by_default():
+	check_eq([runner.drives_sources, runner.start(wait_forever).drives_sources], [true, true])
+	check_eq(CoroutineRunner.get_global().drives_sources, true)
+
+
+func test_when_it_is_off_nothing_is_touched():
+	runner.drives_sources = false
 	var handle = start_with(_three_seconds, {"speed_scale": 2.0})
-	check_eq([runner.drives_sources, handle.drives_sources], [false, false])
 	handle.pause()
 	await frames(30)
 	check_near(_node.position.x, 50.0, 2.0)
@@ -27,6 +32,7 @@ func test_it_is_off_by_default_and_then_nothing_is_touched():
 
 
 func test_the_runner_gives_the_default_and_children_inherit():
+	runner.drives_sources = false
 	var body = func():
 		note(runner.start_child(wait_forever))
 		await pinged
@@ -42,6 +48,14 @@ func test_the_runner_gives_the_default_and_children_inherit():
 	later.drives_sources = false
 	check_eq(all.map(func(it): return it.drives_sources), [true, false, true, true])
 	check_eq(later.restart().drives_sources, false)
+
+
+func test_a_coroutine_that_is_returned_takes_the_setting_of_its_stand_in():
+	for on in [true, false]:
+		runner.drives_sources = not on
+		var handle = start_with(runner.start.bind(wait_forever), {"drives_sources": on})
+		check_eq(runner.get_coroutines().map(func(it): return it.drives_sources).has(not on), false)
+		handle.stop()
 
 
 func test_three_seconds_follow_the_speed():
@@ -65,16 +79,17 @@ func test_a_speed_that_is_set_on_the_way_or_on_the_runner():
 	check_near(now(), 80 + 30, 3)
 
 
-func test_each_source_stands_still_while_paused_or_held():
-	var holder = add(Node.new())
-	var handle = start_with(_three_seconds, {"drives_sources": true, "owner": holder})
+func test_each_source_stands_still_while_its_coroutine_a_parent_or_the_runner_is_paused():
+	var family = func():
+		note(runner.start_child(_three_seconds))
+		await never
+	var parent = runner.start(family)
+	var handle = trace[0]
 	var ways = [
 		[handle.pause, handle.resume],
-		[remove_child.bind(holder), add_child.bind(holder)],
-		[get_tree().set_pause.bind(true), get_tree().set_pause.bind(false)],
+		[parent.pause, parent.resume],
+		[runner.set_paused.bind(true), runner.set_paused.bind(false)],
 	]
-	_node.process_mode = Node.PROCESS_MODE_ALWAYS
-	_sprite.process_mode = Node.PROCESS_MODE_ALWAYS
 	for index in 9:
 		await frames(10)
 		ways[index % 3][0].call()
@@ -87,36 +102,113 @@ func test_each_source_stands_still_while_paused_or_held():
 	check_near(now(), 180 + 9 * 70, 3)
 
 
-func test_a_skip_ends_it_at_once_in_its_final_state():
+func test_a_hold_leaves_tweens_and_nodes_to_the_engine_and_stops_a_timer():
+	var holder = add(Node.new())
+	var ways = [
+		[remove_child.bind(holder), add_child.bind(holder)],
+		[get_tree().set_pause.bind(true), get_tree().set_pause.bind(false)],
+		[holder.set_process_mode.bind(PROCESS_MODE_DISABLED), holder.set_process_mode.bind(0)],
+	]
+	for node in [_node, _sprite, _player]:
+		node.process_mode = PROCESS_MODE_ALWAYS
+	for way in ways:
+		_node.position.x = 0.0
+		var bodies = [_slide, _sleep_plainly, _play.bind(_sprite), _play.bind(_player)]
+		var handles = bodies.map(start_with.bind({"owner": holder}))
+		way[0].call()
+		await frames(70)
+		check_eq([_node.position.x, _sprite.frame, _player.is_playing()], [100.0, 4, false])
+		check_near(_timer.time_left, 1.0, 1e-9)
+		way[1].call()
+		await frames(2)
+		check_eq(handles.map(func(it): return it.is_done()), [true, false, true, true])
+		await handles[1].join()
+
+
+func test_a_skip_ends_it_in_the_same_frame_in_its_final_state():
 	for frame_count in [1, 30, 90, 150]:
 		_node.position.x = 0.0
 		var handle = _start(_three_seconds, 0.0 if frame_count == 1 else 1.0)
 		await frames(frame_count)
+		var began = now()
 		handle.skip()
-		check_completed(handle)
+		await handle.join()
+		check_eq(now(), began)
 		check_eq([_node.position.x, _sprite.frame, _sprite.is_playing()], [100.0, 9, false])
 
 
-func test_a_stop_kills_the_tween_and_puts_the_others_back():
-	for frame_count in [15, 45, 75]:
-		var handle = _start(_three_seconds, 2.0)
-		await frames(frame_count)
-		handle.pause()
+func test_a_stop_or_a_failure_reaches_each_source_that_is_awaited():
+	expect_error("wait_seconds")
+	var bodies = [_slide, _sleep_plainly, _play.bind(_sprite), _play.bind(_player)]
+	for fails in [false, true]:
+		var family = func():
+			bodies.map(runner.start_child)
+			await pinged
+			await runner.wait_seconds(NAN)
+		var handle = runner.start(family)
+		_timer.timeout.connect(note.bind("timeout"))
+		await frames(10)
+		if fails:
+			pinged.emit(null)
+		else:
+			handle.stop()
+		var places = [_node.position.x, _player.get_parent().position.x]
+		await frames(70)
+		check_eq([_node.position.x, _player.get_parent().position.x], places)
+		check_eq(
+			[_tween.is_valid(), _sprite.is_playing(), _player.is_playing()], [false, false, false]
+		)
+		check_eq(trace, [])
+
+
+func test_a_stop_or_a_pause_spares_a_clip_that_the_game_has_played_instead():
+	for node in [_sprite, _player]:
+		for method in [&"stop", &"pause"]:
+			var handle = runner.start(_play.bind(node))
+			await frames(5)
+			node.play(&"other")
+			handle.call(method)
+			var began = now()
+			await node.animation_finished
+			check_near(now() - began, 30, 1)
+			handle.stop()
+
+
+func test_a_freed_owner_or_runner_leaves_the_sources_to_the_engine():
+	var family = func():
+		runner.start_child(_sleep_plainly)
+		runner.start_child(_slide)
+		await _play(_sprite)
+	for freed in [add(Node.new()), runner]:
+		_node.position.x = 0.0
+		start_with(family, {"owner": self if freed == runner else freed})
+		_timer.timeout.connect(note.bind("timeout"))
+		freed.free()
+		await frames(62)
+		check_eq([_node.position.x, _sprite.frame, trace.pop_back()], [100.0, 4, "timeout"])
+
+
+func test_a_crowd_that_shares_a_tween_leaves_it_to_the_last():
+	var tween = _new_tween()
+	var handles = range(300).map(func(_index): return runner.start(func(): await tween.finished))
+	var last = handles.pop_at(150)
+	for handle in handles:
 		handle.stop()
-		check(not _tween.is_running())
-		check_eq(_sprite.speed_scale, 1.0)
-		if frame_count == 45:
-			check_near(_timer.time_left, 0.5, 0.07)
+	check(tween.is_valid())
+	last.stop()
+	check(not tween.is_valid())
 
 
-func test_a_freed_owner_kills_the_tween():
-	var holder = add(Node.new())
-	start_with(_slide, {"drives_sources": true, "owner": holder})
-	holder.free()
-	check(not _tween.is_valid())
+func test_a_function_may_await_an_animation_that_is_yet_to_be_played_again():
+	await _play(_player)
+	var handle = runner.start(func(): return await _player.animation_finished)
+	await _play(_player)
+	await frames(1)
+	check_completed(handle, &"slide")
 
 
 func test_it_can_be_switched_in_the_middle_of_an_await():
+	runner.drives_sources = false
 	for body in [_slide, func(): await runner.wait_all([_new_tween().finished])]:
 		_node.position.x = 0.0
 		var handle = runner.start(body)
@@ -150,6 +242,7 @@ func test_a_players_clip_is_paused_scaled_and_skipped():
 	await frames(13)
 	check_eq([trace, _player.speed_scale], [[&"slide"], 0.5])
 	handle.skip()
+	await get_tree().process_frame
 	check_eq([trace, _player.speed_scale], [[&"slide", &"other"], 0.5])
 
 
@@ -288,7 +381,7 @@ func test_a_skip_of_an_endless_loop_meets_the_limit():
 	await frames(2)
 
 
-func test_a_skip_from_the_tweens_own_callback_ends_it_in_the_next_frame():
+func test_a_skip_from_the_tweens_own_callback_ends_it_in_the_same_frame():
 	var body = func():
 		_tween = create_tween()
 		_tween.tween_callback(runner.get_current().skip).set_delay(0.09)
@@ -296,7 +389,7 @@ func test_a_skip_from_the_tweens_own_callback_ends_it_in_the_next_frame():
 		await _tween.finished
 	await frames(1)
 	await _start(body).join()
-	check_eq(now(), 7)
+	check_eq(now(), 6)
 
 
 func test_a_signal_that_loses_a_race_keeps_its_tween():
@@ -346,6 +439,7 @@ func test_a_crowd_of_held_timers():
 
 
 func test_a_skip_that_has_to_wait_warns_once_for_each_function():
+	runner.drives_sources = false
 	if skip_in_release():
 		return
 	for culprit in ["a tween in _slide", "a timer in _sleep_plainly", "an animation in _three"]:
@@ -378,6 +472,11 @@ func _new_tween():
 
 func _slide():
 	await _new_tween().finished
+
+
+func _play(node):
+	node.play(&"slide")
+	await node.animation_finished
 
 
 func _sleep_plainly():

@@ -25,6 +25,15 @@ func test_stored_properties_load():
 	check_eq(root.get_node("Manual").process_callback, CoroutineRunner.CALLBACK_MANUAL)
 
 
+func test_drives_sources_is_on_unless_a_scene_stores_that_it_is_off():
+	var root = add(load(SCENE).instantiate())
+	check(root.get_node("Physics").drives_sources and root.get_node("Default").drives_sources)
+	runner.drives_sources = false
+	var scene = PackedScene.new()
+	scene.pack(runner)
+	check_eq(add(scene.instantiate()).start(wait_forever).drives_sources, false)
+
+
 func test_stored_properties_take_effect():
 	runner = add(load(SCENE).instantiate()).get_node("Physics")
 	var handle = runner.start(func(): return [await sleep(1.0), Engine.is_in_physics_frame()])

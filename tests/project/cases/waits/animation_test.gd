@@ -96,6 +96,7 @@ func test_a_looping_animation_is_awaited_until_it_is_stopped():
 
 
 func test_a_finish_during_a_pause_is_kept():
+	runner.drives_sources = false
 	var handle = _play(&"slide")
 	handle.pause()
 	await frames(40)
@@ -110,6 +111,7 @@ func test_a_skip_goes_through_the_queue_up_to_the_awaited_one():
 	_player.queue(&"loop")
 	var handle = watch(runner.wait_animation.bind(_player, &"other"))
 	handle.skip()
+	await handle.join()
 	check_completed(handle, [true, 0])
 	check_eq(_player.current_animation, "loop")
 

@@ -131,6 +131,7 @@ func test_a_skip_plays_it_to_its_end():
 	await frames(3)
 	var handle = _travel(&"other")
 	handle.skip()
+	await handle.join()
 	check_completed(handle, [true, 3])
 	check_eq([_playback().get_current_node(), _node.position.x], [&"other", 100.0])
 

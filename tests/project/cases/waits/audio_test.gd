@@ -51,7 +51,8 @@ func test_a_skip_stops_it_and_counts_as_its_end():
 	await Sounds.dispose(self, player)
 
 
-func test_by_default_it_plays_on_in_a_pause():
+func test_without_drives_sources_it_plays_on_in_a_pause():
+	runner.drives_sources = false
 	var player = _playing()
 	watch(runner.wait_audio.bind(player), {"speed_scale": 2.0}).pause()
 	await frames(2)
@@ -59,20 +60,30 @@ func test_by_default_it_plays_on_in_a_pause():
 	await Sounds.dispose(self, player)
 
 
-func test_with_drives_sources_it_is_paused_scaled_and_put_back():
-	runner.drives_sources = true
+func test_it_is_paused_and_stopped_and_keeps_its_pitch():
 	for type in TYPES:
-		var player = _playing(60.0, type)
+		var player = add(Sounds.player(60.0, type))
 		player.pitch_scale = 1.5
 		for wait in [runner.wait_audio.bind(player), func(): await player.finished]:
+			player.play()
 			var handle = watch(wait, {"speed_scale": 2.0})
-			check_eq(player.pitch_scale, 3.0)
+			await frames(2)
+			check_eq([player.pitch_scale, player.stream_paused], [1.5, false])
 			handle.pause()
 			await frames(3)
 			check_eq([player.stream_paused, handle.is_done()], [true, false], type)
 			handle.stop()
-			check_eq([player.playing, player.pitch_scale], [true, 1.5], type)
+			check_eq([player.has_stream_playback(), player.pitch_scale], [false, 1.5], type)
 		await Sounds.dispose(self, player)
+
+
+func test_a_stop_spares_a_sound_that_the_game_has_played_instead():
+	var player = _playing()
+	var handle = watch(func(): await player.finished)
+	player.play()
+	handle.stop()
+	check(player.playing)
+	await Sounds.dispose(self, player)
 
 
 func test_it_stays_paused_when_the_tree_goes_on():

@@ -50,6 +50,7 @@ func test_one_paused_by_hand_is_still_awaited():
 
 
 func test_a_paused_coroutine_learns_which_animation_has_finished():
+	runner.drives_sources = false
 	_sprite.animation_finished.connect(_sprite.play.bind(&"loop"))
 	for is_replaced in [false, true]:
 		var handle = _play(&"slide")
@@ -70,6 +71,7 @@ func test_a_skip_shows_each_frame_in_either_direction():
 		play.call(&"slide")
 		var handle = watch(runner.wait_animation.bind(_sprite, &"slide"))
 		handle.skip()
+		await handle.join()
 		check_completed(handle, [true, 0])
 	await frames(40)
 	check_eq(trace, [1, 2, 3, 4, "end", 3, 2, 1, 0, "end"])
@@ -79,6 +81,7 @@ func test_one_that_is_replaced_in_the_middle_of_a_skip_gives_false():
 	var handle = _play(&"slide")
 	_sprite.frame_changed.connect(_sprite.play.bind(&"loop"), CONNECT_ONE_SHOT)
 	handle.skip()
+	await handle.join()
 	check_completed(handle, [false, 0])
 
 

@@ -14,6 +14,7 @@ const WEIGHTS = {
 	&"_await_frame": 14,
 	&"_await_timer": 6,
 	&"_await_tween": 6,
+	&"_await_animation": 4,
 	&"_await_value": 2,
 	&"_await_call": 14,
 	&"_await_lambda": 6,
@@ -111,6 +112,10 @@ func _await_timer():
 func _await_tween():
 	var tween = '%s.tween(%s, "%s")' % [_task, _seconds(), _name("callback")]
 	_await(tween + _pick([".finished", ".finished", ".tween_interval(0.01).finished"]))
+
+
+func _await_animation():
+	_await("%s.animation(%s, %s)" % [_task, _pick([11.0, 40.0]), _chance(0.5)])
 
 
 func _await_value():

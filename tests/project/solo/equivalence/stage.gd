@@ -6,6 +6,9 @@ signal single(value)
 signal pair(first, second)
 ## Named like the signal of the engine's function states.
 signal completed(value)
+## These stand in for the frame signals, which go on in a pause.
+signal processed
+signal physics_processed
 
 const Task = preload("res://solo/equivalence/task.gd")
 
@@ -25,6 +28,7 @@ class Relay:
 
 ## Null in the run without a runner.
 var runner
+var has_pauses
 var trace = []
 ## Functions that have not returned, and listeners of frame signals that have not been called.
 var pending = 0
@@ -35,8 +39,17 @@ var _emissions = 0
 var _relays = {}
 
 
-func _init(host):
+func _init(host, with_pauses):
 	runner = host
+	has_pauses = with_pauses
+
+
+func _process(_delta):
+	processed.emit()
+
+
+func _physics_process(_delta):
+	physics_processed.emit()
 
 
 func _ready():

@@ -4,6 +4,7 @@ extends RefCounted
 ## Without a runner, the tasks that would be coroutines act out the two documented differences,
 ## and nothing else: see `frame_signal` and `drops_locals_early`.
 
+const Animations = preload("res://support/animations.gd")
 const Witness = preload("res://support/witness.gd")
 
 var stage
@@ -49,13 +50,30 @@ func frame_signal(signal_name):
 	# A mapped function joins the coroutine after its await, so it has no place in that rule.
 	if _is_mapped:
 		return stage.bare
+	if stage.has_pauses:
+		return stage.processed if signal_name == &"process_frame" else stage.physics_processed
 	if _is_coroutine and stage.runner == null:
 		return stage.relayed(signal_name)
 	return Signal(stage.get_tree(), signal_name)
 
 
 func timer(seconds, in_physics):
-	return stage.get_tree().create_timer(seconds, true, in_physics)
+	# A mapped function may never join a coroutine.
+	var is_driven = _is_coroutine and stage.runner != null and not _is_mapped
+	var runs_in_pauses = is_driven or not stage.has_pauses
+	return stage.get_tree().create_timer(seconds, runs_in_pauses, in_physics)
+
+
+## Plays an animation of a new AnimationPlayer or sprite, and gives the signal of its end.
+func animation(speed, is_sprite):
+	var holder = Node2D.new()
+	stage.add_child(holder)
+	var node = Animations.sprite() if is_sprite else Animations.player_for(holder)
+	if is_sprite:
+		holder.add_child(node)
+	node.speed_scale = speed
+	node.play(&"slide")
+	return node.animation_finished
 
 
 func tween(seconds, label):

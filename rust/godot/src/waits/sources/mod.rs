@@ -1,181 +1,149 @@
-//! Things that play by the engine's clock, and how a coroutine takes one along.
+//! Sources are the things that play by the engine's clock, such as tweens and animations.
 //!
-//! A [`Playback`] is one such thing. A [`Tie`] makes it follow a coroutine. Where its class allows,
-//! a playback that is not at its own pace is taken from the engine and stepped by us, so that none
-//! of the game's settings is touched.
+//! A [`Source`] adapts one class of them, and a [`Tie`] makes a source follow a coroutine. Where its
+//! class allows, a source that is not at its own speed is taken from the engine and stepped by us, so
+//! that none of the game's settings is touched.
+//!
+//! Any code of the game may be running inside an animation's step, and nothing tells whether it is.
+//! So a player, a tree or a sprite is stepped, sought or stopped only from the start of a frame, or
+//! from a deferred call of our own.
 
-pub mod audio;
+mod audio;
 mod drive;
+mod kind;
 mod plain;
-pub mod player;
+mod player;
 mod scene_timer;
-pub mod sprite;
+pub mod skip;
+mod sprite;
 mod takeover;
 mod tie;
 mod ties;
 mod timer_node;
-pub mod tree;
-pub mod tween;
+mod tree;
+mod tween;
 
 use std::future::poll_fn;
-use std::pin::{Pin, pin};
-use std::rc::Rc;
+use std::pin::pin;
 use std::task::Poll;
 
 use godot::prelude::*;
-use godot_coroutines_core::embed::{self, Motion, Phase, SkipFrame};
+use godot_coroutines_core::embed;
 
 pub use self::drive::drive;
-pub use self::plain::{EndSignals, driven, tie_plainly};
-pub use self::tie::{Grip, Tie};
-pub use self::ties::{Ties, is_driven};
+pub use self::kind::{Classes, Kind};
+pub use self::plain::{driven, tie_await};
+pub use self::tie::{Origin, Tie};
+pub use self::ties::Ties;
 use super::signal::SignalWait;
 use super::subject::Subject;
-use crate::engine::frame::FrameSignal;
+use crate::engine::frame::{FrameSignal, Moment};
 use crate::engine::listeners;
-use crate::raw::Emission;
-use crate::{raw, vm};
+use crate::raw::{self, Emission};
+use crate::vm;
 
-/// The longest step in which a skip advances a clip.
+/// This is the length of a skip's frame, and the longest step in which a skip advances a clip.
 const FRAME: f64 = 1.0 / 60.0;
 
-#[derive(Clone, Copy, PartialEq)]
-pub struct Pace {
-    held: bool,
-    /// A factor on the speed that the game has given it.
-    speed: f64,
-}
-
-impl Pace {
-    /// As the game has set it up.
-    const OWN: Self = Self {
-        held: false,
-        speed: 1.0,
-    };
-
-    fn factor(self) -> f64 {
-        if self.held { 0.0 } else { self.speed }
-    }
-}
-
-/// How a frame of a skip has gone for a playback.
+/// How far a source has come.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Skipped {
-    On,
-    /// The skip has to wait for the engine's deferred calls.
-    UntilDeferred,
-    /// It could not be moved. That may be because the engine is moving it at this moment.
-    Stuck,
+pub enum Status {
+    /// The source does not move now, but it may go on.
+    Still,
+    /// The source moves, and will not end by itself.
+    Endless,
+    /// The source is on its way to its end.
+    Ending,
+    Finished,
+    /// The source was stopped, or plays something else than what is awaited.
+    Cancelled,
+    /// The source was freed or killed, and can never play again.
+    Gone,
+}
+
+impl Status {
+    fn moves(self) -> bool {
+        matches!(self, Self::Endless | Self::Ending)
+    }
+
+    /// Gives the value of a wait for the source, or `None` while the source may still finish.
+    fn outcome(self) -> Option<bool> {
+        let is_over = self != Self::Still && !self.moves();
+        is_over.then_some(self == Self::Finished)
+    }
 }
 
 /// Every method has to cope with an object that has been freed.
-pub trait Playback {
-    /// The object whose pace is changed.
-    fn subject(&self) -> InstanceId;
+pub trait Source {
+    /// Gives the object whose speed is changed.
+    fn id(&self) -> InstanceId;
 
-    /// The signal of its end.
-    fn signal(&self) -> &Signal;
+    fn status(&self) -> Status;
 
-    /// Whether a function awaits another of its signals.
-    fn is_awaited_otherwise(&self) -> bool {
-        false
-    }
-
-    /// False while its node plays something else than what is awaited.
+    /// This is false while the node plays another clip or sound than the wait was made for.
     fn is_current(&self) -> bool {
         true
     }
 
-    /// Called again in each frame, unless the pace is [`Pace::OWN`], which puts everything back.
-    /// It runs no user code if only `held` has changed.
-    fn set_pace(&self, pace: Pace);
+    /// Multiplies the speed that the game has given the source, and runs no user code. It is called
+    /// again as each frame and physics tick begins, until a factor of 1 has put everything back.
+    fn set_speed(&self, factor: f64);
 
-    /// Comes as each frame and each physics tick begins, after [`Self::set_pace`].
-    fn begin_frame(&self, _frame: FrameSignal, _pace: Pace) {}
+    /// Steps a source that was taken from the engine, as a frame or a physics tick begins.
+    fn begin_frame(&self, _frame: FrameSignal, _factor: f64) {}
 
-    /// The engine moves nodes first, then the tree's timers, and then tweens.
-    fn phase(&self) -> Phase {
-        Phase::Early
-    }
-
-    fn motion(&self) -> Motion;
-
-    /// Plays one frame of a skip. Its pace is its own.
-    fn skip(&self, frame: &SkipFrame) -> Skipped;
-
-    /// The whole game is being hurried to the end of the coroutine that awaits it.
-    fn hurry(&self) {}
-
-    /// The coroutine that drives it has been stopped.
-    fn stop(&self);
-
-    /// The coroutine that awaits it has been stopped.
-    fn abandon(&self) {}
-
-    /// Whether it rests at its end, so that its signal does not come unless it is played again.
-    fn is_over(&self) -> bool {
+    /// Tells whether the engine may be stepping the source further up the call stack.
+    fn may_be_in_step(&self) -> bool {
         false
     }
 
-    /// Whether it can never play again.
-    fn is_spent(&self) -> bool {
-        !raw::is_alive(self.subject())
-    }
+    /// Plays one frame of a skip, which is infinitely long once the skip is near its limit. Gives the
+    /// moment that the skip has to wait for, which is the next frame if the source could not move.
+    fn skip(&self, seconds: f64) -> Option<Moment>;
 
-    /// For a wait that also ends when the signal can no longer come: whether it has finished, or
-    /// `None` while it still may.
-    fn outcome(&self) -> Option<bool> {
-        None
-    }
+    fn stop(&self);
 
-    /// What an emission of its signal means; `None` if that is about something else.
+    /// Gives the value of a wait after an emission, or `None` if that was about something else.
     fn heard(&self, _emission: Emission) -> Option<bool> {
         Some(true)
     }
 }
 
-/// Gives `true` only if it has finished.
-pub async fn end(playback: Rc<dyn Playback>, grip: Grip) -> bool {
-    let finished = watch(playback, grip).await;
+/// Waits for a source, and gives `true` only if it has finished. `clip` names an animation.
+pub async fn end(kind: Kind, id: InstanceId, clip: Option<StringName>) -> bool {
+    let Some(tie) = Tie::new(kind, id, clip, Origin::Wait) else {
+        return false;
+    };
+    // The wait's connection is dropped before its tie, which then finds only other awaiters.
+    let finished = {
+        let mut emission = SignalWait::on(&tie.signal, None);
+        poll_fn(|cx| {
+            while let Poll::Ready(heard) = pin!(&mut emission).poll(cx) {
+                if let Some(finished) = heard.map_or(Some(false), |it| tie.source.heard(it)) {
+                    return Poll::Ready(finished);
+                }
+                emission = SignalWait::on(&tie.signal, None);
+            }
+            if let Some(finished) = tie.source.status().outcome() {
+                return Poll::Ready(finished);
+            }
+            tie.poll(cx);
+            Poll::Pending
+        })
+        .await
+    };
+    tie.untie();
     embed::yield_point().await;
     finished
 }
 
-async fn watch(playback: Rc<dyn Playback>, grip: Grip) -> bool {
-    let listen = || SignalWait::new(playback.signal());
-    let Ok(mut emission) = listen() else {
-        return false;
-    };
-    let tie = Tie::new(playback.clone(), grip);
-    let mut frames = pin!(every_frame());
-    let finished = poll_fn(|cx| {
-        while let Poll::Ready(heard) = Pin::new(&mut emission).poll(cx) {
-            if let Some(finished) = heard.map_or(Some(false), |it| playback.heard(it)) {
-                return Poll::Ready(finished);
-            }
-            let Ok(next) = listen() else {
-                return Poll::Ready(false);
-            };
-            emission = next;
-        }
-        if let Some(finished) = playback.outcome() {
-            return Poll::Ready(finished);
-        }
-        tie.poll(cx);
-        frames.as_mut().poll(cx)
-    })
-    .await;
-    tie.settle();
-    finished
+/// Makes the adapter for the SceneTreeTimer whose timeout this is, for a hold without a coroutine.
+pub fn scene_timer(signal: &Signal) -> Option<Box<dyn Source>> {
+    let (kind, id) = Kind::ending_with(signal, |kind| kind == Kind::SceneTimer)?;
+    kind.source(id, None, Origin::Await(None))
 }
 
-async fn every_frame() -> bool {
-    loop {
-        embed::poll_frame().await;
-    }
-}
-
-/// The functions that await a signal. Waits of ours, and Rust's futures, have no id.
+/// Lists the functions that await a signal. Waits of ours, and Rust's futures, have no id.
 fn awaiters(signal: &Signal) -> Vec<Option<InstanceId>> {
     if raw::emitter(signal).is_none() {
         return Vec::new();

@@ -4,23 +4,26 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use godot::classes::SpriteFrames;
-use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
-use godot_coroutines_core::embed::{Motion, SkipFrame};
 
 use super::takeover::Takeover;
-use super::{Pace, Playback, Skipped, Subject, awaiters};
-use crate::engine::frame::FrameSignal;
+use super::{Source, Status, Subject, awaiters};
+use crate::engine::frame::{FrameSignal, Moment};
 use crate::raw::{Connection, Emission};
 
+/// These are values of `SpriteFrames.LoopMode`, which Godot 4.7 has added.
+const NO_LOOP: i64 = 0;
+const PING_PONG: i64 = 2;
+
 pub struct Sprite {
-    sprite: Subject,
-    /// `None` for whichever animation finishes next.
-    name: Option<StringName>,
-    finished: Signal,
+    node: Subject,
+    /// `wait_animation` has named this clip.
+    wanted: Option<StringName>,
+    /// This clip was wanted or playing as the wait began.
+    first: Option<StringName>,
     takeover: Takeover,
-    /// Its signal does not say which animation has finished.
-    replaced: Rc<Cell<bool>>,
+    /// The sprite's signal does not say which animation has finished.
+    is_replaced: Rc<Cell<bool>>,
     _change: Option<Connection>,
 }
 
@@ -31,196 +34,189 @@ struct Clip {
     frame: i32,
     last: i32,
     progress: f64,
-    /// Negative backwards, and 0 unless it plays.
+    /// The speed is negative backwards, and 0 unless the sprite plays.
     speed: f64,
 }
 
-impl Sprite {
-    pub fn of(sprite: Subject, name: Option<&StringName>) -> Option<Self> {
-        if !sprite.is_a(&["AnimatedSprite2D", "AnimatedSprite3D"]) {
-            return None;
-        }
-        let (finished, replaced) = (
-            sprite.signal("animation_finished"),
-            Rc::<Cell<_>>::default(),
-        );
-        let _change = name.map(|_| {
-            let (finished, replaced) = (finished.clone(), replaced.clone());
-            // An emission drops its awaiters as it begins, before a handler can play the next.
-            let changed = move || replaced.set(!awaiters(&finished).is_empty());
-            Connection::at_next(sprite.signal("animation_changed"), changed)
-        });
+impl Clip {
+    fn of(node: Subject) -> Option<Self> {
+        let name: StringName = node.get("get_animation")?;
+        let frames = node.get::<Gd<SpriteFrames>>("get_sprite_frames");
+        let frames = frames.filter(|it| it.has_animation(&name))?;
         Some(Self {
-            sprite,
-            name: name.cloned(),
-            finished,
-            takeover: Takeover::new(sprite),
-            replaced,
-            _change,
-        })
-    }
-
-    pub fn has_animation(&self, name: &StringName) -> bool {
-        self.frames()
-            .is_some_and(|frames| frames.has_animation(name))
-    }
-
-    fn frames(&self) -> Option<Gd<SpriteFrames>> {
-        self.sprite.get("get_sprite_frames")
-    }
-
-    /// `None` unless it is the awaited one.
-    fn clip(&self) -> Option<Clip> {
-        let name: StringName = self.sprite.get("get_animation")?;
-        let is_awaited = self.name.as_ref().is_none_or(|awaited| *awaited == name);
-        let frames = (self.frames()).filter(|it| is_awaited && it.has_animation(&name))?;
-        Some(Clip {
-            frame: self.sprite.get("get_frame")?,
+            frame: node.get("get_frame")?,
             last: frames.get_frame_count(&name) - 1,
-            progress: self.sprite.get("get_frame_progress")?,
-            speed: self.sprite.get("get_playing_speed")?,
+            progress: node.get("get_frame_progress")?,
+            speed: node.get("get_playing_speed")?,
             frames,
             name,
         })
     }
 
-    fn show(&self, frame: i32, progress: f64) {
-        let args = [frame.to_variant(), progress.to_variant()];
-        self.sprite.call("set_frame_and_progress", &args);
-    }
-
-    fn moving(&self) -> Option<Clip> {
-        (self.clip()).filter(|clip| clip.frame <= clip.last && clip.rate() > 0.0)
-    }
-
-    fn callback(&self) -> Option<FrameSignal> {
-        self.sprite.is("is_playing").then_some(FrameSignal::Process)
-    }
-
-    /// A sprite has no such call. It shows every frame, since games hang their hits and footsteps on
-    /// `frame_changed`, and like the engine it goes round at most once.
-    fn advance(&self, mut seconds: f64) {
-        for _ in 0..self.moving().map_or(0, |clip| clip.last + 2) {
-            let Some(clip) = self.moving() else { return };
-            let left = (clip.end() - clip.progress).abs() / clip.rate();
-            if left >= seconds {
-                let by = (seconds * clip.rate()).copysign(clip.speed);
-                return self.show(clip.frame, clip.progress + by);
-            }
-            seconds -= left;
-            let next = clip.frame + clip.speed.signum() as i32;
-            if (0..=clip.last).contains(&next) {
-                self.show(next, 1.0 - clip.end());
-                continue;
-            }
-            self.show(clip.frame, clip.end());
-            if !clip.loops() {
-                self.sprite.call("pause", &[]);
-                return self.finished.emit(&[]);
-            }
-            // The engine knows where each kind of loop goes on. The time that it adds is taken back.
-            self.sprite.set(
-                "notification",
-                i32::from(NodeNotification::INTERNAL_PROCESS),
-            );
-            if let Some(turned) = self.moving().filter(|it| it.progress != clip.end()) {
-                self.show(turned.frame, 1.0 - turned.end());
-            }
-        }
-    }
-}
-
-impl Clip {
-    /// The progress that the present frame makes in a second.
+    /// Gives the progress that the present frame makes in a second.
     fn rate(&self) -> f64 {
+        if self.frame > self.last {
+            return 0.0;
+        }
         let length = f64::from(self.frames.get_frame_duration(&self.name, self.frame));
         self.frames.get_animation_speed(&self.name) * self.speed.abs() / length
     }
 
-    /// From Godot 4.7 on it may go back and forth, for which `get_animation_loop` is false.
-    fn loops(&self) -> bool {
-        const MODE: &str = "get_animation_loop_mode";
-        match self.frames.has_method(MODE) {
-            true => self
-                .frames
-                .clone()
-                .call(MODE, &[self.name.to_variant()])
-                .booleanize(),
-            false => self.frames.get_animation_loop(&self.name),
-        }
+    fn loop_mode(&self) -> i64 {
+        let frames = Subject(self.frames.instance_id());
+        let mode = frames.ask("get_animation_loop_mode", &[self.name.to_variant()]);
+        mode.unwrap_or_else(|| self.frames.get_animation_loop(&self.name).into())
     }
 
-    /// The progress at which a frame is over.
+    /// Gives the progress at which a frame is over.
     fn end(&self) -> f64 {
         if self.speed > 0.0 { 1.0 } else { 0.0 }
     }
+
+    fn first_frame(&self) -> i32 {
+        if self.speed < 0.0 { self.last } else { 0 }
+    }
 }
 
-impl Playback for Sprite {
-    fn subject(&self) -> InstanceId {
-        self.sprite.0
+fn show(node: Subject, frame: i32, progress: f64) {
+    node.call("set_frame_and_progress", vslice![frame, progress]);
+}
+
+/// `play` ends with this signal, even if the clip is playing already.
+fn takeover(node: Subject) -> Takeover {
+    let callback = |node: Subject| node.is("is_playing").then_some(FrameSignal::Process);
+    Takeover::new(node, callback, Some("property_list_changed"))
+}
+
+impl Sprite {
+    pub fn new(node: Subject, wanted: Option<StringName>) -> Self {
+        let is_replaced = Rc::<Cell<_>>::default();
+        let _change = wanted.as_ref().map(|_| {
+            let (finished, is_replaced) = (node.signal("animation_finished"), is_replaced.clone());
+            // An emission drops its awaiters as it begins, before a handler can play the next clip.
+            let changed = move || is_replaced.set(!awaiters(&finished).is_empty());
+            Connection::at_next(node.signal("animation_changed"), changed)
+        });
+        let playing = || node.get("get_animation").filter(|_| node.is("is_playing"));
+        Self {
+            node,
+            first: wanted.clone().or_else(playing),
+            wanted,
+            takeover: takeover(node),
+            is_replaced,
+            _change,
+        }
     }
 
-    fn signal(&self) -> &Signal {
-        &self.finished
+    /// Gives `None` unless the sprite shows the wanted clip.
+    fn clip(&self) -> Option<Clip> {
+        Clip::of(self.node).filter(|it| self.wanted.as_ref().is_none_or(|name| *name == it.name))
+    }
+
+    /// A sprite has no such method. This one shows every frame, since games hang their hits and
+    /// footsteps on `frame_changed`, and like the engine it goes round at most once.
+    fn advance(&self, mut seconds: f64) {
+        let node = self.node;
+        for _ in 0..self.clip().map_or(0, |clip| clip.last + 2) {
+            let Some(clip) = self.clip().filter(|it| it.rate() > 0.0) else {
+                return;
+            };
+            let left = (clip.end() - clip.progress).abs() / clip.rate();
+            if left >= seconds {
+                let by = (seconds * clip.rate()).copysign(clip.speed);
+                return show(node, clip.frame, clip.progress + by);
+            }
+            seconds -= left;
+            let next = clip.frame + clip.speed.signum() as i32;
+            if (0..=clip.last).contains(&next) {
+                show(node, next, 1.0 - clip.end());
+            } else if clip.loop_mode() == NO_LOOP {
+                show(node, clip.frame, clip.end());
+                node.call("pause", &[]);
+                return node.set("emit_signal", "animation_finished");
+            } else {
+                self.turn(&clip);
+            }
+        }
+    }
+
+    /// Begins the next turn of a looping clip, with the engine's signals in the engine's order.
+    fn turn(&self, clip: &Clip) {
+        let (node, was_blocking) = (self.node, self.node.is("is_blocking_signals"));
+        node.set("set_block_signals", true);
+        if clip.loop_mode() == PING_PONG {
+            let own: f64 = node.get("get_speed_scale").unwrap_or(1.0);
+            node.call("play", vslice![clip.name, -clip.speed / own]);
+            show(node, clip.frame - clip.speed.signum() as i32, clip.end());
+        } else {
+            show(node, clip.first_frame(), 1.0 - clip.end());
+        }
+        node.set("set_block_signals", was_blocking);
+        node.set("emit_signal", "animation_looped");
+        node.set("emit_signal", "frame_changed");
+    }
+}
+
+impl Source for Sprite {
+    fn id(&self) -> InstanceId {
+        self.node.0
+    }
+
+    fn status(&self) -> Status {
+        let Some(clip) = self.clip().filter(|_| !self.is_replaced.get()) else {
+            return Status::Cancelled;
+        };
+        let moves = clip.rate() > 0.0 && self.node.is("is_inside_tree");
+        match clip.frame {
+            _ if moves && clip.loop_mode() == NO_LOOP => Status::Ending,
+            _ if moves => Status::Endless,
+            _ if self.node.is("is_playing") => Status::Still,
+            frame if frame >= clip.last && clip.progress >= 1.0 => Status::Finished,
+            0 if clip.progress <= 0.0 => Status::Cancelled,
+            // The game has paused the sprite, and may play it again.
+            _ => Status::Still,
+        }
     }
 
     fn is_current(&self) -> bool {
-        self.clip().is_some()
+        self.first.is_none() || self.first == self.node.get("get_animation")
     }
 
-    fn set_pace(&self, pace: Pace) {
-        self.takeover.set(pace, self.callback());
+    fn set_speed(&self, factor: f64) {
+        self.takeover.set(factor != 1.0);
     }
 
-    fn begin_frame(&self, frame: FrameSignal, pace: Pace) {
-        if let Some((seconds, _)) = self.takeover.step(frame, pace, || self.callback()) {
+    fn begin_frame(&self, frame: FrameSignal, factor: f64) {
+        if let Some((seconds, _)) = self.takeover.step(frame, factor) {
             self.advance(seconds);
         }
     }
 
-    fn motion(&self) -> Motion {
-        match self.moving().filter(|_| self.sprite.is("is_inside_tree")) {
-            Some(clip) if clip.loops() => Motion::Endless,
-            Some(_) => Motion::Finite,
-            None => Motion::Still,
-        }
+    fn may_be_in_step(&self) -> bool {
+        true
     }
 
-    fn skip(&self, frame: &SkipFrame) -> Skipped {
-        let hurries = frame.hurries && self.motion() == Motion::Finite;
-        self.advance(if hurries {
-            f64::INFINITY
-        } else {
-            frame.seconds
-        });
-        Skipped::On
+    fn skip(&self, seconds: f64) -> Option<Moment> {
+        self.advance(seconds);
+        None
     }
 
     fn stop(&self) {
-        if self.sprite.is("is_playing") {
-            self.sprite.call("stop", &[]);
-        }
-    }
-
-    fn is_over(&self) -> bool {
-        self.outcome() == Some(true)
-    }
-    fn outcome(&self) -> Option<bool> {
-        let Some(clip) = self.clip().filter(|_| !self.replaced.get()) else {
-            return Some(false);
+        let node = self.node;
+        let Some(stopped) = Clip::of(node).filter(|_| node.is("is_playing")) else {
+            return;
         };
-        if self.sprite.is("is_playing") {
-            None
-        } else if clip.frame >= clip.last && clip.progress >= 1.0 {
-            Some(true)
-        } else {
-            // In between, it has been paused and may go on.
-            (clip.frame == 0 && clip.progress <= 0.0).then_some(false)
-        }
+        takeover(node).stop_later("animation_changed", move |was_played| {
+            if !was_played {
+                node.call("stop", &[]);
+            } else if let Some(clip) = Clip::of(node).filter(|it| it.frame == stopped.frame) {
+                // After a stop, that `play` would have begun the clip anew.
+                show(node, clip.first_frame(), 1.0 - clip.end());
+            }
+        });
     }
 
     fn heard(&self, _: Emission) -> Option<bool> {
-        Some(!self.replaced.get())
+        Some(!self.is_replaced.get())
     }
 }

@@ -1,55 +1,102 @@
 //! Takes a node's playing from the engine.
 //!
-//! Its internal processing is switched off, which no script sets and no scene saves. The node
-//! switches that on again whenever it is told to play, so it is taken anew as each frame begins.
+//! The node's internal processing is switched off, which no script sets and no scene saves. The node
+//! switches it on again whenever the game plays it, so it is taken anew at the signal that tells of
+//! that, and as each frame begins.
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use godot::prelude::*;
 
-use super::{Pace, Subject};
-use crate::engine::frame::FrameSignal;
+use super::Subject;
+use crate::engine::frame::{self, FrameSignal, Moment};
 use crate::engine::time::{self, Deltas};
+use crate::raw::{self, Connection, Event, Hears};
+
+/// Gives the kind of frame in which the engine would move a node, if the node is playing.
+type Callback = fn(Subject) -> Option<FrameSignal>;
 
 pub struct Takeover {
     node: Subject,
+    callback: Callback,
+    /// The node emits this signal after the game has played it.
+    played: Option<&'static str>,
+    connection: Cell<Option<Connection>>,
     is_taken: Cell<bool>,
+    was_played: Rc<Cell<bool>>,
+}
+
+pub fn is_processing(node: &Node) -> bool {
+    node.is_processing_internal() || node.is_physics_processing_internal()
+}
+
+/// Tells whether the node was processing.
+fn set_processing(node: Subject, callback: Option<FrameSignal>) -> bool {
+    let Ok(mut node) = Gd::<Node>::try_from_instance_id(node.0) else {
+        return false;
+    };
+    let was_processing = is_processing(&node);
+    node.set_process_internal(callback == Some(FrameSignal::Process));
+    node.set_physics_process_internal(callback == Some(FrameSignal::Physics));
+    was_processing
 }
 
 impl Takeover {
-    pub fn new(node: Subject) -> Self {
-        let is_taken = Cell::new(false);
-        Self { node, is_taken }
-    }
-
-    fn node(&self) -> Option<Gd<Node>> {
-        Gd::try_from_instance_id(self.node.0).ok()
-    }
-
-    /// `callback` is the kind of frame in which the engine would move it, if it is playing.
-    pub fn set(&self, pace: Pace, callback: Option<FrameSignal>) {
-        let take = pace != Pace::OWN;
-        let was_taken = self.is_taken.replace(take);
-        if let Some(mut node) = self.node().filter(|_| take || was_taken) {
-            let callback = callback.filter(|_| !take);
-            node.set_process_internal(callback == Some(FrameSignal::Process));
-            node.set_physics_process_internal(callback == Some(FrameSignal::Physics));
+    pub fn new(node: Subject, callback: Callback, played: Option<&'static str>) -> Self {
+        Self {
+            node,
+            callback,
+            played,
+            connection: Cell::new(None),
+            is_taken: Cell::new(false),
+            was_played: Rc::default(),
         }
     }
 
-    /// How far to move it in the engine's place as this frame begins, if at all.
-    pub fn step(
-        &self,
-        frame: FrameSignal,
-        pace: Pace,
-        callback: impl FnOnce() -> Option<FrameSignal>,
-    ) -> Option<Deltas> {
-        let factor = pace.factor();
-        if !self.is_taken.get() || factor == 0.0 || callback() != Some(frame) {
+    pub fn set(&self, take: bool) {
+        let (node, was_taken) = (self.node, self.is_taken.replace(take));
+        if take != was_taken {
+            let was_played = self.was_played.clone();
+            let take_anew = Rc::new(move |event| {
+                if matches!(event, Event::Fired(_)) && set_processing(node, None) {
+                    was_played.set(true);
+                }
+            });
+            let connect =
+                |it| Connection::new(node.signal(it), None, Hears::Lasting, Some(take_anew));
+            let played = self.played.filter(|_| take && raw::is_alive(node.0));
+            self.connection.set(played.map(connect));
+        }
+        if take || was_taken {
+            set_processing(node, if take { None } else { (self.callback)(node) });
+        }
+    }
+
+    /// Tells how far to move the node in the engine's place as this frame begins, if at all.
+    pub fn step(&self, frame: FrameSignal, factor: f64) -> Option<Deltas> {
+        if !self.is_taken.get() || factor == 0.0 || (self.callback)(self.node) != Some(frame) {
             return None;
         }
-        let node = (self.node()).filter(|node| node.is_inside_tree() && node.can_process())?;
+        let node = Gd::<Node>::try_from_instance_id(self.node.0).ok();
+        let node = node.filter(|node| node.is_inside_tree() && node.can_process())?;
         let (scaled, unscaled) = time::deltas(frame, &node);
         Some((scaled * factor, unscaled * factor))
+    }
+
+    /// Holds the node until the deferred calls, where `stop` learns whether the game has played the
+    /// same clip again. The signal `replaced` tells of another clip, which is left to play.
+    pub fn stop_later(self, replaced: &str, stop: impl FnOnce(bool) + 'static) {
+        self.set(true);
+        let this = Rc::new(self);
+        let taken = this.clone();
+        let replaced = Connection::at_next(this.node.signal(replaced), move || taken.set(false));
+        frame::at(Moment::Deferred, move || {
+            drop(replaced);
+            if this.is_taken.get() {
+                this.set(false);
+                stop(this.was_played.get());
+            }
+        });
     }
 }

@@ -1,310 +1,277 @@
-//! Makes a playback follow a coroutine.
+//! Makes a source follow a coroutine.
 //!
-//! A freeze reaches it at once. Nothing tells of a new speed or of a second function that awaits
-//! it, so each tie is also looked at as a frame begins, even while its coroutine is frozen.
+//! A change of the coroutine reaches its ties at once. A tie that then has something to do is listed,
+//! and is looked at as each frame begins, because nothing tells of the game's changes to the source
+//! or of a second function that awaits it. A tie that is not listed costs nothing per frame.
 
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 use std::task::{Context, Waker};
 
 use godot::prelude::*;
-use godot_coroutines_core::Coroutine;
-use godot_coroutines_core::embed::{self, ChangeHook, Follower, Motion, Phase, SkipFrame};
+use godot_coroutines_core::embed::{self, ChangeHook};
+use godot_coroutines_core::{Coroutine, State, StopReason};
 
-use super::plain::PlainAwait;
-use super::{Pace, Playback, Skipped, awaiters};
+use super::ties::ALL;
+use super::{Kind, Source, Status, Subject, awaiters, skip};
 use crate::engine::frame::{self, FrameSignal, Moment};
 use crate::raw;
 use crate::waits::STATE;
 
-/// The engine plays a looping tween or a sound in full, however fast it is.
+/// The engine plays every turn of a looping tween, however fast the tween is.
 const MAX_SPEED: f64 = 1000.0;
 
-/// What a coroutine does to a playback without `drives_sources`.
+/// What has made a tie.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Grip {
-    /// Everything, and those who await it have no say.
+pub enum Origin {
+    /// A call of `drive`. The source follows in every way, whoever awaits it.
     Drive,
-    /// Everything. It also abandons the playback whenever the wait is dropped.
-    Full,
-    /// It skips it.
-    Skip,
-    /// Nothing.
-    Plain(PlainAwait),
+    /// `wait_tween`, `wait_animation` or `wait_audio`.
+    Wait,
+    /// A plain `await`, with the GDScript function that is suspended in it, if there is one.
+    Await(Option<InstanceId>),
 }
 
-/// Puts the playback back to its own pace when it is dropped.
+/// A tie gives its source its own speed back when it is dropped.
 pub struct Tie {
-    number: u64,
-    playback: Rc<dyn Playback>,
-    grip: Grip,
+    pub(super) this: Weak<Self>,
+    pub(super) number: u64,
+    pub(super) source: Box<dyn Source>,
+    pub(super) kind: Kind,
+    pub(super) origin: Origin,
+    /// This signal tells the source's end.
+    pub(super) signal: Signal,
+    pub(super) in_skip: skip::InSkip,
+    /// The hook holds the coroutine that is followed.
     hook: RefCell<Option<ChangeHook>>,
     waker: RefCell<Option<Waker>>,
-    pace: Cell<Pace>,
-    /// Whether another function awaited it when we last looked.
-    shared: Cell<Option<bool>>,
-    /// The engine's frame in which a skip last tried to move it, if that was in vain.
-    stuck_in: Cell<Option<u64>>,
-    settled: Cell<bool>,
+    factor: Cell<f64>,
+    list: Cell<Option<u64>>,
+    /// Tells whether another function awaited the source when we last looked.
+    is_shared: Cell<Option<bool>>,
 }
 
 impl Tie {
-    pub fn new(playback: Rc<dyn Playback>, grip: Grip) -> Rc<Self> {
-        Rc::new(Self {
-            number: STATE.get().ties.next_number(),
-            playback,
-            grip,
+    /// Gives `None` if the object has been freed. `clip` names an awaited animation.
+    pub fn new(
+        kind: Kind,
+        id: InstanceId,
+        clip: Option<StringName>,
+        origin: Origin,
+    ) -> Option<Rc<Self>> {
+        let (signal, source) = (kind.end_signal(id)?, kind.source(id, clip, origin)?);
+        let number = &STATE.get().ties.last_number;
+        number.update(|number| number + 1);
+        Some(Rc::new_cyclic(|this| Self {
+            this: this.clone(),
+            number: number.get(),
+            source,
+            kind,
+            origin,
+            signal,
+            in_skip: skip::InSkip::default(),
             hook: RefCell::default(),
             waker: RefCell::default(),
-            pace: Cell::new(Pace::OWN),
-            shared: Cell::default(),
-            stuck_in: Cell::default(),
-            settled: Cell::new(false),
-        })
+            factor: Cell::new(1.0),
+            list: Cell::new(None),
+            is_shared: Cell::new(None),
+        }))
     }
 
-    pub(super) fn playback(&self) -> &dyn Playback {
-        &*self.playback
-    }
-
-    /// The wait has ended, so there is nothing to abandon.
-    pub fn settle(&self) {
-        self.settled.set(true);
-    }
-
-    /// Follows this coroutine from now on. It runs no user code.
-    pub fn bind(self: &Rc<Self>, coroutine: &Coroutine) {
-        let old = self.coroutine();
-        if old.as_ref() == Some(coroutine) {
-            return;
-        }
-        let weak = Rc::downgrade(self);
-        if old.is_none() {
-            (STATE.get().ties).add(self.number, self.playback.subject(), weak.clone());
-        }
-        let changed = move |_| weak.upgrade().iter().for_each(Self::follow_freeze);
-        self.hook
-            .replace(Some(coroutine.on_change(Rc::new(changed))));
-        self.follow_freeze();
-    }
-
-    /// Follows nobody from now on.
-    pub(super) fn untie(&self) {
-        if self.hook.take().is_some() {
-            self.set_pace(Pace::OWN);
-            let subject = self.playback.subject();
-            STATE
-                .if_open()
-                .iter()
-                .for_each(|it| it.ties.remove(self.number, subject));
-        }
-    }
-
-    /// For each poll that leaves the wait pending.
-    pub fn poll(self: &Rc<Self>, cx: &Context<'_>) {
-        let (coroutine, is_first) = (embed::polling(), self.waker.take().is_none());
-        self.bind(&coroutine);
-        self.follow();
-        self.waker.replace(Some(cx.waker().clone()));
-        let Grip::Plain(plain) = self.grip else {
-            return;
-        };
-        let is_driven = self.driver().is_some() || plain.follows(&coroutine);
-        if is_driven && is_first && self.playback.is_over() {
-            plain.warn_of_end(&coroutine);
-        } else if !is_driven && coroutine.plays_skip() && self.playback.motion() == Motion::Finite {
-            plain.warn_of_skip(&coroutine);
-        }
-    }
-
-    fn driver(&self) -> Option<Rc<Self>> {
-        STATE.if_open()?.ties.driver(self.playback.subject())
-    }
-
-    fn is_shared(&self) -> bool {
-        let ties = STATE
-            .if_open()
-            .map(|it| it.ties.count(self.playback.subject()));
-        if ties > Some(1) {
-            return true;
-        }
-        let shared = self.shared.get().unwrap_or_else(|| {
-            let awaiters = awaiters(self.playback.signal());
-            let by_others = match self.grip {
-                Grip::Plain(PlainAwait {
-                    function: own @ Some(_),
-                    ..
-                }) => awaiters.iter().any(|it| *it != own),
-                _ => awaiters.len() > 1,
-            };
-            by_others || self.playback.is_awaited_otherwise()
-        });
-        self.shared.set(Some(shared));
-        shared
-    }
-
-    fn wanted_pace(&self, coroutine: &Coroutine) -> Pace {
-        let pace = Pace {
-            held: coroutine.is_frozen(),
-            speed: coroutine.speed().min(MAX_SPEED),
-        };
-        let full = self.grip == Grip::Full;
-        let follows = match self.grip {
-            Grip::Drive => return pace,
-            Grip::Full => true,
-            Grip::Skip => coroutine.drives_sources(),
-            Grip::Plain(plain) => plain.follows(coroutine),
-        };
-        if !follows || pace == Pace::OWN || self.driver().is_some() {
-            Pace::OWN
-        } else if full && pace.speed == 1.0 || !self.is_shared() && self.playback.is_current() {
-            pace
-        } else {
-            let held = full && pace.held;
-            Pace { held, ..Pace::OWN }
-        }
-    }
-
-    fn set_pace(&self, pace: Pace) {
-        if self.pace.replace(pace) != Pace::OWN || pace != Pace::OWN {
-            self.playback.set_pace(pace);
-        }
-    }
-
-    pub(super) fn follow(&self) {
-        if let Some(coroutine) = self.coroutine() {
-            self.set_pace(self.wanted_pace(&coroutine));
-        }
-    }
-
-    /// A new speed has to wait for the next poll or frame, where user code may run.
-    fn follow_freeze(self: &Rc<Self>) {
-        let Some(coroutine) = self.coroutine() else {
-            return;
-        };
-        self.shared.set(None);
-        let held = self.wanted_pace(&coroutine).held;
-        self.set_pace(Pace {
-            held,
-            ..self.pace.get()
-        });
-        if coroutine.plays_skip() {
-            let follower: Weak<Self> = Rc::downgrade(self);
-            coroutine.follow_skip(self.number, follower);
-            self.wake();
-        }
-    }
-
-    pub(super) fn begin_frame(&self, frame: FrameSignal, has_turn: bool) {
-        let Some(coroutine) = self.coroutine().filter(|_| !self.leave_if_spent()) else {
-            return;
-        };
-        if has_turn && frame == FrameSignal::Process {
-            self.shared.set(None);
-        }
-        self.follow();
-        self.playback.begin_frame(frame, self.pace.get());
-        if frame != FrameSignal::Process || coroutine.is_frozen() || !coroutine.is_skipping() {
-            return;
-        }
-        if coroutine.plays_skip() {
-            // It may have been played since the skip came to a stand. A step sets that going again.
-            if self.motion() == Motion::Finite {
-                coroutine.wake();
-            }
-        } else if self.grip != Grip::Drive {
-            self.playback.hurry();
-        }
-    }
-
-    fn leave_if_spent(&self) -> bool {
-        let leaves = self.grip == Grip::Drive && self.playback.is_spent();
-        if leaves {
-            STATE.get().ties.remove_driver(self.playback.subject());
-        }
-        leaves
-    }
-
-    fn wake(&self) {
-        // The wake-up may be all that it takes for the wait to be polled, and to borrow this.
-        let waker = self.waker.borrow().clone();
-        waker.into_iter().for_each(Waker::wake);
-    }
-
-    /// Whether the wait that has this tie would end if it were polled.
-    fn has_outcome(&self) -> bool {
-        matches!(self.grip, Grip::Full | Grip::Skip) && self.playback.outcome().is_some()
-    }
-
-    fn may_skip(&self, coroutine: &Coroutine) -> bool {
-        match (self.grip, self.driver().and_then(|it| it.coroutine())) {
-            (_, Some(driver)) => driver.plays_skip() && !driver.is_frozen(),
-            (Grip::Plain(plain), None) => plain.follows(coroutine) && !self.is_shared(),
-            _ => true,
-        }
-    }
-}
-
-impl Follower for Tie {
-    fn coroutine(&self) -> Option<Coroutine> {
+    pub(super) fn coroutine(&self) -> Option<Coroutine> {
         self.hook.borrow().as_ref().map(|it| it.coroutine().clone())
     }
 
-    fn subject(&self) -> u64 {
-        self.playback.subject().to_i64().cast_unsigned()
-    }
-
-    fn phase(&self) -> Phase {
-        self.playback.phase()
-    }
-
-    fn motion(&self) -> Motion {
-        if self.stuck_in.get() == Some(raw::process_frames()) {
-            Motion::Still
-        } else if self.has_outcome() {
-            Motion::Finite
-        } else if self.coroutine().is_some_and(|it| self.may_skip(&it)) {
-            self.playback.motion()
-        } else {
-            Motion::Still
-        }
-    }
-
-    fn play(&self, frame: &SkipFrame) {
-        if self.has_outcome() {
-            // Once is enough, even for a wait that nobody polls any more.
-            self.stuck_in.set(Some(raw::process_frames()));
-            return self.wake();
-        }
-        if self.motion() == Motion::Still {
-            return;
-        }
-        self.set_pace(Pace::OWN);
-        let skipped = match is_about_to_be_freed(self.playback.subject()) {
-            true => Skipped::Stuck,
-            false => self.playback.skip(frame),
+    /// Follows this coroutine from now on.
+    pub(super) fn bind(&self, coroutine: &Coroutine) {
+        let this = self.this.clone();
+        let changed = move |_| {
+            if let Some(this) = this.upgrade() {
+                this.is_shared.set(None);
+                this.follow(false);
+            }
         };
-        let now = (skipped == Skipped::Stuck).then(raw::process_frames);
-        match (skipped, self.stuck_in.replace(now)) {
-            (Skipped::UntilDeferred, _) => {
-                let pause = frame.pause();
-                frame::at(Moment::AfterDeferred, || pause.resume());
-            }
-            // The rest of the skip waits for it once.
-            (Skipped::Stuck, None) => {
-                let pause = frame.pause();
-                frame::at(Moment::NextFrame, || pause.resume());
-            }
-            _ if self.has_outcome() => self.wake(),
-            _ => _ = self.leave_if_spent(),
+        self.hook
+            .replace(Some(coroutine.on_change(Rc::new(changed))));
+        self.follow(false);
+    }
+
+    /// Follows no coroutine from now on, so that a later stop does not reach the source.
+    pub fn untie(&self) {
+        if self.hook.take().is_some() {
+            self.set_speed(1.0);
+            self.set_list(None);
+        }
+    }
+
+    /// A wait calls this at each poll that leaves it pending.
+    pub(super) fn poll(&self, cx: &Context<'_>) {
+        let coroutine = embed::polling();
+        if self.coroutine().as_ref() != Some(&coroutine) {
+            self.bind(&coroutine);
+        }
+        if self.origin == Origin::Wait && self.waker.replace(Some(cx.waker().clone())).is_none() {
+            watch(self.this.clone());
+        }
+    }
+
+    /// Tells whether the tie's wait would end if it were polled.
+    pub(super) fn has_outcome(&self) -> bool {
+        self.origin == Origin::Wait && self.source.status().outcome().is_some()
+    }
+
+    pub(super) fn wake(&self) {
+        // The wait may be polled inside the call, and then replaces its waker.
+        let waker = self.waker.borrow().clone();
+        if let Some(waker) = waker {
+            waker.wake();
+        }
+    }
+
+    /// The tween of `wait_tween` follows without `drives_sources`, and even if others await it.
+    fn is_wait_tween(&self) -> bool {
+        self.origin == Origin::Wait && self.kind == Kind::Tween
+    }
+
+    /// A Timer node has a life of its own, and follows only after `drive`.
+    pub(super) fn follows(&self, coroutine: &Coroutine) -> bool {
+        coroutine.drives_sources() && self.kind != Kind::TimerNode
+    }
+
+    pub(super) fn driver(&self) -> Option<Coroutine> {
+        STATE.if_open()?.ties.driver(self.source.id())?.coroutine()
+    }
+
+    pub(super) fn is_shared(&self) -> bool {
+        let is_shared = (self.is_shared.get()).unwrap_or_else(|| self.has_other_awaiters(1));
+        self.is_shared.set(Some(is_shared));
+        is_shared
+    }
+
+    /// `own` is the number of connections that this tie's wait has to the signal.
+    fn has_other_awaiters(&self, own: usize) -> bool {
+        let Some((state, emitter)) = STATE.if_open().zip(raw::emitter(&self.signal)) else {
+            return false;
+        };
+        let listed = state.ties.on(self.source.id(), 2);
+        let mut known = state.ties.awaiters.borrow_mut();
+        let known = known.entry(emitter).or_default();
+        let is_other = |&it: &_| raw::is_alive(it) && self.origin != Origin::Await(Some(it));
+        while known.pop_if(|it| !is_other(it)).is_some() {}
+        if !known.is_empty() || listed.iter().any(|it| it.number != self.number) {
+            return true;
+        }
+        let found = awaiters(&self.signal);
+        known.extend(found.iter().flatten());
+        let is_awaited = |name| {
+            let signal = Subject(self.source.id()).signal(name);
+            signal != self.signal && !awaiters(&signal).is_empty()
+        };
+        let names = ["finished", "step_finished", "loop_finished"];
+        found.len() > own
+            || matches!(self.kind, Kind::Tween | Kind::Tweener) && names.into_iter().any(is_awaited)
+    }
+
+    /// Gives the factor that the coroutine asks for, whatever else the source has to do.
+    fn wanted_factor(&self, coroutine: &Coroutine) -> f64 {
+        let is_explicit = self.origin == Origin::Drive || self.is_wait_tween();
+        // The engine itself pauses tweens and nodes with the game, but no SceneTreeTimer by default.
+        let stands = if is_explicit || self.kind == Kind::SceneTimer {
+            coroutine.is_frozen()
+        } else {
+            coroutine.is_paused_by_call()
+        };
+        if !is_explicit && !self.follows(coroutine) {
+            1.0
+        } else if stands {
+            0.0
+        } else {
+            coroutine.speed().min(MAX_SPEED)
+        }
+    }
+
+    /// Gives the source the speed that it is to have now. This runs no user code.
+    fn follow(&self, may_unlist: bool) {
+        let Some(coroutine) = self.coroutine().filter(|it| !it.is_done()) else {
+            return;
+        };
+        let (wanted, is_driver) = (self.wanted_factor(&coroutine), self.origin == Origin::Drive);
+        // A tie leaves the list only as a frame begins, where a sound catches up with a skip.
+        let is_busy = is_driver || wanted != 1.0 || self.list.get().is_some() && !may_unlist;
+        self.set_list(coroutine.skip_id().or(is_busy.then_some(ALL)));
+        let is_obeyed = is_driver
+            || wanted != 1.0
+                && self.driver().is_none()
+                && (self.is_wait_tween() && coroutine.is_frozen()
+                    || self.source.is_current() && !self.is_shared());
+        self.set_speed(if is_obeyed { wanted } else { 1.0 });
+    }
+
+    fn set_list(&self, list: Option<u64>) {
+        let old = self.list.replace(list);
+        if old != list
+            && let Some(state) = STATE.if_open()
+        {
+            state.ties.relist(self, old, list);
+        }
+    }
+
+    pub(super) fn set_speed(&self, factor: f64) {
+        if self.factor.replace(factor) != 1.0 || factor != 1.0 {
+            self.source.set_speed(factor);
+        }
+    }
+
+    /// With `lists_awaiters`, it is this tie's turn to look for other awaiters.
+    pub(super) fn begin_frame(&self, frame: FrameSignal, lists_awaiters: bool) {
+        if lists_awaiters {
+            self.is_shared.set(None);
+        }
+        self.leave_if_spent();
+        self.follow(true);
+        self.source.begin_frame(frame, self.factor.get());
+        if frame == FrameSignal::Process {
+            skip::notice_start(self);
+        }
+    }
+
+    /// A driver lets go of a source that can never play again. A node can play after it has finished.
+    pub(super) fn leave_if_spent(&self) {
+        let id = self.source.id();
+        let is_spent = || {
+            !raw::is_alive(id)
+                || id.is_ref_counted() && {
+                    matches!(self.source.status(), Status::Finished | Status::Gone)
+                }
+        };
+        if self.origin == Origin::Drive && is_spent() {
+            STATE.get().ties.remove_driver(id);
         }
     }
 }
 
-/// Such a node would not live to see another frame.
-fn is_about_to_be_freed(subject: InstanceId) -> bool {
-    let node = Gd::<Node>::try_from_instance_id(subject).ok();
-    std::iter::successors(node, |it| it.get_parent()).any(|it| it.is_queued_for_deletion())
+/// No signal tells that a source was killed, stopped or replaced. A look at the source as each frame
+/// begins costs far less than a poll of its wait.
+fn watch(tie: Weak<Tie>) {
+    frame::at(Moment::NextFrame, move || {
+        if let Some(this) = tie.upgrade() {
+            if this.has_outcome() {
+                this.wake();
+            }
+            watch(tie);
+        }
+    });
+}
+
+/// Tells whether the coroutine has ended in a way that stops what it awaits. The engine already has
+/// its own rules for the tweens and nodes of whatever is freed.
+pub(super) fn stops_sources(coroutine: &Coroutine) -> bool {
+    use StopReason::{ParentEnded, Replaced, Requested};
+    coroutine.state() == State::Failed
+        || matches!(
+            coroutine.first_stop_reason(),
+            Some(Requested | Replaced | ParentEnded)
+        )
 }
 
 impl Drop for Tie {
@@ -312,14 +279,18 @@ impl Drop for Tie {
         let Some(coroutine) = self.coroutine() else {
             return;
         };
-        self.shared.set(None);
-        // A wait outside any coroutine lapses without a say over what it waited for.
-        let lapsed = coroutine.is_hidden() && coroutine.is_done();
-        let stopped = || coroutine.is_done() && coroutine.drives_sources() && !self.is_shared();
-        let abandons = !self.settled.get() && !lapsed && (self.grip == Grip::Full || stopped());
         self.untie();
-        if abandons {
-            self.playback.abandon();
+        // A wait outside any coroutine lapses without a say over what it waited for.
+        let has_lapsed = coroutine.is_hidden() && coroutine.is_done();
+        let is_stopped = || {
+            stops_sources(&coroutine)
+                && self.follows(&coroutine)
+                && self.driver().is_none()
+                && self.source.is_current()
+                && !self.has_other_awaiters(0)
+        };
+        if self.origin != Origin::Drive && !has_lapsed && (self.is_wait_tween() || is_stopped()) {
+            self.source.stop();
         }
     }
 }

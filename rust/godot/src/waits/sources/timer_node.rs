@@ -3,111 +3,108 @@
 use godot::classes::Timer;
 use godot::classes::timer::TimerProcessCallback;
 use godot::prelude::*;
-use godot_coroutines_core::embed::{Motion, SkipFrame};
 
-use super::takeover::Takeover;
-use super::{Pace, Playback, Skipped, Subject};
-use crate::engine::frame::FrameSignal;
+use super::takeover::{Takeover, is_processing};
+use super::{FRAME, Source, Status, Subject};
+use crate::engine::frame::{FrameSignal, Moment};
 
 pub struct TimerNode {
-    subject: Subject,
-    timeout: Signal,
-    /// Then its next timeout is an end, even if it repeats.
+    node: Subject,
+    /// The next timeout of a Timer that is awaited is an end, even if the Timer repeats.
     is_awaited: bool,
     takeover: Takeover,
 }
 
+/// A repeating Timer that is shorter than a frame calls itself stopped while the engine runs it.
+fn callback(node: Subject) -> Option<FrameSignal> {
+    let timer = Gd::<Timer>::try_from_instance_id(node.0).ok()?;
+    let runs = is_processing(&timer) || !timer.is_stopped() && !timer.is_paused();
+    runs.then(|| match timer.get_timer_process_callback() {
+        TimerProcessCallback::PHYSICS => FrameSignal::Physics,
+        _ => FrameSignal::Process,
+    })
+}
+
+fn running(node: Subject) -> Option<Gd<Timer>> {
+    let timer = Gd::<Timer>::try_from_instance_id(node.0).ok();
+    timer.filter(|it| it.is_inside_tree() && callback(node).is_some())
+}
+
+/// Only a start sets `time_left`, and a start sets `wait_time` too. The time is kept above 0, so
+/// that `is_stopped` tells the truth while the Timer is taken.
+fn set_time_left(timer: &mut Gd<Timer>, seconds: f64) {
+    let period = timer.get_wait_time();
+    let seconds = seconds.max(f64::MIN_POSITIVE);
+    timer.start_ex().time_sec(seconds).done();
+    timer.set_wait_time(period);
+}
+
 impl TimerNode {
-    pub fn of(subject: Subject, is_awaited: bool) -> Option<Self> {
-        subject.is_a(&["Timer"]).then(|| Self {
-            subject,
-            timeout: subject.signal("timeout"),
+    pub fn new(node: Subject, is_awaited: bool) -> Self {
+        Self {
+            node,
             is_awaited,
-            takeover: Takeover::new(subject),
-        })
+            takeover: Takeover::new(node, callback, None),
+        }
     }
 
-    fn timer(&self) -> Option<Gd<Timer>> {
-        Gd::try_from_instance_id(self.subject.0).ok()
-    }
-
-    fn running(&self) -> Option<Gd<Timer>> {
-        (self.timer()).filter(|it| !it.is_stopped() && !it.is_paused())
-    }
-
-    fn callback(&self) -> Option<FrameSignal> {
-        Some(match self.running()?.get_timer_process_callback() {
-            TimerProcessCallback::PHYSICS => FrameSignal::Physics,
-            _ => FrameSignal::Process,
-        })
-    }
-
-    fn advance(&self, mut timer: Gd<Timer>, seconds: f64, pace: Pace) {
+    fn advance(&self, mut timer: Gd<Timer>, seconds: f64, factor: f64) {
         let (left, period) = (timer.get_time_left() - seconds, timer.get_wait_time());
         if left < 0.0 && timer.is_one_shot() {
             timer.stop();
         } else {
-            // Only a start sets `time_left`, and that sets `wait_time` too.
-            let next = if left < 0.0 { left + period } else { left };
-            timer
-                .start_ex()
-                .time_sec(next.max(f64::MIN_POSITIVE))
-                .done();
-            timer.set_wait_time(period);
-            self.set_pace(pace);
+            set_time_left(&mut timer, if left < 0.0 { left + period } else { left });
+            self.set_speed(factor);
         }
         if left < 0.0 {
-            self.timeout.emit(&[]);
+            self.node.signal("timeout").emit(&[]);
         }
     }
 }
 
-impl Playback for TimerNode {
-    fn subject(&self) -> InstanceId {
-        self.subject.0
+impl Source for TimerNode {
+    fn id(&self) -> InstanceId {
+        self.node.0
     }
 
-    fn signal(&self) -> &Signal {
-        &self.timeout
-    }
-
-    fn set_pace(&self, pace: Pace) {
-        self.takeover.set(pace, self.callback());
-    }
-
-    fn begin_frame(&self, frame: FrameSignal, pace: Pace) {
-        let step = self.takeover.step(frame, pace, || self.callback());
-        if let Some(((scaled, unscaled), timer)) = step.zip(self.running()) {
-            let seconds = if timer.is_ignoring_time_scale() {
-                unscaled
-            } else {
-                scaled
-            };
-            self.advance(timer, seconds, pace);
+    fn status(&self) -> Status {
+        match running(self.node) {
+            Some(timer) if self.is_awaited || timer.is_one_shot() => Status::Ending,
+            Some(_) => Status::Endless,
+            None => Status::Still,
         }
     }
 
-    fn motion(&self) -> Motion {
-        match self.running().filter(|timer| timer.is_inside_tree()) {
-            Some(timer) if self.is_awaited || timer.is_one_shot() => Motion::Finite,
-            Some(_) => Motion::Endless,
-            None => Motion::Still,
+    fn set_speed(&self, factor: f64) {
+        if let Some(mut timer) = running(self.node).filter(|it| it.is_stopped()) {
+            set_time_left(&mut timer, 0.0);
+        }
+        // A Timer outside the tree cannot be started, and the engine does not move it either.
+        (self.takeover).set(factor != 1.0 && self.node.is("is_inside_tree"));
+    }
+
+    fn begin_frame(&self, frame: FrameSignal, factor: f64) {
+        if let Some((scaled, unscaled)) = self.takeover.step(frame, factor)
+            && let Some(timer) = running(self.node)
+        {
+            let is_unscaled = timer.is_ignoring_time_scale();
+            self.advance(timer, if is_unscaled { unscaled } else { scaled }, factor);
         }
     }
 
-    fn skip(&self, frame: &SkipFrame) -> Skipped {
-        if let Some(timer) = self.running() {
-            let rest = if frame.hurries {
-                timer.get_time_left()
-            } else {
-                0.0
-            };
-            self.advance(timer, rest + frame.seconds, Pace::OWN);
-        }
-        Skipped::On
+    fn skip(&self, seconds: f64) -> Option<Moment> {
+        let timer = running(self.node)?;
+        let to_the_end = timer.get_time_left() + FRAME;
+        let seconds = if seconds.is_finite() {
+            seconds
+        } else {
+            to_the_end
+        };
+        self.advance(timer, seconds, 1.0);
+        None
     }
 
     fn stop(&self) {
-        self.timer().iter_mut().for_each(|timer| timer.stop());
+        self.node.call("stop", &[]);
     }
 }
