@@ -2,6 +2,7 @@ extends "res://stage.gd"
 ## Runs the chosen benchmarks in rounds. Within a round, ours and the peers take turns.
 
 const Bystanders = preload("res://bystanders.gd")
+const Drives = preload("res://drives.gd")
 const Enemies = preload("res://enemies.gd")
 const Everyday = preload("res://everyday.gd")
 const Features = preload("res://features.gd")
@@ -18,6 +19,7 @@ func _ready() -> void:
 	await Enemies.new(self).run()
 	await Everyday.new(self).run()
 	await Features.new(self).run()
+	await Drives.new(self).run()
 	await Peers.new(self).run()
 	await Sleepers.new(self).run()
 	await Bystanders.new(self).run()

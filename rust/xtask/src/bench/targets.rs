@@ -163,6 +163,7 @@ const SINGLE: &[(Comparison, u64, u64)] = {
         (compare("`fast_forward`, per second of the game", ("fast_forward_real_time", "ours"), ("plain", "watching"), Faster(50.0), false), 60, 1),
         (compare("Pausing the awaiters of one driven source, each", ("shared_source", "driven"), ("driven", "among 50"), Ratio(3.0), false), 500, 50),
         (compare("Pausing the awaiters of one shared source, each", ("shared_source", "awaited"), ("awaited", "among 50"), Ratio(3.0), false), 500, 50),
+        (compare("`drive` of 10,000 awaited tweens, each", ("drive_awaited", "ours"), ("ours", "1,000 of them"), Ratio(2.0), false), 10_000, 1000),
         (compare("`add_child` and `get_child` on an owner", ("owner_children", "ours"), ("plain", "any other node"), Ratio(1.3), false), 3000, 3000),
         (compare("`stop(callable)` among others", ("lookup", "stop"), ("stop", "among 100"), Ratio(3.0), false), 10_000, 100),
         (compare("`get_tagged` among others", ("lookup", "tagged"), ("tagged", "among 100"), Ratio(3.0), false), 10_000, 100),
