@@ -73,9 +73,9 @@ func test_runner_shake():
 	var it = _example("shake")
 	it.explode()
 	await frames(5)
-	check(it.get_node("Camera2D").offset != Vector2.ZERO)
+	check(runner.get_shake_offset(it.get_node("Camera2D")) != Vector2.ZERO)
 	await frames(30)
-	check_eq(it.get_node("Camera2D").offset, Vector2.ZERO)
+	check_eq(runner.get_shake_offset(it.get_node("Camera2D")), Vector2.ZERO)
 
 
 func test_runner_wait_next_frame():

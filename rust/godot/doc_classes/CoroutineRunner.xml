@@ -151,6 +151,13 @@
 				Returns this runner's live coroutines that [param object] owns, in start order.
 			</description>
 		</method>
+		<method name="get_shake_offset">
+			<return type="Vector2" />
+			<param index="0" name="camera" type="Node" />
+			<description>
+				Returns how far [method shake] moves the picture of [param camera] at present, in world units. That is the sum of all layers and runners, also without a display. For a [Camera3D], x is to the right and y is up.
+			</description>
+		</method>
 		<method name="get_tagged">
 			<return type="CoroutineHandle[]" />
 			<param index="0" name="tag" type="StringName" />
@@ -235,7 +242,7 @@
 			<param index="4" name="layer" type="StringName" default="&amp;&quot;&quot;" />
 			<description>
 				Shakes a [Camera2D] or [Camera3D] for [param duration] seconds, with smooth noise that decays from [param magnitude] and swings about [param frequency] times a second. [param camera] owns the coroutine. A new shake replaces its old one on the same [param layer], and layers add up. It ignores [member Engine.time_scale].
-				The noise is added to [member Camera2D.offset], or to [member Camera3D.h_offset] and [member Camera3D.v_offset], and is taken back however the shake ends. It is in world units, so zooming in makes it look larger. It leaves the camera's smoothing alone. Scripts, tweens and animations may go on writing those: the view shakes around their value. Only a single assignment in mid-shake, of a new value that is no multiple of 0.05, is mistaken for an addition.
+				The shake moves the picture while it is drawn, from this frame on, and never writes the camera's offset. Parallax layers follow it, and a [CanvasLayer] does not. It is in world units, so zooming in makes it look larger. See also [method get_shake_offset] and [member shake_scale].
 				[codeblock]
 				func explode():
 					runner.shake($Camera2D, 0.5, 12.0)
@@ -600,6 +607,9 @@
 		<member name="restart_on_reload" type="bool" setter="set_restart_on_reload" getter="is_restarting_on_reload" default="false">
 			When you save a script while the game runs, Godot reloads it and cancels every function of it that is waiting. If this is [code]true[/code], such a coroutine is started again from its first line with the new code, as by [method CoroutineHandle.restart]. Otherwise it is stopped, with one warning for each script.
 			Children and items are not started again by themselves: that is left to their parents. The new coroutine has a new handle, which [method find] gives you. If the function has been removed or renamed, the coroutine stops.
+		</member>
+		<member name="shake_scale" type="float" setter="set_shake_scale" getter="get_shake_scale" default="1.0">
+			Multiplies every [method shake] of this runner, also those that have begun. It is meant for an options menu, and must be finite and not negative.
 		</member>
 		<member name="speed_scale" type="float" setter="set_speed_scale" getter="get_speed_scale" default="1.0">
 			Multiplies game time for this runner's coroutines. It must be finite and not negative. At [code]0.0[/code] time stands still, but frames still pass.

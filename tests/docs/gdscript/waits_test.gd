@@ -126,9 +126,9 @@ func test_shaking_a_camera():
 	node.quake(camera)
 	node.gunshot(camera)
 	await seconds(4.0)
-	check(camera.offset != Vector2.ZERO)
+	check(runner.get_shake_offset(camera) != Vector2.ZERO)
 	await seconds(1.0)
-	check_eq(camera.offset, Vector2.ZERO)
+	check_eq(runner.get_shake_offset(camera), Vector2.ZERO)
 
 
 func test_keeping_a_wait():

@@ -27,6 +27,7 @@ const RUNNER_METHODS = {
 	"dump": [0, 0],
 	"advance": [1, 0],
 	"shake": [3, 2],
+	"get_shake_offset": [1, 0],
 	"fast_forward": [1, 1],
 	"wait_next_frame": [0, 0],
 	"wait_frames": [1, 0],
