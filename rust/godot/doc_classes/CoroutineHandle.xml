@@ -86,7 +86,7 @@
 		<method name="pause">
 			<return type="void" />
 			<description>
-				Freezes the coroutine and its children: they take no step, and their game time stands still. The first emission of the signal that one awaits is kept for it. A plainly awaited [Tween] or timer runs on.
+				Freezes the coroutine and its children: they take no step, and their game time stands still. The first emission of the signal that one awaits is kept for it. With [member drives_sources], an awaited tween, timer, animation or sound stands still too.
 			</description>
 		</method>
 		<method name="restart">
@@ -104,7 +104,7 @@
 		<method name="skip">
 			<return type="void" />
 			<description>
-				Plays the coroutine and its children to the end within this frame. Timed waits, frame waits, [method CoroutineRunner.move_to], awaited tweens and animations, and what was given to [method CoroutineRunner.drive] go by one clock of 60 frames a second, so everything happens in the order in which it would have. Other waits, their timeouts and endless tweens still take their time. A source whose node is queued for freeing makes the skip wait for the next frame. After 100,000 steps it logs an error and runs on normally.
+				Plays the coroutine and its children to the end within this frame. Timed waits, frame waits, [method CoroutineRunner.move_to], awaited tweens and animations, and what was given to [method CoroutineRunner.drive] go by one clock of 60 frames a second, so everything happens in the order in which it would have. Other waits, their timeouts and endless tweens still take their time. At an animation this call returns, and the skip goes on among the deferred calls of the frame, as it does after a signal. A source whose node is queued for freeing makes the skip wait for the next frame. After 100,000 steps it logs an error and runs on normally.
 				[codeblock]
 				var cutscene: CoroutineHandle
 
@@ -123,14 +123,14 @@
 		<method name="stop">
 			<return type="void" />
 			<description>
-				Stops the coroutine and its children, and runs their cleanups. From outside, not one more line of it runs. From inside, it runs on to its next [code]await[/code] or its return.
+				Stops the coroutine and its children, and runs their cleanups. With [member drives_sources], the tween, timer, animation or sound that it awaits ends too. From outside, not one more line of it runs. From inside, it runs on to its next [code]await[/code] or its return.
 			</description>
 		</method>
 	</methods>
 	<members>
 		<member name="drives_sources" type="bool" setter="set_drives_sources" getter="is_driving_sources">
-			If [code]true[/code], what the coroutine awaits plainly is paused, held, scaled and skipped with it: a [SceneTreeTimer], a [Tween] or [Tweener], the end of an [AnimationPlayer]'s or an animated sprite's animation, or an audio player's [code]finished[/code]. So is the node in [method CoroutineRunner.wait_animation] and [method CoroutineRunner.wait_audio]. A stop kills the tween.
-			A source that another function awaits too is left alone, and whatever was changed on a source is put back as the [code]await[/code] ends.
+			If [code]true[/code], the default, what the coroutine awaits is paused, scaled, skipped and stopped with it: a [SceneTreeTimer], a [Tween] or [Tweener], the end of an [AnimationPlayer]'s or an animated sprite's animation, or an audio player's [code]finished[/code]. So is the node in [method CoroutineRunner.wait_animation] and [method CoroutineRunner.wait_audio]. A speed does not change a sound.
+			The game's pause and a disabled or freed owner leave tweens and players to the engine, but a [SceneTreeTimer] stands still whenever the coroutine does. A source that another function awaits too is left alone, and so is a clip or a sound that has been played in its place.
 			It begins as the parent's value, or else as [member CoroutineRunner.drives_sources]. Setting it also sets it for the children.
 		</member>
 		<member name="elapsed" type="float" setter="" getter="get_elapsed">

@@ -75,9 +75,8 @@
 			<description>
 				Makes a [Tween], [SceneTreeTimer], [Timer], [AnimationPlayer], animated sprite or audio player follow the current coroutine from now on, whether it is awaited or not. It is paused, held, scaled and skipped with the coroutine. If the coroutine is stopped or fails, the source is stopped. If the coroutine completes, the source plays on by itself. Returns [param source].
 				A source follows only the coroutine that has driven it last. Its speed is at most 1000 times its own, and a change of speed takes effect in the next frame. It keeps its own kind of frame, its pause mode and [member Engine.time_scale]. Your settings stay as they are, because the runner moves the source on in place of the engine. Only these traces remain:
-				- A [Tween] is paused while the coroutine is held, and plays on afterwards even if you paused it meanwhile.
 				- A [SceneTreeTimer]'s time left is wrong by up to a frame between two frames, and is stretched in its last frames.
-				- An audio player's pitch reads as your value times the speed, and a pause sets its [code]stream_paused[/code].
+				- A pause sets an audio player's [code]stream_paused[/code]. A speed changes neither its pitch nor its pace, except that [code]0.0[/code] pauses it.
 				- An [AnimationMixer] whose callback mode is manual is neither paused nor scaled.
 				Outside a coroutine, or for another class, this is an error and changes nothing.
 			</description>
@@ -337,7 +336,7 @@
 			<param index="1" name="name" type="StringName" />
 			<description>
 				Waits until the animation [param name] has finished, is stopped or replaced, or [param player] is freed. Gives [code]true[/code] only if it finished, now or earlier. It does not play the animation.
-				[param player] is an [AnimationPlayer], an [AnimatedSprite2D] or [AnimatedSprite3D], an [AnimationTree], or the player that a tree drives. A skip plays the animation to its end, unless it loops. With [member CoroutineHandle.drives_sources], it is also paused and scaled with the coroutine. An animation that is no longer playing counts as finished only if it stands at its end, forwards or backwards.
+				[param player] is an [AnimationPlayer], an [AnimatedSprite2D] or [AnimatedSprite3D], an [AnimationTree], or the player that a tree drives. A skip plays the animation to its end, unless it loops. With [member CoroutineHandle.drives_sources], it is also paused, scaled and, unless a tree plays it, stopped with the coroutine. An animation that is no longer playing counts as finished only if it stands at its end, forwards or backwards.
 				With a tree, [param name] is the animation's name and not its state's. The wait lasts while the tree plays the animation, or while a state machine is on its way there, along its travel path or through automatic transitions without an expression. Otherwise it ends after the tree's next two updates. A node with a custom timeline loops if its own loop mode says so. A discrete blend space that moves to another point gives [code]false[/code]. One that interpolates counts all its points as playing, so do not wait for a point whose weight may drop to 0.
 				[codeblock]
 				func vanish():
@@ -368,7 +367,7 @@
 			<param index="0" name="player" type="Node" />
 			<description>
 				Waits for the sound that an [AudioStreamPlayer], [AudioStreamPlayer2D] or [AudioStreamPlayer3D] is playing. Gives [code]true[/code] at its end, or at the end of the last one if it plays several, and [code]false[/code] if [param player] is silent, stopped or freed.
-				A skip stops the sound, which counts as its end. With [member CoroutineHandle.drives_sources], it is also paused and scaled with the coroutine.
+				A skip stops the sound, which counts as its end. With [member CoroutineHandle.drives_sources], it is also paused and stopped with the coroutine.
 				[codeblock]
 				func say(voice):
 					voice.play()
@@ -545,7 +544,7 @@
 			<return type="Variant" />
 			<param index="0" name="tween" type="Tween" />
 			<description>
-				Waits until [param tween] has finished, or is killed or stopped. Gives [code]true[/code] only if it finished, now or earlier. A tween that is paused before it has moved looks like a stopped one.
+				Waits until [param tween] has finished, or is killed or stopped. Gives [code]true[/code] only if it finished, now or earlier. The wait lasts if the tween is paused or stopped before its first step, or was stopped before the wait, since you may still play it.
 				The tween is paused, scaled and skipped with the coroutine. It is killed if the coroutine is stopped, or if this wait loses in [method wait_any].
 				[codeblock]
 				func grow():

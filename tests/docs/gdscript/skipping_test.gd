@@ -60,3 +60,12 @@ func test_skipping():
 	check_eq([handle.is_skipping(), handle.is_done()], [false, false])
 	node.chosen.emit("A friend")
 	check_eq([await handle.join(), now()], ["A friend", 125])
+
+
+func test_sources():
+	var node = example()
+	start(node.lunge)
+	await seconds(0.5)
+	node.stun()
+	await seconds(1.0)
+	check_near(node.position.x, 50.0, 4.0)
