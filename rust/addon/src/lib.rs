@@ -35,6 +35,10 @@ mod entry {
             godot_coroutines::on_stage_init(stage);
         }
 
+        fn on_main_loop_frame() {
+            godot_coroutines::on_main_loop_frame();
+        }
+
         fn on_stage_deinit(stage: InitStage) {
             godot_coroutines::on_stage_deinit(stage);
         }

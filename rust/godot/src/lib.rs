@@ -2,7 +2,7 @@
 //! unmodified GDScript.
 //!
 //! A game with an extension of its own links this crate *instead of* the addon's library, and
-//! forwards two calls:
+//! forwards three calls:
 //!
 //! ```
 //! use godot::prelude::*;
@@ -14,6 +14,10 @@
 //! unsafe impl ExtensionLibrary for Game {
 //!     fn on_stage_init(stage: InitStage) {
 //!         godot_coroutines::on_stage_init(stage);
+//!     }
+//!
+//!     fn on_main_loop_frame() {
+//!         godot_coroutines::on_main_loop_frame();
 //!     }
 //!
 //!     fn on_stage_deinit(stage: InitStage) {
@@ -62,7 +66,7 @@ pub use self::api::{
 };
 pub use self::debugger::CoroutineMonitor;
 pub use self::handle::{CoroutineHandle, Handle, HandleExt, SharedValue};
-pub use self::lifecycle::{on_stage_deinit, on_stage_init};
+pub use self::lifecycle::{on_main_loop_frame, on_stage_deinit, on_stage_init};
 // For the addon's entry point; no public API.
 #[doc(hidden)]
 pub use self::raw::tolerate_missing_methods as __tolerate_missing_methods;

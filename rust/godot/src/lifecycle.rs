@@ -71,6 +71,11 @@ pub fn on_stage_deinit(stage: InitStage) {
     }
 }
 
+/// Call this from your `ExtensionLibrary::on_main_loop_frame`. A fast-forward fails without it.
+pub fn on_main_loop_frame() {
+    engine::frame::end();
+}
+
 fn begin_frame(frame: FrameSignal) {
     owner::verify();
     waits::begin_frame(frame);

@@ -1,9 +1,18 @@
 //! Fast-forwards, and the runner's pause.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use godot::prelude::*;
 use godot_coroutines::prelude::*;
 
 use crate::case::{Case, Started};
+
+/// A test clears this, to stand for a game that lacks the hook.
+static FORWARDS_FRAMES: AtomicBool = AtomicBool::new(true);
+
+pub fn forwards_frames() -> bool {
+    FORWARDS_FRAMES.load(Ordering::Relaxed)
+}
 
 #[derive(GodotClass)]
 #[class(no_init)]
@@ -22,7 +31,23 @@ impl SampleFastForward {
         case.runner().fast_forward_until(until, speed).into()
     }
 
-    /// Gives whether it was paused before.
+    #[func]
+    fn within(case: Case, until: Started, limit: f64) -> Started {
+        let (runner, until) = (case.runner(), until.coroutine());
+        runner.fast_forward_within(&until, limit).into()
+    }
+
+    #[func]
+    fn game_speed(case: Case) -> f64 {
+        case.runner().game_speed()
+    }
+
+    #[func]
+    fn set_forwards_frames(forwards: bool) {
+        FORWARDS_FRAMES.store(forwards, Ordering::Relaxed);
+    }
+
+    /// Gives whether the runner was paused before.
     #[func]
     fn set_paused(case: Case, paused: bool) -> bool {
         let runner = case.runner();

@@ -35,6 +35,12 @@ mod entry {
             godot_coroutines::on_stage_init(stage);
         }
 
+        fn on_main_loop_frame() {
+            if crate::fast_forward::forwards_frames() {
+                godot_coroutines::on_main_loop_frame();
+            }
+        }
+
         fn on_stage_deinit(stage: InitStage) {
             godot_coroutines::on_stage_deinit(stage);
         }

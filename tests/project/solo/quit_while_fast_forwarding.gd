@@ -11,4 +11,4 @@ func test_the_settings_are_back_before_any_node_leaves():
 	keep_until_exit = true
 	CoroutineRunner.get_global().fast_forward(start_with(wait_forever, {"owner": null}))
 	await frames(10)
-	check(get_process_delta_time() > 4.0 * FRAME)
+	check(get_process_delta_time() > 3.0 * FRAME)

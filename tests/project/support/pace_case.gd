@@ -17,7 +17,8 @@ func _input(event):
 		note(settings())
 		Engine.time_scale *= 2.0
 	elif event is InputEventMouseMotion:
-		Engine.time_scale = 0.75
+		note(settings())
+		Engine.time_scale *= 0.75
 
 
 func settings():
@@ -28,8 +29,28 @@ func settings():
 		Engine.physics_jitter_fix,
 		Engine.max_fps,
 		OS.low_processor_usage_mode_sleep_usec,
+		OS.delta_smoothing,
 		RenderingServer.render_loop_enabled,
 	]
+
+
+## Under `--fixed-fps`, checks the game time of a frame, as a multiple of the normal one.
+func check_pace(pace):
+	await frames(6)
+	check_near(get_process_delta_time() / FRAME, pace, 0.001, "pace")
+
+
+## Use as `if skip_where_paced(): return`.
+func skip_where_paced():
+	if OS.has_feature("web"):
+		skip("the browser decides when frames come")
+	return OS.has_feature("web")
+
+
+func move_mouse(to = Vector2.ZERO):
+	var motion = InputEventMouseMotion.new()
+	motion.position = to
+	Input.parse_input_event(motion)
 
 
 func check_put_back():
@@ -38,6 +59,7 @@ func check_put_back():
 	if Engine.has_singleton(&"XRServer"):
 		var names = Engine.get_singleton(&"XRServer").get_interfaces().map(func(it): return it.name)
 		check(not "CoroutineRunner.fast_forward" in names)
+	check(not get_tree().root.has_node(^"CoroutineInputRelay"))
 	var unscaled = get_tree().create_timer(1000.0, true, false, true)
 	var scaled = get_tree().create_timer(1000.0)
 	await frames(3)
@@ -75,9 +97,10 @@ func check_input():
 	await frames(3)
 	check_eq(trace, [before])
 	check_eq(Engine.time_scale, 2.0)
-	Input.parse_input_event(InputEventMouseMotion.new())
+	move_mouse()
 	await frames(3)
-	check_eq(Engine.time_scale, 0.75)
+	check_eq(trace[1], [2.0] + before.slice(1))
+	check_eq(Engine.time_scale, 1.5)
 	Engine.time_scale = 1.0
 	forward.stop()
 	await check_put_back()

@@ -1,13 +1,14 @@
 //! Starting coroutines from Rust.
 
 use std::fmt::Display;
+use std::future::ready;
 
 use godot::classes::Camera2D;
 use godot::prelude::*;
 use godot_coroutines_core::embed::Template;
 use godot_coroutines_core::{self as core, Callback, Coroutine, Owner, ProcessMode, Spawner};
 
-use super::{CoroutineRunner, STATE, node, shake, starts};
+use super::{CoroutineRunner, STATE, fast_forward, node, shake, starts};
 use crate::engine::{report, table};
 use crate::handle::{self, CoroutineHandle, Handle, refusal};
 use crate::owner::{self, Caller};
@@ -15,6 +16,7 @@ use crate::raw;
 use crate::runner::{Runner, dump};
 use crate::script::{Start, ports};
 use crate::vm::errors;
+use crate::waits::fast_forward::LIMIT;
 use crate::waits::sources;
 
 mod sealed {
@@ -58,26 +60,45 @@ pub trait RunnerExt: sealed::Sealed {
     }
 
     /// Plays the whole game `speed` times as fast until a coroutine has ended, however it ends.
-    /// While the returned coroutine is paused or held, and once it is stopped, the pace is normal.
+    /// The pace is normal while that coroutine or the returned one is paused or held.
     ///
-    /// At [`f64::INFINITY`] the game runs as fast as it can, and `until`
-    /// [is skipping](Coroutine::is_skipping). A speed that is NaN or not above 0 fails the
-    /// fast-forward, and changes nothing.
+    /// At [`f64::INFINITY`] the game runs as fast as it can, every coroutine
+    /// [is skipping](Coroutine::is_skipping), and after 600 game seconds the fast-forward is
+    /// stopped. A speed that is NaN or not above 0 fails the fast-forward, and changes nothing. So
+    /// does a game that does not call [`on_main_loop_frame`](crate::on_main_loop_frame).
     #[track_caller]
     fn fast_forward(&self, until: &Coroutine, speed: f64) -> Handle<()> {
-        let end = until.ended();
-        let builder = self.build_unowned().at_once();
-        builder.fast_forward(speed, Some(until.clone()), async { _ = end.await })
+        let (builder, end) = (self.build_unowned().at_once(), until.ended());
+        let end = async { _ = end.await };
+        builder.fast_forward(speed, LIMIT, Some(until.clone()), end, fast_forward::stop())
     }
 
-    /// Like [`Self::fast_forward`], until a future has finished. That is first polled later in this
-    /// frame, and is dropped if the fast-forward is stopped.
+    /// Like [`Self::fast_forward`] at an infinite speed, for at most `limit` game seconds. The
+    /// result tells whether the coroutine has ended within the limit.
+    #[track_caller]
+    fn fast_forward_within(&self, until: &Coroutine, limit: f64) -> Handle<bool> {
+        let (builder, end) = (self.build_unowned().at_once(), until.ended());
+        let end = async {
+            _ = end.await;
+            true
+        };
+        builder.fast_forward(f64::INFINITY, limit, Some(until.clone()), end, ready(false))
+    }
+
+    /// Like [`Self::fast_forward`], until a future has finished. That future is first polled later
+    /// in this frame, and is dropped if the fast-forward is stopped.
     #[track_caller]
     fn fast_forward_until<F>(&self, until: F, speed: f64) -> Handle<F::Output>
     where
         F: Future<Output: 'static> + 'static,
     {
-        self.build_unowned().fast_forward(speed, None, until)
+        (self.build_unowned()).fast_forward(speed, LIMIT, None, until, fast_forward::stop())
+    }
+
+    /// How many times as fast a fast-forward makes this frame, or 1. A camera or a menu keeps its
+    /// own pace by dividing its delta by this factor.
+    fn game_speed(&self) -> f64 {
+        crate::engine::fast_forward::game_speed()
     }
 
     /// Shakes the camera's picture by decaying noise of `magnitude` world units and `frequency`

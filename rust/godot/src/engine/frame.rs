@@ -18,6 +18,8 @@
 //! tweens, queued frees, then deferred calls          Moment::Deferred
 //! navigation callbacks
 //! drawing, and screen notifiers                      FrameSignal::PostDraw
+//! `on_main_loop_frame`                               `end`
+//! the continuations of C#'s tasks, then the wait for `max_fps`
 //! ```
 
 use std::cell::{Cell, RefCell};
@@ -28,6 +30,7 @@ use godot::classes::RenderingServer;
 use godot::prelude::*;
 
 use super::STATE;
+use super::time::Clock;
 use crate::raw::{self, Connection, Status};
 
 /// A signal that comes in every frame. A frozen coroutine awaits such a signal anew.
@@ -65,6 +68,8 @@ pub(super) struct Frames {
     /// Each piece of the work of [`Moment::Timers`] is connected to a timer of no length.
     markers: RefCell<Vec<Connection>>,
     next_frame: RefCell<Vec<Work>>,
+    /// How many frames have started since the latest call of [`end`].
+    unended: Cell<u8>,
 }
 
 struct DeferredWork {
@@ -111,6 +116,7 @@ impl Frames {
             }),
             markers: RefCell::default(),
             next_frame: RefCell::default(),
+            unended: Cell::new(0),
         }
     }
 
@@ -182,7 +188,7 @@ pub fn connect() {
     }
     let with_emitters = signals.map(|signal| (signal.clone(), raw::emitter(&signal)));
     state.frames.signals.replace(with_emitters.into());
-    state.clock.borrow_mut().start_frame(&state.engine, 1.0);
+    state.clock.replace(Clock::new(&state.engine));
 }
 
 impl FrameSignal {
@@ -198,11 +204,25 @@ impl FrameSignal {
 /// Each of our hooks calls this function first, since any of them may be the first of a frame.
 pub(super) fn start() {
     let Some(state) = STATE.if_open() else { return };
-    let stretch = state.fast_forward.stretch();
-    let is_new = state.clock.borrow_mut().start_frame(&state.engine, stretch);
-    if is_new {
-        state.fast_forward.start_frame();
+    if state.clock.borrow_mut().start_frame(&state.engine) {
+        let stretch = state.fast_forward.start_frame();
+        state.clock.borrow_mut().stretch = stretch;
+        let unended = &state.frames.unended;
+        unended.set(unended.get().saturating_add(1));
     }
+}
+
+/// The extension's entry point calls this function, as the last thing in each frame.
+pub fn end() {
+    if let Some(state) = STATE.if_open() {
+        state.frames.unended.set(0);
+        state.fast_forward.end_frame();
+    }
+}
+
+/// Whether a whole frame has passed without a call of [`end`]. A Rust game may not forward that hook.
+pub fn misses_ends() -> bool {
+    STATE.get().frames.unended.get() > 1
 }
 
 fn hear(signal: FrameSignal) -> Option<Variant> {

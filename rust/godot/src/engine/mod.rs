@@ -4,6 +4,7 @@ pub mod fast_forward;
 pub mod frame;
 pub mod listeners;
 mod names;
+mod nodes;
 pub mod report;
 pub mod table;
 pub mod time;
@@ -18,7 +19,8 @@ use godot::prelude::*;
 
 pub use self::frame::run_later;
 pub use self::names::{name_of, signal_label};
-pub use self::tree::{new_timer, new_tween, new_unscaled_timer, root, tree};
+pub use self::nodes::NodesOf;
+pub use self::tree::{new_tween, new_unscaled_timer, root, tree};
 
 use crate::raw::{Connection, Hear, Hears, layer};
 

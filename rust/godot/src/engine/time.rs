@@ -15,62 +15,62 @@ use crate::raw;
 /// A delta with the time scale, and the same delta without it.
 pub type Deltas = (f64, f64);
 
-/// The physics ticks of one frame.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Ticks {
-    /// The ticks per real second, as the engine read them.
-    pub rate: f64,
-    /// The share of a tick that is left over after the frame's last tick.
-    pub leftover: f64,
-    /// How many ticks the frame has had, which is known from its `_process` phase on.
-    pub count: u64,
-}
-
 #[derive(Default)]
 pub(super) struct Clock {
+    /// The number of the latest frame that has started.
     frame: Option<u64>,
-    pub ticks: Ticks,
+    /// The ticks per real second in this frame, as the engine read them.
+    pub rate: f64,
+    /// The share of a tick that is left over after this frame's last tick.
+    pub leftover: f64,
+    /// How many ticks came before the latest `_process` phase, in its frame.
+    pub ticks: f64,
     /// The engine's number of ticks at the latest `_process` phase, and the seconds left over then.
     passed: Option<(u64, f64)>,
     /// The seconds of the engine's clock that the latest `_process` phase stands for.
-    step: f64,
+    pub step: f64,
     /// A fast-forward multiplies this frame's unscaled deltas by this factor.
-    stretch: f64,
+    pub stretch: f64,
     /// The deltas of the present physics tick or `_process` phase, once a runner has asked for them.
     deltas: Option<(FrameSignal, Deltas)>,
 }
 
 impl Clock {
+    /// Sets the clock going at any moment, so that it can tell the length of the next frame.
+    pub fn new(engine: &Gd<Engine>) -> Self {
+        let mut clock = Self::default();
+        clock.start_frame(engine);
+        clock.begin(FrameSignal::Process);
+        // The engine may not have started the frame of this number yet.
+        clock.frame = None;
+        clock
+    }
+
     /// Returns false if this frame has been started already.
-    pub fn start_frame(&mut self, engine: &Gd<Engine>, stretch: f64) -> bool {
-        let frame = Some(raw::process_frames());
-        if std::mem::replace(&mut self.frame, frame) == frame && self.passed.is_some() {
-            return false;
+    pub fn start_frame(&mut self, engine: &Gd<Engine>) -> bool {
+        let frame = raw::process_frames();
+        let is_new = self.frame.replace(frame) != Some(frame);
+        if is_new {
+            self.rate = engine.get_physics_ticks_per_second().into();
+            self.leftover = engine.get_physics_interpolation_fraction();
+            self.stretch = 1.0;
         }
-        self.stretch = stretch;
-        self.ticks.rate = engine.get_physics_ticks_per_second().into();
-        self.ticks.leftover = engine.get_physics_interpolation_fraction();
-        if self.passed.is_none() {
-            // The engine may not have begun the frame of this number, so our first hook starts anew.
-            self.begin(FrameSignal::Process);
-            self.frame = None;
-        }
-        true
+        is_new
     }
 
     pub fn begin(&mut self, signal: FrameSignal) {
         self.deltas = None;
         if signal == FrameSignal::Process {
-            let now = (raw::physics_frames(), self.ticks.leftover / self.ticks.rate);
+            let now = (raw::physics_frames(), self.leftover / self.rate);
             let before = self.passed.replace(now).unwrap_or(now);
-            self.ticks.count = now.0 - before.0;
-            self.step = self.ticks.count as f64 / self.ticks.rate + (now.1 - before.1);
+            self.ticks = (now.0 - before.0) as f64;
+            self.step = self.ticks / self.rate + (now.1 - before.1);
         }
     }
 
     fn read(&self, signal: FrameSignal, node: &Gd<Node>) -> Deltas {
         let (scaled, unscaled) = match signal {
-            FrameSignal::Physics => (node.get_physics_process_delta_time(), 1.0 / self.ticks.rate),
+            FrameSignal::Physics => (node.get_physics_process_delta_time(), 1.0 / self.rate),
             _ => (node.get_process_delta_time(), self.step),
         };
         (scaled.max(0.0), (unscaled * self.stretch).max(0.0))

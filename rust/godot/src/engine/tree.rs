@@ -18,10 +18,6 @@ pub fn new_tween() -> Option<Gd<Tween>> {
     optional(tree()?.create_tween())
 }
 
-pub fn new_timer(seconds: f64) -> Option<Gd<SceneTreeTimer>> {
-    optional(tree()?.create_timer(seconds))
-}
-
 /// A timer that ignores `Engine.time_scale`.
 pub fn new_unscaled_timer(seconds: f64) -> Option<Gd<SceneTreeTimer>> {
     let mut tree = tree()?;

@@ -7,13 +7,48 @@ func test_a_coroutine_is_skipping_until_it_ends():
 	var forward = SampleFastForward.coroutine(self, cutscene, INF)
 	check(cutscene.is_skipping())
 	await forward.join()
-	check_near(cutscene.result, 30, 3)
+	check_near(cutscene.result, 60, 3)
 	await _check_normal_pace()
 
 
 func test_a_future_gives_its_value():
 	var result = await SampleFastForward.seconds(self, 2.0, 4.0).join()
 	check_near(result[1], 30, 3)
+	await _check_normal_pace()
+
+
+func test_the_pace_is_normal_while_a_press_is_awaited():
+	var line = runner.start(func(): await runner.wait_action(&"ui_accept"))
+	SampleFastForward.coroutine(self, line, INF)
+	await _check_normal_pace()
+	check(line.is_skipping())
+
+
+func test_it_gives_up_at_its_limit():
+	allow_errors("it has given up after 1 game seconds")
+	check_eq(await SampleFastForward.within(self, runner.start(wait_forever), 1.0).join(), false)
+	check_eq(await SampleFastForward.within(self, runner.start(sleep.bind(0.5)), 1.0).join(), true)
+	await _check_normal_pace()
+
+
+func test_the_game_speed_is_told():
+	var forward = SampleFastForward.seconds(self, 2.0, 3.0)
+	await frames(6)
+	check_eq(SampleFastForward.game_speed(self), 3.0)
+	forward.stop()
+	await _check_normal_pace()
+
+
+func test_it_fails_in_a_game_that_does_not_forward_the_end_of_a_frame():
+	SampleFastForward.set_forwards_frames(false)
+	# The first call comes before a frame's end has been missed, as in a game's first frame.
+	for delay in [3, 0]:
+		expect_error("has to call godot_coroutines::on_main_loop_frame()")
+		var forward = runner.fast_forward(never)
+		if delay > 0:
+			await frames(delay)
+		check_failed(forward, "on_main_loop_frame")
+	SampleFastForward.set_forwards_frames(true)
 	await _check_normal_pace()
 
 

@@ -1,109 +1,107 @@
 //! Decides on the settings for the next frame.
 
-use std::time::{Duration, Instant};
-
-use godot::classes::{Engine, Os};
-use godot::prelude::*;
-
+use super::screen::Screen;
 use super::settings::*;
 use super::tick_rate::{Reading, TickRate};
 
-/// Up to this speed, frames come and are drawn as ever.
-const SMOOTH_SPEED: f64 = 8.0;
-/// The ticks in a frame at an infinite speed, where frames are paced for us.
-const TICKS_WHEN_PACED: f64 = 8.0;
-/// The most ticks in a frame at a finite speed above [`SMOOTH_SPEED`].
-const TICKS_WHEN_FAST: f64 = 128.0;
-const BETWEEN_DRAWS: Duration = Duration::from_millis(100);
-/// The longest hit-stop, in seconds.
-const HIT_STOP: f64 = 0.5;
+/// No frame holds more game seconds. In longer frames, walkers take other ways, and a camera's
+/// smoothing diverges.
+const LONGEST_FRAME: f64 = 1.0 / 15.0;
 
-pub struct Planner {
-    tick_rate: TickRate,
-    /// Whether something else decides when a frame comes. `--fixed-fps` need not be known: there the
-    /// engine ignores the limit on ticks, and the frames' length bounds the rate.
-    is_paced: bool,
-    speed: f64,
-    time_scale: f64,
-    /// The time scale before a hit-stop, and the seconds that it may still last.
-    hit_stop: Option<(f64, f64)>,
-    /// When the first frame after the latest drawn one ended.
-    drawn: Option<Instant>,
+/// A value that we leave in a setting hides the game's assignment of that same value. So these
+/// values, which no game would choose, stand for "no limit", "no sleep" and "no jitter fix".
+const NO_MAX_FPS: f64 = 1_000_003.0;
+const NO_SLEEP_USEC: f64 = 3.0;
+const NO_JITTER_FIX: f64 = f64::MIN_POSITIVE;
+
+/// How one frame is played.
+#[derive(Clone, Copy)]
+pub struct Plan {
+    /// The speed that was asked for.
+    pub speed: f64,
+    /// The game's time scale is multiplied by this factor.
+    pub factor: f64,
+    /// The speed that comes of the factor, after the time that the engine drops from long frames.
+    pub game_speed: f64,
+    /// How many ticks fit into [`LONGEST_FRAME`].
+    room: f64,
+    /// If the frame does not wait for the screen, this is the real time that it should take.
+    pub free_length: Option<f64>,
 }
 
-impl Planner {
-    pub fn new() -> Self {
-        let (os, engine) = (Os::singleton(), Engine::singleton());
-        let is_recorded = !engine.get_write_movie_path().is_empty();
+impl Default for Plan {
+    fn default() -> Self {
         Self {
-            tick_rate: TickRate::default(),
-            is_paced: is_recorded || os.has_feature("web") || os.has_feature("mobile"),
             speed: 1.0,
-            time_scale: engine.get_time_scale(),
-            hit_stop: None,
-            drawn: None,
+            factor: 1.0,
+            game_speed: 1.0,
+            room: 0.0,
+            free_length: None,
         }
     }
+}
 
-    /// Puts the next frame's settings in place. Also gives the factor by which they hurry the game.
-    pub fn plan(&mut self, speed: f64, reading: Reading) -> (Vec<Replaced>, f64) {
+impl Plan {
+    /// Puts the settings for the frame after this one in place. `now` describes this frame.
+    pub fn next(
+        self,
+        speed: f64,
+        now: Reading,
+        tick_rate: &TickRate,
+        screen: &Screen,
+    ) -> (Self, Vec<Option<Replaced>>) {
         let (time_scale, game_rate) = (TIME_SCALE.get(), TICK_RATE.get());
-        let is_in_hit_stop = self.is_in_hit_stop(time_scale, reading.length);
-        let speed = if is_in_hit_stop { 1.0 } else { speed };
-        let mut ours = Vec::new();
-        // These are the ticks that a frame is to have, and those that it may have.
-        let (ticks, most_ticks) = match speed {
-            ..=SMOOTH_SPEED => (f64::INFINITY, MOST_TICKS.get() * speed.ceil()),
-            f64::INFINITY if self.is_paced => (TICKS_WHEN_PACED, TICKS_WHEN_PACED),
-            // The engine drops the time that is beyond the limit, so each frame is one tick.
-            f64::INFINITY => (TICKS_WHEN_PACED, 1.0),
-            _ => (TICKS_WHEN_FAST, TICKS_WHEN_FAST),
+        // The next number up keeps the result from being a time scale that the game might assign.
+        let scale_time = |factor: f64| TIME_SCALE.replace((time_scale * factor).next_up());
+        let mut plan = Self {
+            speed,
+            factor: speed,
+            game_speed: speed,
+            room: LONGEST_FRAME * game_rate / time_scale.max(1.0),
+            free_length: None,
         };
-        if speed > SMOOTH_SPEED {
-            ours.extend([MAX_FPS.replace(0.0), SLEEP_USEC.replace(0.0)]);
-            if !self.is_paced && !self.is_time_to_draw() {
-                ours.push(DRAWS.replace(0.0));
-            }
+        if speed < 1.0 {
+            // Slow motion has shorter ticks, and not fewer.
+            return (plan, vec![scale_time(speed)]);
         }
-        let highest = (game_rate * speed).round();
-        let highest = highest.clamp(game_rate, i32::MAX.into());
-        let wanted = (ticks / reading.length).round().clamp(game_rate, highest);
+
+        // The engine drops the ticks beyond its limit, but adds up to one tick's time to the delta.
+        let mut most_ticks = (plan.room - 0.999).floor().max(1.0);
+        let mut ours = Vec::new();
+        // The margin is for a screen of 59.94 hertz.
+        let outruns_screen = speed * game_rate > 1.01 * most_ticks * screen.fps();
+        if outruns_screen && !screen.must_show_every_frame() {
+            plan.free_length = Some(plan.room / 2.0 / game_rate / speed);
+            if speed == f64::INFINITY && !screen.needs_draws() {
+                most_ticks = 1.0;
+            }
+            ours.push(MAX_FPS.replace(NO_MAX_FPS));
+            ours.push(SLEEP_USEC.replace(NO_SLEEP_USEC));
+            // The smoothing would count each short frame as a whole refresh of the screen.
+            ours.push(DELTA_SMOOTHING.replace(0.0));
+        }
+
+        // Under `--fixed-fps` the engine has no limit on ticks, so the rate alone bounds a frame.
+        let highest = (game_rate * speed).round().min(i32::MAX.into());
+        let wanted = (plan.room / now.length + 0.001).floor();
+        let wanted = wanted.clamp(game_rate, highest);
         // One long frame does not lower the rate, but another speed does.
-        let is_same = std::mem::replace(&mut self.speed, speed) == speed;
-        let highest = if is_same { highest } else { wanted };
-        let rate = self.tick_rate.next(reading, game_rate..=highest, wanted);
-        // Slow motion has shorter ticks, and not fewer.
-        let factor = rate / game_rate * speed.min(1.0);
+        let is_same = (self.speed, self.room) == (speed, plan.room);
+        let rate = tick_rate.next(
+            now,
+            game_rate..=if is_same { highest } else { wanted },
+            wanted,
+        );
+        plan.factor = rate / game_rate;
+        plan.game_speed = (plan.factor * now.kept).max(1.0);
         ours.extend([
             TICK_RATE.replace(rate),
-            TIME_SCALE.replace(time_scale * factor),
+            scale_time(plan.factor),
             // With a limit below the ticks that have piled up, the delta would be negative.
-            MOST_TICKS.replace(most_ticks.max(reading.leftover_at(rate).ceil())),
-        ]);
-        if speed > 1.0 {
+            MOST_TICKS.replace(most_ticks.max(now.leftover_at(rate).ceil())),
             // The jitter fix would move the leftover in ways that `TickRate` cannot foresee.
-            ours.push(JITTER_FIX.replace(0.0));
-        }
-        (ours.into_iter().flatten().collect(), factor)
-    }
-
-    /// A hit-stop is timed by the wall clock, which nothing can hurry. Played fast, it would last
-    /// for hundreds of frames more than when it is watched.
-    fn is_in_hit_stop(&mut self, time_scale: f64, passed: f64) -> bool {
-        let before = std::mem::replace(&mut self.time_scale, time_scale);
-        self.hit_stop = match self.hit_stop {
-            Some((level, left)) => {
-                (time_scale < level / 2.0 && left > passed).then_some((level, left - passed))
-            }
-            None => (time_scale < before / 2.0).then_some((before, HIT_STOP)),
-        };
-        self.hit_stop.is_some()
-    }
-
-    /// The time counts from after the drawing, so that a slow renderer does not get all of it.
-    fn is_time_to_draw(&mut self) -> bool {
-        self.drawn.get_or_insert_with(Instant::now);
-        let due = self.drawn.take_if(|it| it.elapsed() >= BETWEEN_DRAWS);
-        due.is_some()
+            JITTER_FIX.replace(NO_JITTER_FIX),
+        ]);
+        (plan, ours)
     }
 }

@@ -23,6 +23,7 @@ setting!(JITTER_FIX: Engine, get_physics_jitter_fix, set_physics_jitter_fix, f64
 setting!(MAX_FPS: Engine, get_max_fps, set_max_fps, whole);
 setting!(SLEEP_USEC: Os,
     get_low_processor_usage_mode_sleep_usec, set_low_processor_usage_mode_sleep_usec, whole);
+setting!(DELTA_SMOOTHING: Os, is_delta_smoothing_enabled, set_delta_smoothing, is_on);
 setting!(DRAWS: RenderingServer, is_render_loop_enabled, set_render_loop_enabled, is_on);
 
 fn whole(value: f64) -> i32 {

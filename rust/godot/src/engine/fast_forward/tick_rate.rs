@@ -20,6 +20,8 @@ pub struct Reading {
     pub leftover: f64,
     /// The game's own time scale in that frame.
     pub scale: f64,
+    /// The share of the frame's ticks that the engine has not dropped.
+    pub kept: f64,
 }
 
 impl Reading {
@@ -41,11 +43,15 @@ pub struct TickRate {
 }
 
 impl TickRate {
-    /// Gives the next frame's rate, which rises towards `wanted` within a few frames.
-    pub fn next(&mut self, now: Reading, bounds: RangeInclusive<f64>, wanted: f64) -> f64 {
+    /// Takes in each frame as it ends.
+    pub fn take_in(&mut self, now: Reading) {
         let previous = self.previous.replace(now);
         let gain = |it: Reading| it.leftover_at(now.rate) * now.scale - it.leftover * it.scale;
         self.lead += previous.map_or(0.0, gain);
+    }
+
+    /// Gives the next frame's rate, which rises towards `wanted` within a few frames.
+    pub fn next(&self, now: Reading, bounds: RangeInclusive<f64>, wanted: f64) -> f64 {
         let rate = match now.rate {
             // The rate is halved only below the highest one, since a steady speed would stutter.
             rate if rate >= wanted / 2.0 && wanted < *bounds.end() && self.is_ahead(now) => {
@@ -97,18 +103,17 @@ mod tests {
             piled_up += length - ticks / rate;
             lead += ticks - length * rate;
             let highest = 60.0 * speed(frame);
-            let wanted = (8.0 / length).round().clamp(60.0, highest);
+            let wanted = (4.0 / length).round().clamp(60.0, highest);
             let leftover = (piled_up * rate).max(0.0);
-            rate = control.next(
-                Reading {
-                    rate,
-                    length,
-                    leftover,
-                    scale: 1.0,
-                },
-                60.0..=highest,
-                wanted,
-            );
+            let now = Reading {
+                rate,
+                length,
+                leftover,
+                scale: 1.0,
+                kept: 1.0,
+            };
+            control.take_in(now);
+            rate = control.next(now, 60.0..=highest, wanted);
         }
         [rate, lead]
     }
@@ -120,7 +125,7 @@ mod tests {
                 let frames = std::iter::repeat_n(1.0 / fps, 8);
                 let [rate, lead] = play(frames, f64::from(leftover) / 100.0, |_| speed);
                 assert!(
-                    rate >= (60.0 * speed).min(8.0 * fps),
+                    rate >= (60.0 * speed).min(4.0 * fps),
                     "{fps} {leftover}: {rate}"
                 );
                 assert!(lead.abs() < 2.0, "{fps} {leftover}: {lead}");
