@@ -36,13 +36,14 @@ func test_bodies_in_contact_survive_a_freeze():
 		var collision = CollisionShape2D.new()
 		collision.shape = RectangleShape2D.new()
 		body.add_child(collision)
-		body.position.y = -20.0 if body is RigidBody2D else 0.0
+		# The bodies overlap, as they do just after a blow.
+		body.position.y = -10.0 if body is RigidBody2D else 0.0
 		add(body)
-	await frames(10)
+	await frames(2)
 	HitStop.freeze(1000.0)
 	await frames(10)
 	await _end_the_freeze()
-	await frames(10)
+	await frames(60)
 	check_near(bodies[1].position, Vector2(0, -20), 1.0)
 
 
