@@ -43,6 +43,7 @@
 
 // The layers. Each uses only those that `lifecycle` opens before it.
 mod api;
+mod awaits;
 mod debugger;
 mod engine;
 mod handle;

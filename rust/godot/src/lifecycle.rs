@@ -8,12 +8,14 @@ use godot_coroutines_core::embed;
 use crate::engine::frame::FrameSignal;
 use crate::engine::{ShutdownPhase, report};
 use crate::warnings::mistakes::skip_waits_for;
-use crate::{api, debugger, engine, handle, owner, raw, runner, script, vm, waits, warnings};
+use crate::{
+    api, awaits, debugger, engine, handle, owner, raw, runner, script, vm, waits, warnings,
+};
 
 type OpenAndClose = (fn(), fn());
 
 /// The lowest layer comes first.
-const LAYERS: [OpenAndClose; 11] = [
+const LAYERS: [OpenAndClose; 12] = [
     (raw::open, raw::close),
     (|| engine::open(begin_frame), engine::close),
     (vm::open, vm::close),
@@ -23,6 +25,7 @@ const LAYERS: [OpenAndClose; 11] = [
     (|| runner::open(skip_waits_for), runner::close),
     (warnings::open, warnings::close),
     (script::open, script::close),
+    (awaits::open, awaits::close),
     (api::open, api::close),
     (debugger::open, debugger::close),
 ];
@@ -79,6 +82,7 @@ pub fn on_main_loop_frame() {
 fn begin_frame(frame: FrameSignal) {
     owner::verify();
     waits::begin_frame(frame);
+    awaits::begin_frame();
     if frame == FrameSignal::Process {
         runner::tick_detached();
         script::ports::look_at_released();

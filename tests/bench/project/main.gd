@@ -11,6 +11,7 @@ const Peers = preload("res://peers.gd")
 const Sharing = preload("res://sharing.gd")
 const Skipping = preload("res://skipping.gd")
 const Sleepers = preload("res://sleepers.gd")
+const Unstarted = preload("res://unstarted.gd")
 
 
 func _ready() -> void:
@@ -25,6 +26,7 @@ func _ready() -> void:
 	await Bystanders.new(self).run()
 	await Sharing.new(self).run()
 	await Skipping.new(self).run()
+	await Unstarted.new(self).run()
 	await Growth.new(self).run()
 	print("@bench done")
 	get_tree().quit()

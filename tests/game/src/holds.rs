@@ -46,6 +46,24 @@ impl SampleHolds {
         case.runner().stop_owned_by(&owner) as u32
     }
 
+    #[func]
+    fn pause_awaits(case: Case) -> bool {
+        case.runner().bind().set_pauses_awaits(true);
+        case.runner().bind().pauses_awaits()
+    }
+
+    #[func]
+    fn stop_awaits(case: Case, object: Gd<Object>) -> u32 {
+        case.runner().stop_awaits(&object) as u32
+    }
+
+    #[func]
+    fn stop_awaits_of_a_freed_node(case: Case) -> u32 {
+        let node = Node::new_alloc();
+        node.clone().free();
+        case.runner().stop_awaits(&node) as u32
+    }
+
     /// Gives false on timeout.
     #[func]
     fn action(case: Case, name: String, timeout: f64) -> Started {

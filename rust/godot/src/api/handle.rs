@@ -163,7 +163,7 @@ fn tag(value: &Variant) -> Result<String, String> {
     Err(format!("every tag must be a StringName, not {given}"))
 }
 
-fn frame(frame: StackFrame) -> VarDictionary {
+pub(super) fn frame(frame: StackFrame) -> VarDictionary {
     vdict! { "source" => frame.source, "function" => frame.function, "line" => frame.line }
 }
 

@@ -1,5 +1,6 @@
 //! What users call: the classes' methods, and the Rust API.
 
+mod awaits;
 mod coordination;
 mod fast_forward;
 mod foreign;

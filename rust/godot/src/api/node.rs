@@ -8,11 +8,12 @@ use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 
 use super::settings::{self, Settings};
-use super::{fast_forward, foreign, global, shake, starts, ticker, waits};
+use super::{awaits, fast_forward, foreign, global, shake, starts, ticker, waits};
+use crate::awaits::{Switch, tree_paused};
 use crate::engine::{self, report};
 use crate::handle::CoroutineHandle;
 use crate::owner;
-use crate::raw::{self, Exposed, Members};
+use crate::raw::{self, Exposed, MainOnly, Members};
 use crate::runner::{self, Runner};
 
 /// The node that runs coroutines. From Rust, use it through [`RunnerExt`](crate::RunnerExt).
@@ -25,6 +26,9 @@ pub struct CoroutineRunner {
     pub(super) in_use: OnceLock<InstanceId>,
     /// The global runner holds nothing while it waits to join the tree.
     pub(super) joining: Cell<bool>,
+    /// `pauses_awaits` is to cover this node, and does so for as long as there is a switch.
+    pub(super) covered: Cell<Option<InstanceId>>,
+    pub(super) switch: Cell<Option<MainOnly<Switch>>>,
     freed: Cell<bool>,
     base: Base<Node>,
 }
@@ -108,6 +112,8 @@ impl INode for CoroutineRunner {
             settings: Mutex::default(),
             joining: Cell::new(false),
             in_use: OnceLock::new(),
+            covered: Cell::default(),
+            switch: Cell::default(),
             freed: Cell::new(false),
             base,
         }
@@ -124,12 +130,20 @@ impl INode for CoroutineRunner {
                 engine::frame::connect();
                 let runner = self.runner();
                 self.update_holds(&runner, true);
-                let node = self.to_gd().upcast();
+                let this = self.to_gd();
                 let _reentrant = self.base_mut();
-                ticker::install(node, runner);
+                ticker::install(this.clone().upcast(), runner);
+                this.bind().update_switch(true);
+            }
+            N::PARENTED | N::UNPARENTED if self.settings().pauses_awaits => {
+                let this = self.to_gd();
+                let _reentrant = self.base_mut();
+                this.bind().update_switch(what == N::PARENTED);
             }
             N::PAUSED | N::UNPAUSED | N::Unknown(owner::UNSUSPENDED) => {
                 self.update_holds(&self.runner(), true);
+                let _reentrant = self.base_mut();
+                tree_paused();
             }
             N::EXIT_TREE if !self.freed.get() => {
                 let runner = self.runner();
@@ -178,6 +192,7 @@ impl Exposed for CoroutineRunner {
         shake::MEMBERS,
         fast_forward::MEMBERS,
         waits::MEMBERS,
+        awaits::MEMBERS,
         settings::CONSTANTS,
         settings::MEMBERS,
         foreign::MEMBERS,

@@ -100,6 +100,13 @@ settings! {
     /// Sets [`Self::drives_sources`].
     set set_drives_sources(enabled);
 
+    pauses_awaits: bool = false, script is_pausing_awaits, NONE "";
+    /// Whether the GDScript awaits of the runner's parent, and of all nodes below that, pause with
+    /// their nodes although no runner has started them.
+    get pauses_awaits;
+    /// Sets [`Self::pauses_awaits`].
+    set set_pauses_awaits(enabled);
+
     frame_budget_usec: i64 = 0, script get_frame_budget_usec,
         RANGE "0,16000,1,or_greater,suffix:µs";
     /// The microseconds that each callback's steps may take in a frame; 0 is unlimited.
@@ -161,6 +168,7 @@ impl CoroutineRunner {
         if self.in_use.get().is_some() {
             settings.apply(&self.runner());
         }
+        self.update_switch(true);
     }
 }
 

@@ -8,7 +8,7 @@ use godot::prelude::*;
 use godot_coroutines_core::embed::Template;
 use godot_coroutines_core::{self as core, Callback, Coroutine, Owner, ProcessMode, Spawner};
 
-use super::{CoroutineRunner, STATE, fast_forward, node, shake, starts};
+use super::{CoroutineRunner, STATE, awaits, fast_forward, node, shake, starts};
 use crate::engine::{report, table};
 use crate::handle::{self, CoroutineHandle, Handle, refusal};
 use crate::owner::{self, Caller};
@@ -175,6 +175,14 @@ pub trait RunnerExt: sealed::Sealed {
     fn stop_owned_by<O: Inherits<Object>>(&self, owner: &Gd<O>) -> usize {
         Coroutine::stop_together(self.owned_by(owner))
     }
+
+    /// Ends every GDScript `await` of an object and of all nodes below it, whether or not a runner has
+    /// started it, and their coroutines on any runner. The function that is running is spared.
+    /// Returns how many have ended. A freed object is logged.
+    fn stop_awaits<O: Inherits<Object>>(&self, object: &Gd<O>) -> usize {
+        awaits::stop_from_rust(object.instance_id_unchecked())
+    }
+
     /// The tree of its live coroutines, with what each waits for and where. Equal ones are counted.
     fn dump(&self) -> String;
 

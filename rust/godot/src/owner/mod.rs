@@ -45,6 +45,7 @@ struct State {
     tree_exiting: StringName,
     /// While a sentinel is offered to a node that may refuse it.
     silence: Cell<Option<Silence>>,
+    observer: Cell<fn(InstanceId, Change)>,
 }
 
 layer!(STATE: State);
@@ -56,6 +57,7 @@ pub fn open() {
         sentinels: sentinel::Class::register(),
         tree_exiting: "tree_exiting".into(),
         silence: Cell::default(),
+        observer: Cell::new(|_, _| {}),
     });
 }
 
@@ -71,6 +73,28 @@ pub enum Caller {
     Script,
     /// Rust code may have the owner bound mutably, and a new child would notify it.
     Rust,
+    /// The node is entering the tree or is in it, and needs its sentinel even before it is ready.
+    Tree,
+}
+
+/// What has happened to an owner.
+#[derive(Clone, Copy)]
+pub enum Change {
+    /// A Node in the tree can or cannot process, which may be as it was before.
+    Processing(bool),
+    /// A Node that has its sentinel can still be used at this moment. Any other owner is gone.
+    Freed,
+}
+
+/// Has a higher layer hear of every change from now on.
+pub fn observe(observer: fn(InstanceId, Change)) {
+    STATE.get().observer.set(observer);
+}
+
+fn tell(id: InstanceId, change: Change) {
+    if let Some(state) = STATE.if_open() {
+        state.observer.get()(id, change);
+    }
 }
 
 /// The core's stand-in for an object; `None` if the object has been freed.
@@ -108,10 +132,14 @@ pub fn is_sentinel(id: InstanceId) -> bool {
     STATE.get().sentinels.native.has_instance(id)
 }
 
-/// Whether we will hear of a Node's free beforehand. If not, we mostly will from the next frame on.
+/// Tells whether a Node has its sentinel, which hears of the node's pause and, beforehand, of its free.
+pub fn has_sentinel(node: InstanceId) -> bool {
+    update(node, |watch| watch.death.is_none()) == Some(true)
+}
+
+/// Tells whether we will hear of a Node's free beforehand. If not, we mostly will from the next frame on.
 pub fn foresees_free(node: InstanceId) -> bool {
-    of(node, Caller::Script).is_some_and(|owner| !owner.has_been_freed())
-        && update(node, |watch| watch.death.is_none()) == Some(true)
+    of(node, Caller::Script).is_some_and(|owner| !owner.has_been_freed()) && has_sentinel(node)
 }
 
 /// Has the free of a Node wait for `dependent`, if we [foresee](foresees_free) it.
@@ -155,7 +183,7 @@ fn watch(id: InstanceId, caller: Caller) -> Owner {
         return owner;
     };
     // Until it is ready, a node in the tree is mostly busy with its children and refuses more.
-    let busy = !node.is_ready() && node.is_inside_tree();
+    let busy = caller != Caller::Tree && !node.is_ready() && node.is_inside_tree();
     let api =
         |it: Gd<Node>| ClassDb::singleton().class_get_api_type(&StringName::from(&it.get_class()));
     let may_be_bound = caller == Caller::Rust && node.get().map(api) != Some(ApiType::CORE);
@@ -173,7 +201,11 @@ fn set_held(id: InstanceId, held: bool) {
 
 fn refresh(id: InstanceId) {
     if let Some(node) = living_node(id) {
-        set_held(id, !node.can_process());
+        let can_process = node.can_process();
+        set_held(id, !can_process);
+        if can_process || node.is_inside_tree() {
+            tell(id, Change::Processing(can_process));
+        }
     }
 }
 
@@ -205,6 +237,7 @@ fn watch_death(id: InstanceId) {
             let clean_up = watch.owner.free_later();
             frame::at(Moment::Deferred, move || {
                 watch.dispose();
+                tell(id, Change::Freed);
                 clean_up();
             });
         }
@@ -316,6 +349,7 @@ fn owner_freed(id: InstanceId) {
     let Some(owner) = update(id, |watch| watch.owner.clone()) else {
         return;
     };
+    tell(id, Change::Freed);
     let had_coroutines = !owner.owns_nothing();
     // The cleanups come first, since one may tell a worker to give up.
     owner.free();

@@ -180,13 +180,6 @@ impl Callee {
         Err(NO_SUCH_METHOD.to_owned())
     }
 
-    /// Gives `None` where [`Self::verify`] fails.
-    pub fn callable(&self) -> Option<Callable> {
-        as_callable(&self.value().ok()?)
-            .filter(|it| is_valid(it))
-            .cloned()
-    }
-
     /// Drops a lambda that uses `self`, and so holds its object. Earlier clones keep theirs.
     pub fn let_go(&self) {
         // Only its text tells such a lambda, bound or not, from other Callables.

@@ -16,7 +16,7 @@ use godot::sys;
 use super::callable::borrow_args;
 use super::{NO_ERROR, Portable, api, construct, on_main_thread, to_mut};
 
-pub(super) const MAX_PARAMS: usize = 8;
+pub(super) const MAX_PARAMS: usize = 6;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Type {

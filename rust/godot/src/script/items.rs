@@ -2,10 +2,12 @@
 
 use std::cell::Cell;
 use std::future::{pending, poll_fn};
+use std::pin::pin;
+use std::task::Poll;
 
 use godot::prelude::*;
 use godot_coroutines_core::Coroutine;
-use godot_coroutines_core::embed::{Label, described};
+use godot_coroutines_core::embed::{self, Label, described};
 
 use super::ports::{self, Claim, Found};
 use super::receipts::{self, Outcome, Taken};
@@ -114,7 +116,7 @@ impl Item {
                 None => child.run(Start::on(runner, origin)).await,
             },
             Self::Observed(coroutine) => return handle::join(coroutine).await.ok(),
-            Self::Call(end, _state) => end.outcome().await,
+            Self::Call(end, first) => end_of_call(end, first).await,
             Self::Wait(claim) => Awaitable::Wait(claim).outcome().await,
             Self::Signal(plain, signal) => sources::driven(&signal, plain.outcome()).await,
             Self::Value(value) => return Some(value),
@@ -122,6 +124,24 @@ impl Item {
         };
         outcome.map(|outcome| taken.add(index, outcome))
     }
+}
+
+/// No signal comes from a call that has already returned, or whose object is freed after a further
+/// `await`. Nothing tells those two apart, or keeps the result, so both end without completing.
+async fn end_of_call(end: Awaitable, first: FunctionState) -> Option<Outcome> {
+    let mut end = pin!(end.outcome());
+    // The call may be running now, further up the stack. Between the frames it is not.
+    let mut gone = pin!(described(Label::INNER, async {
+        embed::poll_frame().await;
+        while first.present().is_some() || !FunctionState::are_listed() {
+            embed::poll_frame().await;
+        }
+    }));
+    poll_fn(|cx| match end.as_mut().poll(cx) {
+        Poll::Pending => gone.as_mut().poll(cx).map(|()| None),
+        ready => ready,
+    })
+    .await
 }
 
 /// Gives the elements of any kind of array.

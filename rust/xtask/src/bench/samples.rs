@@ -62,7 +62,7 @@ impl Samples {
                 let is_whole = match key.work.as_str() {
                     "idle" => true,
                     // Each goes at its own pace.
-                    "enemies" => steps > key.count,
+                    "enemies" | "unstarted_enemies" => steps > key.count,
                     _ => steps > 0 && steps % key.count == 0,
                 };
                 ensure!(

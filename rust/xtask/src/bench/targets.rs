@@ -34,6 +34,7 @@ const EMPTY: (&str, &str) = ("plain", "a script with empty callbacks");
 const MAILBOX: (&str, &str) = ("plain", "a class with an Array and a signal");
 const CALL: (&str, &str) = ("plain", "a plain call");
 const BARE: (&str, &str) = ("plain", "no addon");
+const NO_SWITCH: (&str, &str) = ("plain", "no `pauses_awaits`");
 const NONE: (&str, &str) = ("", "");
 
 const fn compare(
@@ -175,6 +176,11 @@ const SINGLE: &[(Comparison, u64, u64)] = {
         (compare("A hand-over in a queue", ("hand_over", "queue"), ("queue", "among 1,000"), Ratio(3.0), false), 100_000, 1000),
         (compare("A message to a waiting receiver", ("message_single", "ours"), MAILBOX, Ratio(1.5), false), 10_000, 10_000),
         (compare("A message in a burst", ("message_burst", "ours"), MAILBOX, Ratio(1.5), false), 10_000, 10_000),
+        (compare("A frame of 200 unstarted enemies", ("unstarted_enemies", "ours"), NO_SWITCH, Ratio(1.05), false), 200, 200),
+        (compare("Loading 2,000 scripted nodes, 20 of which await", ("unstarted_level", "ours"), NO_SWITCH, Ratio(1.05), false), 2000, 2000),
+        (compare("Pausing unstarted functions, each", ("unstarted_crowd", "pause"), ("pause", "among 1,000"), Ratio(2.0), false), 10_000, 1000),
+        (compare("Unpausing unstarted functions, each", ("unstarted_crowd", "unpause"), ("unpause", "among 1,000"), Ratio(2.0), false), 10_000, 1000),
+        (compare("`stop_awaits`, per function", ("unstarted_crowd", "stop"), ("stop", "among 1,000"), Ratio(2.0), false), 10_000, 1000),
         (compare("A runner with one sleeper, per frame", ("runners", "ours"), EMPTY, Ratio(3.0), false), 1000, 1000),
     ]
 };

@@ -29,6 +29,17 @@ func test_a_modal_that_holds_itself_says_why():
 	check_eq([get_tree().paused, SampleHolds.held_by(handle)], [false, ""])
 
 
+func test_rust_pauses_and_stops_awaits():
+	check(SampleHolds.pause_awaits(self))
+	var node = add(preload("res://support/awaits/waiter.gd").new())
+	node.receive(pinged)
+	node.process_mode = PROCESS_MODE_DISABLED
+	pinged.emit(1)
+	check_eq([SampleHolds.stop_awaits(self, node), node.trace], [1, []])
+	expect_error("RunnerExt::stop_awaits: the object has been freed")
+	check_eq(SampleHolds.stop_awaits_of_a_freed_node(self), 0)
+
+
 func test_an_action_ends_at_a_press_or_its_timeout():
 	var handles = [INF, 0.05].map(func(limit): return SampleHolds.action(self, "ui_accept", limit))
 	await frames(5)

@@ -34,7 +34,7 @@ use rustc_hash::FxHashMap;
 pub use self::claim::{Claim, Found, claim, is_port};
 pub use self::look::{look_at_released, watch_new_awaiters};
 pub use self::step::{Step, run_awaited};
-pub use self::unclaimed::{is_abandoned, polled_signal, unclaimed, while_awaited};
+pub use self::unclaimed::{is_abandoned, polled_signal, task_of, unclaimed, while_awaited};
 use super::receipts::{self, Outcome};
 use super::{STATE, Wait, permits};
 use crate::engine::listeners::{self, Listener, SetAside};

@@ -329,12 +329,17 @@ pub fn polled_signal(cx: &Context<'_>) -> Option<Signal> {
     Some(polled.port.signal.clone())
 }
 
+/// Gives the hidden task that runs the wait of a port, if `signal` is a port's.
+pub fn task_of(signal: &Signal) -> Option<Coroutine> {
+    STATE.get().ports.all.borrow().get(&signal.name())?.task()
+}
+
 /// Lists the unclaimed waits of every runner, for `dump`.
-pub fn unclaimed() -> Vec<dump::Stray> {
+pub fn unclaimed() -> Vec<dump::Unclaimed> {
     let describe = |port: Rc<Port>| {
         let hidden = port.task()?;
         let listeners = listeners::of(&port.signal);
-        Some(dump::Stray {
+        Some(dump::Unclaimed {
             awaiter: (listeners.iter()).find_map(|it| FunctionState::of(it.target?)?.place()),
             hidden,
         })

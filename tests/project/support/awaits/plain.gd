@@ -1,0 +1,4 @@
+extends Node
+## A script that never suspends.
+
+var count = 0
