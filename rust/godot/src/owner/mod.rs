@@ -21,29 +21,29 @@ use crate::raw::{self, Connection, NodeId, layer};
 
 /// Something that must not go on once an object is gone.
 pub trait Dependent {
-    /// Returns when it has ended.
+    /// Returns when the dependent has ended.
     fn finish(&self);
 }
 
 struct Watch {
     owner: Owner,
     node: Option<NodeId>,
-    /// A Node's internal child, which gets the notifications that no signal gives.
+    /// This internal child of a Node gets the notifications that no signal gives.
     sentinel: Option<NodeId>,
-    /// Reports the free after the fact, for owners without an attached sentinel.
+    /// This connection reports the free after the fact, while no sentinel is attached.
     death: Option<Connection>,
-    /// Reports the last moment of a Node's exit from the tree.
+    /// This connection reports the last moment of a Node's exit from the tree.
     exit: Option<Connection>,
     dependents: Vec<Weak<dyn Dependent>>,
 }
 
 struct State {
     watches: RefCell<FxHashMap<InstanceId, Watch>>,
-    /// Nodes whose sentinel is new or missing, and those that are being freed.
+    /// These nodes have a new sentinel or none, or are being freed.
     unverified: RefCell<Vec<InstanceId>>,
     sentinels: sentinel::Class,
     tree_exiting: StringName,
-    /// While a sentinel is offered to a node that may refuse it.
+    /// Errors are silenced while a sentinel is offered to a node that may refuse it.
     silence: Cell<Option<Silence>>,
     observer: Cell<fn(InstanceId, Change)>,
 }
@@ -97,31 +97,31 @@ fn tell(id: InstanceId, change: Change) {
     }
 }
 
-/// The core's stand-in for an object; `None` if the object has been freed.
+/// Gives the core's stand-in for an object, unless the object has been freed.
 #[inline]
 pub fn of(id: InstanceId, caller: Caller) -> Option<Owner> {
     known(id).or_else(|| raw::is_alive(id).then(|| watch(id, caller)))
 }
 
-/// Like [`of`], but a Script is no owner.
+/// This is like [`of`], but a Script is no owner.
 #[inline]
 pub fn of_callable_object(id: InstanceId, caller: Caller) -> Option<Owner> {
     let is_script = || id.is_ref_counted() && Gd::<Script>::try_from_instance_id(id).is_ok();
     known(id).or_else(|| if is_script() { None } else { of(id, caller) })
 }
 
-/// The stand-in of an object that has owned a coroutine and is still alive.
+/// Gives the stand-in of an object that has owned a coroutine and is still alive.
 #[inline]
 pub fn known(id: InstanceId) -> Option<Owner> {
     update(id, |watch| watch.owner.clone()).filter(|it| !it.has_been_freed() || raw::is_alive(id))
 }
 
-/// The object that owns a coroutine, which may have been freed.
+/// Gives the object that owns a coroutine, which may have been freed.
 pub fn id_of(coroutine: &Coroutine) -> Option<InstanceId> {
     InstanceId::try_from_i64(coroutine.owner()?.object_key().cast_signed())
 }
 
-/// Empty without an owner.
+/// Names a coroutine's owner. Without an owner, the name is empty.
 pub fn name_of(coroutine: &Coroutine) -> String {
     id_of(coroutine)
         .and_then(engine::name_of)
@@ -196,7 +196,9 @@ fn watch(id: InstanceId, caller: Caller) -> Owner {
 }
 
 fn set_held(id: InstanceId, held: bool) {
-    known(id).into_iter().for_each(|owner| owner.set_held(held));
+    if let Some(owner) = known(id) {
+        owner.set_held(held);
+    }
 }
 
 fn refresh(id: InstanceId) {
@@ -247,14 +249,12 @@ fn watch_death(id: InstanceId) {
 }
 
 impl Watch {
-    fn sentinel(&self) -> Option<Gd<Node>> {
-        self.sentinel?.get()
-    }
-
     /// Frees a sentinel that has no parent to do so.
     fn dispose(self) {
-        let orphan = self.sentinel().filter(|it| it.get_parent().is_none());
-        orphan.into_iter().for_each(Gd::free);
+        let sentinel = self.sentinel.and_then(NodeId::get);
+        if let Some(orphan) = sentinel.filter(|it| it.get_parent().is_none()) {
+            orphan.free();
+        }
     }
 }
 
@@ -278,12 +278,9 @@ fn verify_soon(id: InstanceId) {
 /// Attaches the sentinels that had to wait, and mends those that were added at a bad moment.
 #[inline]
 pub fn verify() {
-    STATE
-        .get()
-        .unverified
-        .take()
-        .into_iter()
-        .for_each(verify_node);
+    for id in STATE.get().unverified.take() {
+        verify_node(id);
+    }
 }
 
 fn verify_node(id: InstanceId) {
@@ -291,13 +288,13 @@ fn verify_node(id: InstanceId) {
         return;
     };
     if freed {
-        // If it is still there, someone has freed the sentinel of a node that has no parent.
+        // If the node is still there, someone has freed the sentinel of a node that has no parent.
         forget(id);
     } else if let Some(node) = living_node(id) {
         if sentinel.is_some_and(|it| sentinel::is_in_place(node, it)) || attach(node) {
             let _death = update(id, |watch| watch.death.take());
         } else {
-            // It is tried again before the next tick.
+            // The sentinel is offered again before the next tick.
             watch_death(id);
             STATE.get().unverified.borrow_mut().push(id);
         }
@@ -355,7 +352,7 @@ fn owner_freed(id: InstanceId) {
     owner.free();
     finish_dependents(id);
     if had_coroutines {
-        // Until the object is gone, whatever is started for it has to find it freed.
+        // Until the object is gone, a coroutine that is started for it has to find its owner freed.
         verify_soon(id);
     } else {
         forget(id);

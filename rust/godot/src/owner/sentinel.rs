@@ -20,7 +20,7 @@ pub const UNSUSPENDED: i32 = 9004;
 
 #[derive(Default)]
 pub struct Sentinel {
-    /// `None` in a copy, and after a reload of the extension.
+    /// A copy has no owner, and neither has a sentinel after a reload of the extension.
     owner: Option<NodeId>,
     freeing: AtomicBool,
 }
@@ -28,7 +28,7 @@ pub struct Sentinel {
 /// A signal of the owner that tells of its children.
 pub struct ChildSignal {
     name: StringName,
-    /// The tree's signal that comes just before it.
+    /// This signal of the tree comes just before the owner's.
     after: Option<&'static str>,
 }
 
@@ -69,7 +69,7 @@ impl Class {
 }
 
 impl ChildSignal {
-    /// `None` unless someone listens.
+    /// Gives the owner's signal if someone listens to it.
     fn of(&self, owner: InstanceId) -> Option<Signal> {
         raw::signal_of(owner, &self.name).filter(raw::has_connections)
     }
@@ -93,12 +93,12 @@ impl ChildSignal {
     }
 }
 
-/// A child that was added while its parent left the tree has stayed behind in it.
+/// A child that was added while its parent left the tree has stayed behind in the tree.
 pub fn is_in_place(node: NodeId, sentinel: NodeId) -> bool {
     sentinel.parent() == Some(node) && sentinel.is_inside_tree() == node.is_inside_tree()
 }
 
-/// False if the node is busy with its children, which cannot be asked beforehand.
+/// Gives false if the node is busy with its children, which cannot be asked beforehand.
 pub fn add_to(node: NodeId, sentinel: NodeId) -> bool {
     if let Some(mut parent) = sentinel.parent().and_then(NodeId::get) {
         parent.remove_child(&sentinel.get().expect("it has a parent"));
@@ -106,9 +106,9 @@ pub fn add_to(node: NodeId, sentinel: NodeId) -> bool {
     let state = STATE.get();
     let reordered = state.sentinels.reordered.of(node.id());
     let _unheard = reordered.as_ref().map(SetAside::all);
-    // It ends as soon as the engine has accepted the child, before any user code runs.
+    // The silence ends as soon as the engine has accepted the child, before any user code runs.
     state.silence.set(Some(Silence::begin()));
-    // At the back, it would make the engine sort the children again after each `add_child`.
+    // At the back, the sentinel would make the engine sort the children again after each `add_child`.
     node.add_internal(sentinel);
     state.silence.take();
     is_in_place(node, sentinel)
@@ -156,13 +156,14 @@ impl Native for Sentinel {
             }
             N::PREDELETE => {
                 self.freeing.store(true, Relaxed);
-                match NodeId::of(this).is_some_and(|it| goes_with(it, node)) {
-                    true => super::owner_freed(owner),
-                    false => super::sentinel_removed(owner, true),
+                if NodeId::of(this).is_some_and(|it| goes_with(it, node)) {
+                    super::owner_freed(owner);
+                } else {
+                    super::sentinel_removed(owner, true);
                 }
             }
             _ if hold_changed => {
-                // With a mode of its own, from a `propagate_call`, it would hear no more.
+                // With a mode of its own, from a `propagate_call`, the sentinel would hear no more.
                 object().set_process_mode(ProcessMode::INHERIT);
                 super::refresh(owner);
             }

@@ -21,7 +21,7 @@ const NULL: &str = "the Callable is invalid: it is null";
 const LET_GO: &str = "its lambda was let go at the coroutine's end, since it would keep its \
     RefCounted object alive; start the lambda again, or use a method";
 
-/// A Callable's object, and the script that this had.
+/// A Callable's object, and the script that the object had.
 #[derive(Clone, Copy)]
 struct Target {
     object: InstanceId,
@@ -279,7 +279,7 @@ impl Work {
         if self.object.is_some_and(|id| pointer(id).is_none()) {
             return Err(FREED.to_owned());
         }
-        // SAFETY: its object is alive, and had the same script when the work was made. What the game
+        // SAFETY: the Callable's object is alive, and had the same script when the work was made. What the game
         // does to it from another thread meanwhile is under the engine's rules, as with any Thread.
         unsafe { call_unchecked(&self.callable.0, &"call".into(), &[]) }.map(Portable::new)
     }

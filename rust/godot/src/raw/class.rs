@@ -137,7 +137,7 @@ pub(super) trait Storage<T> {
     fn crosses_threads() -> bool;
 }
 
-/// gdext has made an instance on another thread, so it was built to allow that.
+/// This is set once gdext has made an instance on another thread, and so was built to allow that.
 static GDEXT_CROSSES_THREADS: AtomicBool = AtomicBool::new(false);
 
 /// This is for `init`, the only place that has a new `Base`.

@@ -16,7 +16,7 @@ impl Emission {
         }
     }
 
-    /// What `await` gives: null, the one argument, or an Array.
+    /// Gives what `await` does: null, the one argument, or an Array.
     pub fn into_value(self) -> Variant {
         match self {
             Self::Empty => super::nil(),

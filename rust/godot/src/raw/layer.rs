@@ -1,6 +1,6 @@
 //! The one state struct of a layer.
 //!
-//! It exists on the main thread only, from `open` to `close`, which `lifecycle` calls. Its
+//! The state exists on the main thread only, from `open` to `close`, which `lifecycle` calls. Its
 //! thread-local has no destructor, because dropping a Godot value after the engine is gone aborts
 //! the process.
 
@@ -35,7 +35,7 @@ impl<T> Layer<T> {
         self.0.with(|slot| slot.take())
     }
 
-    /// `None` on other threads and after the end, where destructors may still run.
+    /// Gives `None` on other threads and after the end, where destructors may still run.
     #[inline(always)]
     pub fn if_open(&self) -> Option<Rc<T>> {
         self.0.with(|slot| slot.borrow().clone())

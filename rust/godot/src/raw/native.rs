@@ -82,7 +82,7 @@ macro_rules! native_class {
             use $crate::raw::{Native, Parent};
             assert!(matches!(<$class as Native>::PARENT, Parent::RefCounted));
             godot::obj::bounds::implement_godot_bounds!($class);
-            // SAFETY: it is registered as a child of RefCounted, as asserted.
+            // SAFETY: the class is registered as a child of RefCounted, as asserted.
             unsafe impl Inherits<RefCounted> for $class {}
             // SAFETY: as above.
             unsafe impl Inherits<Object> for $class {}
@@ -91,7 +91,7 @@ macro_rules! native_class {
 }
 pub(crate) use native_class;
 
-/// The engine's pointer is an `Arc` of this, so that it outlasts a call that frees its object.
+/// The engine's pointer is an `Arc` of an instance, which so outlasts a call that frees its object.
 struct Instance<T> {
     object: InstanceId,
     data: T,
@@ -284,7 +284,7 @@ impl<T: Native> NativeClass<T> {
 
 impl<T> Drop for NativeClass<T> {
     fn drop(&mut self) {
-        // SAFETY: it was registered with this library.
+        // SAFETY: the class was registered with this library.
         unsafe {
             (api().classdb_unregister_extension_class)(sys::get_library(), to_const(&self.name));
         }

@@ -76,7 +76,7 @@ impl NodeId {
         Self(node.instance_id_unchecked())
     }
 
-    /// `None` unless it is a living Node, and on other threads.
+    /// Gives `None` unless the object is a living Node, and on other threads.
     pub fn of(id: InstanceId) -> Option<Self> {
         is_class(id, &STATE.if_open()?.nodes.node).then_some(Self(id))
     }
@@ -96,40 +96,40 @@ impl NodeId {
         let mut answer = R::default();
         if let Some((state, node)) = STATE.if_open().zip(pointer(self.0)) {
             let (call, out) = (api().object_method_bind_ptrcall, &raw mut answer);
-            // SAFETY: as the caller promises. It is alive, and no id is given to a second object.
+            // SAFETY: as the caller promises. The node is alive, and no id is given to a second object.
             unsafe { call(method(&state.nodes), node, ptr::null(), out.cast()) };
         }
         answer
     }
 
     pub fn is_ready(self) -> bool {
-        // SAFETY: it returns a bool.
+        // SAFETY: the method returns a bool.
         unsafe { self.ask::<u8>(|it| it.is_ready) != 0 }
     }
 
     pub fn is_inside_tree(self) -> bool {
-        // SAFETY: it returns a bool.
+        // SAFETY: the method returns a bool.
         unsafe { self.ask::<u8>(|it| it.is_inside_tree) != 0 }
     }
 
-    /// False outside the tree.
+    /// A node outside the tree cannot process.
     pub fn can_process(self) -> bool {
-        // SAFETY: it returns a bool.
+        // SAFETY: the method returns a bool.
         self.is_inside_tree() && unsafe { self.ask::<u8>(|it| it.can_process) != 0 }
     }
 
     pub fn is_queued_for_deletion(self) -> bool {
-        // SAFETY: it returns a bool.
+        // SAFETY: the method returns a bool.
         unsafe { self.ask::<u8>(|it| it.is_queued_for_deletion) != 0 }
     }
 
     pub fn is_blocking_signals(self) -> bool {
-        // SAFETY: it returns a bool.
+        // SAFETY: the method returns a bool.
         unsafe { self.ask::<u8>(|it| it.is_blocking_signals) != 0 }
     }
 
     pub fn parent(self) -> Option<Self> {
-        // SAFETY: it returns null or a living Node.
+        // SAFETY: the method returns null or a living Node.
         let id = unsafe {
             let parent = self.ask::<GDExtensionObjectPtr>(|it| it.parent);
             (!parent.is_null()).then(|| (api().object_get_instance_id)(parent))?
@@ -138,7 +138,7 @@ impl NodeId {
     }
 
     pub fn process_priority(self, physics: bool) -> i32 {
-        // SAFETY: both return an int.
+        // SAFETY: both methods return an int.
         unsafe { self.ask::<i64>(|it| it.priorities[usize::from(physics)]) as i32 }
     }
 

@@ -30,7 +30,7 @@ pub fn integer(value: impl TryInto<i64>) -> Variant {
     unsafe { variant(sys::GDEXTENSION_VARIANT_TYPE_INT, value) }
 }
 
-/// What GDScript's `int()` gives, or 0.
+/// Gives what GDScript's `int()` gives, or 0.
 pub fn to_integer(value: &Variant) -> i64 {
     let (kind, mut error, mut number) = (sys::GDEXTENSION_VARIANT_TYPE_INT, NO_ERROR, 0_i64);
     let args = [to_const(value)];
@@ -47,7 +47,7 @@ pub fn to_integer(value: &Variant) -> i64 {
     number
 }
 
-/// What GDScript's `str()` gives.
+/// Gives what GDScript's `str()` gives.
 pub fn to_text(value: &Variant) -> String {
     let mut string = ptr::null_mut::<u8>();
     let string = &raw mut string;
@@ -70,7 +70,7 @@ impl Clone for Portable {
     }
 }
 
-/// Whether an optional Callable was left out. This reads its own bytes, not its object.
+/// Tells whether an optional Callable was left out. This reads the Callable's own bytes, not its object.
 pub fn is_null_callable(value: &Variant) -> bool {
     super::as_callable(value).is_none_or(Callable::is_null)
 }

@@ -51,13 +51,13 @@ pub fn deliver_mail() {
     }
 }
 
-/// False until the last piece of work has been done.
+/// This is false until the last piece of work has been done.
 #[inline]
 pub fn mail_is_empty() -> bool {
     UNDELIVERED.load(Ordering::Acquire) == 0
 }
 
-/// A value of the main thread that any thread may hold. Dropped elsewhere, it is posted home.
+/// A value of the main thread that any thread may hold. Dropped elsewhere, it is posted to the main one.
 pub struct MainOnly<T: 'static>(ManuallyDrop<T>);
 
 // SAFETY: the value is made, reached and dropped on the main thread alone, as each method checks.
@@ -82,11 +82,11 @@ impl<T> MainOnly<T> {
 impl<T> Drop for MainOnly<T> {
     #[inline]
     fn drop(&mut self) {
-        // SAFETY: it is taken once, here.
+        // SAFETY: the value is taken once, here.
         let value = unsafe { ManuallyDrop::take(&mut self.0) };
         if !on_main_thread() {
-            let homebound = Self(ManuallyDrop::new(value));
-            post(move || drop(homebound));
+            let returning = Self(ManuallyDrop::new(value));
+            post(move || drop(returning));
         }
     }
 }
@@ -110,7 +110,7 @@ impl Portable {
         std::mem::replace(&mut *self.0, nil())
     }
 
-    /// Has the main thread drop it, if it may hold something that belongs there: gdext lets a
+    /// Has the main thread drop the value, if it may hold something that belongs there: gdext lets a
     /// Callable hold any closure.
     pub fn send_home(&mut self) {
         if !on_main_thread() && can_own(&self.0) {

@@ -26,7 +26,7 @@ pub fn copy(value: &Variant) -> Variant {
 #[inline]
 pub fn discard(value: Variant) {
     let mut value = ManuallyDrop::new(value);
-    // SAFETY: it is destroyed once, here.
+    // SAFETY: the value is destroyed once, here.
     unsafe { (api().variant_destroy)(ptr::from_mut(&mut *value).cast()) }
 }
 
@@ -247,7 +247,7 @@ pub struct Counted {
 }
 
 impl Counted {
-    /// Gives the value back unless it is such an object, and one that `accept` takes.
+    /// Gives the value back unless the value is such an object, and one that `accept` takes.
     #[inline]
     pub fn new(value: Variant, accept: impl FnOnce(&Self) -> bool) -> Result<Self, Variant> {
         let Some(id) = object_id(&value).filter(|&id| id.is_ref_counted()) else {
