@@ -115,8 +115,8 @@ impl Suspension {
         }
         let end_of = match self {
             Self::Signal(_, Some(tween)) if !tween.is_valid() => return Poll::Ready(None),
-            // Only debug builds search for deadlocks.
-            Self::Signal(connection, None) if report::is_debug_build() => {
+            // Only the search for deadlocks and a skip look into a joined coroutine.
+            Self::Signal(connection, None) if report::is_debug_build() || this.is_skipping() => {
                 let signal = connection.signal();
                 raw::emitter(signal).and_then(|it| handle::ending_with(signal, it))
             }
