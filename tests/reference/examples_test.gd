@@ -64,7 +64,7 @@ func test_runner_fast_forward():
 	var cutscene = runner.start(runner.wait_seconds.bind(4.0))
 	_example("fast_forward").skip_cutscene(cutscene)
 	await cutscene.join()
-	check_near(now(), 30, 3)
+	check_near(now(), 60, 3)
 	# The engine smooths its deltas for a while, which must not reach into the next test.
 	await frames(20)
 

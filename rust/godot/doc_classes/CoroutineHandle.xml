@@ -28,7 +28,7 @@
 		<method name="end_skip">
 			<return type="void" />
 			<description>
-				Ends the [method skip] that this coroutine is part of, or a fast-forward to its end. The rest plays at its normal pace, and each wait keeps the time that it has left. Call it from inside before a choice that the player has to see, or from outside when a skip key is let go.
+				Ends the [method skip] that this coroutine is part of, and any [method CoroutineRunner.fast_forward] at infinite speed. The rest plays at its normal pace, and each wait keeps the time that it has left. Call it from inside before a choice that the player has to see, or from outside when a skip key is let go.
 			</description>
 		</method>
 		<method name="get_info">
@@ -61,7 +61,7 @@
 		<method name="is_skipping">
 			<return type="bool" />
 			<description>
-				Returns [code]true[/code] from a [method skip] of this coroutine or an ancestor until its end or [method end_skip]. Use it to leave out sounds. A wait for the player is better raced against [method CoroutineRunner.wait_skip], since the skip may begin while it waits.
+				Returns [code]true[/code] from a [method skip] of this coroutine or an ancestor until its end or [method end_skip], and during any [method CoroutineRunner.fast_forward] at infinite speed. Use it to leave out sounds. A wait for the player is better raced against [method CoroutineRunner.wait_skip], since the skip may begin while it waits.
 				[codeblock]
 				func show_line():
 					show()
@@ -143,7 +143,7 @@
 			A number that no other coroutine has or will have. Read-only.
 		</member>
 		<member name="ignore_time_scale" type="bool" setter="set_ignore_time_scale" getter="is_ignoring_time_scale">
-			If [code]true[/code], the game time of this coroutine and its children leaves out [member Engine.time_scale].
+			If [code]true[/code], the game time of this coroutine and its children leaves out [member Engine.time_scale], and the speed of a finite [method CoroutineRunner.fast_forward].
 		</member>
 		<member name="name" type="StringName" setter="set_name" getter="get_name">
 			The name that [method CoroutineRunner.find], [method CoroutineRunner.replace] and error messages use. By default, that of the method.

@@ -101,10 +101,11 @@
 			<return type="CoroutineHandle" />
 			<param index="0" name="until" type="Variant" />
 			<param index="1" name="speed" type="float" default="inf" />
+			<param index="2" name="limit" type="float" default="600.0" />
 			<description>
-				Plays the whole game [param speed] times as fast until [param until], which is any item of [method wait_any], has ended. The engine really plays, so timers, tweens and physics keep in step, and a physics tick keeps its length. Scripts use [member Engine.time_scale] as ever. What goes by the wall clock, such as a sound or [method wait_real_seconds], is not hurried.
-				Returns a coroutine without an owner, whose result is a [CoroutineResult]. While that is paused or held, and once it is stopped, the pace is normal. Of several at once, the fastest counts. A [Callable] is started as by [method start], and plays on when the fast-forward is stopped. A speed that is NaN or not above [code]0[/code] is an error, and changes nothing.
-				At [constant @GDScript.INF], the game runs as fast as the machine can, and draws about ten frames a second. On the web, on phones and under [code]--fixed-fps[/code], a frame holds eight physics ticks instead. If [param until] is a coroutine, it counts as being skipped: its [method wait_skip] ends, the sounds that it awaits are stopped, and its [method CoroutineHandle.end_skip] stops the fast-forward.
+				Plays the whole game [param speed] times as fast until [param until], which is any item of [method wait_any], has ended. The engine really plays, so timers, tweens and physics keep in step, and a physics tick keeps its length. Scripts use [member Engine.time_scale] as ever. While that is below what it was at this call, the pace is normal. No frame holds more than 1/15 s, so higher speeds come from more frames, and the game is slower than [param speed] where the machine or the display cannot give those. See also [method get_game_speed].
+				Returns a coroutine without an owner, whose result is a [CoroutineResult]. While that is paused, and once it is stopped, the pace is normal. If [param until] is a coroutine, the fast-forward runs exactly while that one can. A [Callable] is started as by [method start], and plays on when the fast-forward is stopped. Of several at once, the fastest counts. A speed or a limit that is NaN or not above [code]0[/code] is an error, and so is a call in the editor.
+				At [constant @GDScript.INF], the whole game is being skipped. [method wait_skip] ends in every coroutine, any [method CoroutineHandle.end_skip] stops the fast-forward, and sounds keep to game time. The pace is normal while [param until] waits only for a press, a thread, a load, real time, or a signal or the like under a timeout. After [param limit] game seconds, the result is [member CoroutineResult.timed_out], and [param until] plays on. Finite speeds have no limit.
 				[codeblock]
 				func skip_cutscene(cutscene):
 					runner.fast_forward(cutscene)
@@ -135,6 +136,12 @@
 			<return type="CoroutineHandle" />
 			<description>
 				Returns the innermost coroutine on the call stack, or [code]null[/code].
+			</description>
+		</method>
+		<method name="get_game_speed">
+			<return type="float" />
+			<description>
+				Returns how many times as fast a [method fast_forward] is playing this frame, or [code]1.0[/code] at the normal pace. It is always finite. Divide a delta by it to keep a camera or a menu at its own pace.
 			</description>
 		</method>
 		<method name="get_global" qualifiers="static">

@@ -91,7 +91,7 @@ func _check_skip(label):
 	check(label.story.is_skipping())
 	await _shows(label, "Wait for it...")
 	check_completed(label.story)
-	check(now() < 80, "five seconds of story took %d frames" % now())
+	check(now() < 100, "five seconds of story took %d frames" % now())
 	await _shows(label, "Too slow!")
 
 

@@ -3,6 +3,23 @@ extends "res://example_case.gd"
 const EMPTY = "res://support/empty.tscn"
 
 
+class Dialogue:
+	extends Node
+
+	signal line_shown
+	signal line_closed
+	signal clicked
+
+	func advance():
+		clicked.emit()
+
+	func talk():
+		for line in 3:
+			line_shown.emit()
+			await clicked
+			line_closed.emit()
+
+
 func test_a_fade_across_a_scene_change():
 	var fader = example()
 	get_tree().scene_changed.connect(func(): note(fader.curtain.color), CONNECT_ONE_SHOT)
@@ -129,3 +146,29 @@ func test_a_typed_line_that_a_key_finishes():
 	get_viewport().push_input(enter)
 	check_eq(label.text, "Hello, traveller.")
 	check_completed(label.typing)
+
+
+func test_skipping_a_dialogue_addon():
+	var dialogue = add(Dialogue.new())
+	dialogue.name = "Talk"
+	node_of(source().replace("@export var dialogue: Node", "@onready var dialogue = $'../Talk'"))
+	var talk = start(dialogue.talk)
+	await frames(10)
+	check(not talk.is_done())
+	runner.fast_forward(talk)
+	await frames(20)
+	check_completed(talk)
+
+
+func test_a_camera_that_keeps_its_pace():
+	var camera = example()
+	Input.action_press(&"ui_right")
+	var hurry = runner.fast_forward(runner.wait_seconds(100.0), 3.0)
+	await frames(10)
+	var from = camera.position.x
+	await frames(30)
+	check_near(runner.get_game_speed(), 3.0)
+	check_near(camera.position.x - from, 200.0, 0.01)
+	Input.action_release(&"ui_right")
+	hurry.stop()
+	await frames(20)

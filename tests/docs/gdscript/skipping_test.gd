@@ -37,7 +37,7 @@ func test_skip_a_cutscene():
 		Input.parse_input_event(event)
 		await frames(20)
 		check_eq(it.cutscene.is_skipping(), pressed)
-		check_near(get_process_delta_time() * 60.0, 8.0 if pressed else 1.0)
+		check_near(get_process_delta_time() * 60.0, 4.0 if pressed else 1.0)
 	it.cutscene.stop()
 
 
