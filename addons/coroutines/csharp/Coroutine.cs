@@ -1,4 +1,6 @@
 #nullable enable
+namespace GodotCoroutines;
+
 using System;
 using System.Collections.Generic;
 using System.Linq;
@@ -6,16 +8,17 @@ using System.Runtime.CompilerServices;
 using System.Threading;
 using Godot;
 using GodotCoroutines.Internal;
+using GodotCoroutines.Unity;
 
-namespace GodotCoroutines;
-
-/// <summary>A handle to a coroutine of any language. It belongs on the main thread, and throws on others.</summary>
-public class Coroutine
+/// <summary>A handle to a coroutine of any language. Its members belong on the main thread, and throw on others.</summary>
+public class Coroutine : YieldInstruction
 {
     /// <summary>Wraps a CoroutineHandle of GDScript or Rust.</summary>
-    public Coroutine(GodotObject native) => Native = Calls.Expect(native, "CoroutineHandle");
+    public Coroutine(GodotObject native) => Peer = Peer.Of(Library.Expect(native, "CoroutineHandle"));
 
-    /// <summary>Raised once, after its cleanups, however it has ended.</summary>
+    internal Coroutine(Peer peer) => Peer = peer;
+
+    /// <summary>Raised once, after the coroutine's cleanups, however the coroutine has ended.</summary>
     public event Action<Coroutine>? Ended
     {
         add
@@ -26,100 +29,100 @@ public class Coroutine
         remove => Peer.Listeners -= value;
     }
 
-    /// <summary>The CoroutineHandle that GDScript sees. Others share it, so do not dispose it.</summary>
-    public GodotObject Native { get; }
+    /// <summary>The CoroutineHandle that GDScript sees. Others share this object, so do not dispose it.</summary>
+    public GodotObject Native => Peer.Native;
 
-    /// <summary>Where it is in its life.</summary>
-    public CoroutineState State => (CoroutineState)(int)Native.Invoke("get_state");
+    /// <summary>Where the coroutine is in its life.</summary>
+    public CoroutineState State => Peer.State;
 
-    /// <summary>Whether it has completed, been stopped or failed.</summary>
-    public bool IsDone => (bool)Native.Invoke("is_done");
+    /// <summary>Whether the coroutine has completed, been stopped or failed.</summary>
+    public bool IsDone => (bool)Peer.Invoke("is_done");
 
-    /// <summary>Whether it is being skipped.</summary>
-    public bool IsSkipping => (bool)Native.Invoke("is_skipping");
+    /// <summary>Whether the coroutine is being skipped.</summary>
+    public bool IsSkipping => (bool)Peer.Invoke("is_skipping");
 
-    /// <summary>What it has returned, as GDScript sees that; null unless it has completed.</summary>
-    public Variant Result => Native.Invoke("get_result");
+    /// <summary>What the coroutine has returned, as GDScript sees the value; null unless the coroutine has completed.</summary>
+    public Variant Result => Peer.Invoke("get_result").Take<Variant>();
 
-    /// <summary>Why it has failed, or empty.</summary>
-    public string Error => Native.Invoke("get_error").Take<string>();
+    /// <summary>Why the coroutine has failed, or empty.</summary>
+    public string Error => Peer.Invoke("get_error").Take<string>();
 
-    /// <summary>The exception that has failed it, if one has.</summary>
+    /// <summary>The exception that has failed the coroutine, if one has.</summary>
     public Exception? Exception => Peer.Thrown;
 
-    /// <summary>Why it was stopped.</summary>
-    public StopReason StopReason => (StopReason)(int)Native.Invoke("get_stop_reason");
+    /// <summary>Why the coroutine was stopped.</summary>
+    public StopReason StopReason => (StopReason)(int)Peer.Invoke("get_stop_reason");
 
     /// <summary>A number that no other coroutine has.</summary>
-    public long Id => Peer.Id;
+    public long Id => (long)Peer.Invoke("get_id");
 
-    /// <summary>The game seconds for which it has run.</summary>
-    public double Elapsed => (double)Native.Invoke("get_elapsed");
+    /// <summary>The game seconds for which the coroutine has run.</summary>
+    public double Elapsed => (double)Peer.Invoke("get_elapsed");
 
-    /// <summary>Its name; by default that of its method.</summary>
+    /// <summary>The coroutine's name; by default the name of its method.</summary>
     public string Name
     {
-        get => Native.Invoke("get_name").Take<string>();
-        set => Native.Invoke("set_name", value);
+        get => Peer.Invoke("get_name").Take<string>();
+        set => Peer.Invoke("set_name", value);
     }
 
-    /// <summary>The object whose free stops it. A Node also holds it while that cannot process.</summary>
+    /// <summary>The object whose free stops the coroutine. A Node that cannot process also holds the coroutine.</summary>
     public GodotObject? Owner
     {
-        get => Native.Invoke("get_owner").Take<GodotObject>();
-        set => Native.Invoke("set_owner", value!);
+        get => Peer.Invoke("get_owner").Take<GodotObject>();
+        set => Peer.Invoke("set_owner", value);
     }
 
-    /// <summary>The tags by which <see cref="Runner.GetTagged"/> finds it.</summary>
+    /// <summary>The tags by which <see cref="Runner.GetTagged"/> finds the coroutine.</summary>
     public IReadOnlyList<string> Tags
     {
-        get => Native.Invoke("get_tags").Take<string[]>();
-        set => Native.Invoke("set_tags", value.ToArray());
+        get => Peer.Invoke("get_tags").Take<string[]>();
+        set => Peer.Invoke("set_tags", Value.Of(value.ToArray()));
     }
 
     /// <summary>Higher priorities step earlier in a frame; the default is 0.</summary>
     public int Priority
     {
-        get => (int)Native.Invoke("get_priority");
-        set => Native.Invoke("set_priority", value);
+        get => (int)Peer.Invoke("get_priority");
+        set => Peer.Invoke("set_priority", value);
     }
 
-    /// <summary>The factor on its game time, and on that of its children.</summary>
+    /// <summary>The factor on the game time of the coroutine and of its children.</summary>
     public double SpeedScale
     {
-        get => (double)Native.Invoke("get_speed_scale");
-        set => Native.Invoke("set_speed_scale", value);
+        get => (double)Peer.Invoke("get_speed_scale");
+        set => Peer.Invoke("set_speed_scale", value);
     }
 
-    /// <summary>Whether its game time leaves out <c>Engine.TimeScale</c>.</summary>
+    /// <summary>Whether the coroutine's game time leaves out <c>Engine.TimeScale</c>.</summary>
     public bool IgnoreTimeScale
     {
-        get => (bool)Native.Invoke("is_ignoring_time_scale");
-        set => Native.Invoke("set_ignore_time_scale", value);
+        get => (bool)Peer.Invoke("is_ignoring_time_scale");
+        set => Peer.Invoke("set_ignore_time_scale", value);
     }
 
-    /// <summary>When it is held. With the default, that is up to its parent or its owner.</summary>
+    /// <summary>When the coroutine is held. With the default, its parent or its owner decides.</summary>
     public Node.ProcessModeEnum ProcessMode
     {
-        get => (Node.ProcessModeEnum)(int)Native.Invoke("get_process_mode");
-        set => Native.Invoke("set_process_mode", (int)value);
+        get => (Node.ProcessModeEnum)(int)Peer.Invoke("get_process_mode");
+        set => Peer.Invoke("set_process_mode", (int)value);
     }
 
-    /// <summary>The kind of frame that moves it.</summary>
+    /// <summary>The kind of frame that moves the coroutine.</summary>
     public ProcessCallback ProcessCallback
     {
-        get => (ProcessCallback)(int)Native.Invoke("get_process_callback");
-        set => Native.Invoke("set_process_callback", (int)value);
+        get => (ProcessCallback)(int)Peer.Invoke("get_process_callback");
+        set => Peer.Invoke("set_process_callback", (int)value);
     }
 
-    /// <summary>Whether a timer, tween, animation or sound whose signal it awaits is paused, scaled and skipped with it.</summary>
+    /// <summary>Whether a timer, tween, animation or sound whose signal the coroutine awaits is paused, scaled and skipped with the coroutine.</summary>
     public bool DrivesSources
     {
-        get => (bool)Native.Invoke("is_driving_sources");
-        set => Native.Invoke("set_drives_sources", value);
+        get => (bool)Peer.Invoke("is_driving_sources");
+        set => Peer.Invoke("set_drives_sources", value);
     }
 
-    /// <summary>A token for other libraries, which is cancelled when it has ended, however that was.</summary>
+    /// <summary>A token for other libraries, which is cancelled when the coroutine has ended in any way.</summary>
     public CancellationToken CancellationToken
     {
         get
@@ -133,84 +136,94 @@ public class Coroutine
         }
     }
 
-    internal Peer Peer => Peer.Of(Native);
+    internal Peer Peer { get; }
 
     /// <summary>Whether both stand for the same coroutine.</summary>
-    public static bool operator ==(Coroutine? left, Coroutine? right) => left?.Native == right?.Native;
+    public static bool operator ==(Coroutine? left, Coroutine? right) => left?.Peer == right?.Peer;
 
     /// <summary>Whether they stand for different coroutines.</summary>
     public static bool operator !=(Coroutine? left, Coroutine? right) => !(left == right);
 
-    /// <summary>Starts one that <see cref="Runner.Create(GodotObject, Routine)"/> has made.</summary>
+    /// <summary>Starts a coroutine that <see cref="Runner.Create(GodotObject, Routine)"/> has made.</summary>
     public Coroutine Start()
     {
-        Native.Invoke("start").Dispose();
+        Peer.Invoke("start").Drop();
         return this;
     }
 
-    /// <summary>Keeps it and its children from stepping, and freezes their game time.</summary>
-    public void Pause() => Native.Invoke("pause");
+    /// <summary>Keeps the coroutine and its children from stepping, and freezes their game time.</summary>
+    public void Pause() => Peer.Invoke("pause");
 
     /// <summary>Ends a pause.</summary>
-    public void Resume() => Native.Invoke("resume");
+    public void Resume() => Peer.Invoke("resume");
 
-    /// <summary>Ends it, and runs its finally blocks. From inside, that happens at its next wait.</summary>
-    public void Stop() => Native.Invoke("stop");
+    /// <summary>Ends the coroutine, and runs its finally blocks. A coroutine that stops itself ends at its next wait.</summary>
+    public void Stop() => Peer.Invoke("stop");
 
-    /// <summary>Stops it, and runs its method again with the same arguments and settings. Gives the new coroutine.</summary>
+    /// <summary>Stops the coroutine, and runs its method again with the same arguments and settings. Gives the new coroutine.</summary>
     public Coroutine Restart() => new(Restarted());
 
-    /// <summary>Plays it and its children to their end at once. The code between the waits runs.</summary>
-    public void Skip() => Native.Invoke("skip");
+    /// <summary>Plays the coroutine and its children to their end at once. The code between the waits runs.</summary>
+    public void Skip() => Peer.Invoke("skip");
 
-    /// <summary>Has the rest of it play at its normal pace.</summary>
-    public void EndSkip() => Native.Invoke("end_skip");
+    /// <summary>Has the rest of the coroutine play at its normal pace.</summary>
+    public void EndSkip() => Peer.Invoke("end_skip");
 
-    /// <summary>A wait for its end, however that comes. It gives <see cref="Result"/>.</summary>
+    /// <summary>Waits for the coroutine's end, however the end comes, and gives <see cref="Result"/>.</summary>
     public Wait<Variant> Join([CallerFilePath] string file = "", [CallerLineNumber] int line = 0) =>
-        new(Plans.Method(Native, "join", static value => value), file, line);
+        new(new JoinPlan(Peer, typed: false), file, line);
 
-    /// <summary>What it waits for, what holds it, and more.</summary>
+    /// <summary>Tells what the coroutine waits for, what holds it, and more.</summary>
     public CoroutineInfo GetInfo()
     {
-        using var info = Native.Invoke("get_info").Take<Godot.Collections.Dictionary>();
-        return new(
-            (bool)info["held"], (string)info["held_by"], (string)info["waiting_on"], (double)info["wait_time"],
-            (long)info["steps"], (long)info["parent_id"], (long)info["cpu_usec"], (string)info["started_at"]);
+        var info = Peer.Invoke("get_info");
+        CoroutineInfo typed = new(
+            (bool)Field(info, "held"), Field(info, "held_by").Take<string>(), Field(info, "waiting_on").Take<string>(), (double)Field(info, "wait_time"),
+            (long)Field(info, "steps"), (long)Field(info, "parent_id"), (long)Field(info, "cpu_usec"), Field(info, "started_at").Take<string>());
+        info.Drop();
+        return typed;
     }
 
-    /// <summary>Its suspended calls, the innermost first. One that has failed keeps those that awaited then.</summary>
-    public IReadOnlyList<CoroutineFrame> GetStack() => Native.Invoke("get_stack").Take<Godot.Collections.Array>()
-        .Select(call => call.AsGodotDictionary())
-        .Select(call => new CoroutineFrame((string)call["source"], (string)call["function"], (int)call["line"]))
-        .ToList();
+    /// <summary>Gives the suspended calls, the innermost first. A coroutine that has failed keeps the calls that awaited then.</summary>
+    public IReadOnlyList<CoroutineFrame> GetStack() => Peer.Invoke("get_stack").TakeEach(static call =>
+    {
+        CoroutineFrame frame = new(Field(call, "source").Take<string>(), Field(call, "function").Take<string>(), (int)Field(call, "line"));
+        call.Drop();
+        return frame;
+    });
 
     /// <inheritdoc/>
     public override bool Equals(object? obj) => this == obj as Coroutine;
 
     /// <inheritdoc/>
-    public override int GetHashCode() => Native.GetHashCode();
+    public override int GetHashCode() => Peer.GetHashCode();
 
-    internal static Coroutine? OrNull(Variant handle) => handle.Take<GodotObject>() is { } native ? new(native) : null;
+    internal static Coroutine? OrNull(Value handle) => Peer.Of(handle) is { } peer ? new(peer) : null;
 
-    private protected GodotObject Restarted()
+    private protected Peer Restarted()
     {
-        var next = Native.Invoke("restart").Take<GodotObject>();
-        // It may have to wait for its turn, and this handle be gone by then.
-        Peer.Of(next).Body ??= Peer.Body;
+        var next = Peer.Of(Peer.Invoke("restart"))!;
+        if (next.Body == null && Peer.Body != null)
+        {
+            // The new coroutine has to wait for its turn, and this handle may be gone by then.
+            next.Body = Peer.Body;
+            next.Share();
+        }
         return next;
     }
+
+    private static Value Field(Value dictionary, string key) => dictionary.Invoke("get", key);
 }
 
 /// <summary>A handle to a <see cref="Routine{T}"/>, which has its result as C# does.</summary>
 public sealed class Coroutine<T> : Coroutine
 {
-    internal Coroutine(GodotObject native)
-        : base(native)
+    internal Coroutine(Peer peer)
+        : base(peer)
     {
     }
 
-    /// <summary>What it has returned; the default unless it has completed.</summary>
+    /// <summary>What the coroutine has returned; the default unless the coroutine has completed.</summary>
     public new T? Result => Resumption.Cast<T>(Peer.Result);
 
     /// <inheritdoc cref="Coroutine.Restart"/>
@@ -218,11 +231,5 @@ public sealed class Coroutine<T> : Coroutine
 
     /// <inheritdoc cref="Coroutine.Join"/>
     public new Wait<T?> Join([CallerFilePath] string file = "", [CallerLineNumber] int line = 0) =>
-        new(Plans.Method(Native, "join", Read), file, line);
-
-    private object? Read(Variant exported)
-    {
-        exported.Dispose();
-        return Peer.Result;
-    }
+        new(new JoinPlan(Peer, typed: true), file, line);
 }

@@ -1,9 +1,9 @@
 #nullable enable
+namespace GodotCoroutines;
+
 using System.Runtime.CompilerServices;
 using Godot;
 using GodotCoroutines.Internal;
-
-namespace GodotCoroutines;
 
 /// <summary>What a full channel does with another value.</summary>
 public enum ChannelOverflow
@@ -18,56 +18,52 @@ public enum ChannelOverflow
     DropNewest,
 }
 
-/// <summary>A stream of values, each for one receiver of any language. All but its two waits work on any thread.</summary>
+/// <summary>A stream of values, each for one receiver of any language. All members but the two waits work on any thread.</summary>
 public sealed class CoroutineChannel<[MustBeVariant] T>
 {
     private const string Class = "CoroutineChannel";
 
     /// <summary>Makes an empty channel, with room for 256 values.</summary>
-    public CoroutineChannel() => Native = Calls.Instantiate(Class);
+    public CoroutineChannel() => Native = Library.Instantiate<GodotObject>(Class);
 
     /// <summary>Wraps a CoroutineChannel of GDScript or Rust.</summary>
-    public CoroutineChannel(GodotObject native) => Native = Calls.Expect(native, Class);
+    public CoroutineChannel(GodotObject native) => Native = Library.Expect(native, Class);
 
     /// <summary>The object that GDScript sees.</summary>
     public GodotObject Native { get; }
 
-    /// <summary>How many values it keeps. With 0, a send waits for a receiver.</summary>
+    /// <summary>How many values the channel keeps. With 0, a send waits for a receiver.</summary>
     public int Capacity
     {
         get => (int)Native.InvokeAnywhere("get_capacity");
-        set => Native.InvokeAnywhere("set_capacity", value);
+        set => Native.PassAnywhere("set_capacity", value);
     }
 
-    /// <summary>What it does when it is full.</summary>
+    /// <summary>What the channel does when it is full.</summary>
     public ChannelOverflow Overflow
     {
         get => (ChannelOverflow)(int)Native.InvokeAnywhere("get_overflow");
-        set => Native.InvokeAnywhere("set_overflow", (int)value);
+        set => Native.PassAnywhere("set_overflow", (int)value);
     }
 
-    /// <summary>How many values it has.</summary>
+    /// <summary>How many values the channel has.</summary>
     public int Count => (int)Native.InvokeAnywhere("size");
 
-    /// <summary>How many values it has dropped.</summary>
+    /// <summary>How many values the channel has dropped.</summary>
     public long Dropped => (long)Native.InvokeAnywhere("get_dropped");
 
-    /// <summary>Waits for room and gives true, or false if it is closed or drops the value. Like any Wait, it has to be awaited or yielded.</summary>
+    /// <summary>Waits for room and gives true, or false if the channel is closed or drops the value. Like any Wait, a send has to be awaited or yielded.</summary>
     public Wait<bool> Send(T value, [CallerFilePath] string file = "", [CallerLineNumber] int line = 0) =>
-        new(Plans.Method(Native, "send", Plans.Boxed<bool>, Variant.From(value)), file, line);
+        new(Plans.Method(Native, "send", Plans.Boxed<bool>, Value.Of(value)), file, line);
 
-    /// <summary>Like <see cref="Send"/>, but false in place of waiting.</summary>
-    public bool TrySend(T value)
-    {
-        using var native = Variant.From(value);
-        return (bool)Native.InvokeAnywhere("try_send", native);
-    }
+    /// <summary>Like <see cref="Send"/>, but gives false in place of waiting.</summary>
+    public bool TrySend(T value) => Native.PassAnywhere("try_send", value);
 
-    /// <summary>Waits for a value. The result is not ok after the timeout, or once it is closed and empty.</summary>
+    /// <summary>Waits for a value. The result is not ok after the timeout, or once the channel is closed and empty.</summary>
     public Wait<CoroutineResult<T>> Receive(
         double timeout = double.PositiveInfinity, [CallerFilePath] string file = "", [CallerLineNumber] int line = 0) =>
         new(Plans.Method(Native, "receive", Plans.ResultOf<T>, timeout), file, line);
 
-    /// <summary>Refuses further sends. What is there can still be received.</summary>
+    /// <summary>Refuses further sends. The values that are there can still be received.</summary>
     public void Close() => Native.InvokeAnywhere("close");
 }

@@ -1,9 +1,9 @@
 #nullable enable
-using System;
-
 namespace GodotCoroutines;
 
-/// <summary>Thrown at the await of a Routine that is being stopped, so that its finally blocks run. Let it pass.</summary>
+using System;
+
+/// <summary>Thrown at the await of a Routine that is being stopped, so that its finally blocks run. Let this exception pass.</summary>
 public sealed class CoroutineStoppedException : OperationCanceledException
 {
     internal CoroutineStoppedException()

@@ -1,4 +1,6 @@
 #nullable enable
+namespace GodotCoroutines;
+
 using System;
 using System.ComponentModel;
 using System.Diagnostics.CodeAnalysis;
@@ -6,11 +8,9 @@ using System.Runtime.CompilerServices;
 using Godot;
 using GodotCoroutines.Internal;
 
-namespace GodotCoroutines;
-
 /// <summary>
 /// The return type of an async method whose every await the runner owns, <c>ToSignal</c> and Tasks included. Like an
-/// enumerator, it runs only once it is started, awaited or yielded, and only once.
+/// enumerator, a Routine runs only once it is started, awaited or yielded, and only once.
 /// </summary>
 [AsyncMethodBuilder(typeof(RoutineBuilder))]
 public class Routine : Wait
@@ -18,7 +18,7 @@ public class Routine : Wait
     private bool _isTaken;
 
     internal Routine()
-        : base(null!) => Plan = new NestedPlan(Enter);
+        : base(null!) => Plan = new NestedPlan(this);
 
     internal IAsyncStateMachine Machine { get; set; } = null!;
 
@@ -27,7 +27,7 @@ public class Routine : Wait
         if (_isTaken)
         {
             throw new InvalidOperationException(
-                $"this Routine of {new Frame(Machine).Method.Name} has been run already; call the method again, or join its Coroutine");
+                $"this Routine of {MethodFacts.Of(Machine.GetType()).Name} has been run already; call the method again, or join its Coroutine");
         }
     }
 
@@ -38,8 +38,8 @@ public class Routine : Wait
         return new(Machine, this);
     }
 
-    /// <summary>Its result as other languages see it.</summary>
-    internal virtual Variant Export(object? result) => default;
+    /// <summary>Hands the result to the library, for other languages to see, and gives its key or 0.</summary>
+    internal virtual long Export(object? result) => 0;
 }
 
 /// <summary>A <see cref="Routine"/> with a result of any type. GDScript sees the result if it fits a Variant, and else null.</summary>
@@ -62,19 +62,19 @@ public sealed class Routine<T> : Routine
     public new T GetResult() => Resumption.Take<T>();
 
     [SuppressMessage("Usage", "GD0302", Justification = "Trying is the only way to ask Godot.")]
-    internal override Variant Export(object? result)
+    internal override long Export(object? result)
     {
         switch (result)
         {
             case CoroutineGuard guard:
                 // This is how the guard of an item passes to the coroutine that awaits the group.
-                return guard.Native;
+                return ((Value)guard.Native).Keep();
             case GodotObject native:
-                return GodotObject.IsInstanceValid(native) ? native : default(Variant);
+                return GodotObject.IsInstanceValid(native) ? ((Value)native).Keep() : 0;
             case T value when _fitsVariant:
                 try
                 {
-                    return Variant.From(value);
+                    return Value.Of(value).Keep();
                 }
                 catch (InvalidOperationException error)
                 {
@@ -82,6 +82,6 @@ public sealed class Routine<T> : Routine
                 }
                 break;
         }
-        return default;
+        return 0;
     }
 }

@@ -1,16 +1,16 @@
 #nullable enable
+namespace GodotCoroutines;
+
 using System;
 using System.ComponentModel;
 using System.Runtime.CompilerServices;
 using GodotCoroutines.Internal;
 
-namespace GodotCoroutines;
-
-// The compiler dictates these members and their shape. They report to the running fiber and not to the Routine, so
+// The compiler dictates these members and their shape. The members report to the running fiber and not to the Routine, so
 // that a restart can run a copy of the state machine.
 #pragma warning disable CS1591, CA1000, CA1822
 
-/// <summary>For the compiler, which builds an <c>async Routine</c> with it.</summary>
+/// <summary>For the compiler, which builds an <c>async Routine</c> with this type.</summary>
 [EditorBrowsable(EditorBrowsableState.Never)]
 public readonly struct RoutineBuilder
 {
@@ -38,7 +38,7 @@ public readonly struct RoutineBuilder
     internal static void Suspend(INotifyCompletion awaiter) => Fiber.Current!.Await(awaiter as Wait ?? new(new AwaiterPlan(awaiter)));
 }
 
-/// <summary>For the compiler, which builds an <c>async Routine&lt;T&gt;</c> with it.</summary>
+/// <summary>For the compiler, which builds an <c>async Routine&lt;T&gt;</c> with this type.</summary>
 [EditorBrowsable(EditorBrowsableState.Never)]
 public readonly struct RoutineBuilder<T>
 {

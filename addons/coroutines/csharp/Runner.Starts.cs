@@ -1,4 +1,6 @@
 #nullable enable
+namespace GodotCoroutines;
+
 using System;
 using System.Collections;
 using System.Collections.Generic;
@@ -6,11 +8,9 @@ using System.Linq;
 using Godot;
 using GodotCoroutines.Internal;
 
-namespace GodotCoroutines;
-
 public sealed partial class Runner
 {
-    /// <summary>Runs the body now, up to its first wait. Freeing the owner stops it; it may have none.</summary>
+    /// <summary>Runs the body now, up to its first wait. Freeing the owner stops the coroutine. The owner may be null.</summary>
     public Coroutine Start(GodotObject? owner, Routine body) => new(Launch("start", owner, null, body));
 
     /// <inheritdoc cref="Start(GodotObject, Routine)"/>
@@ -52,7 +52,7 @@ public sealed partial class Runner
     /// <inheritdoc cref="StartIfIdle(GodotObject, StringName, Routine)"/>
     public Coroutine StartIfIdle(GodotObject owner, StringName name, IEnumerator body) => new(Launch("start_if_idle", owner, Named(name), body));
 
-    /// <summary>Starts a child of the current coroutine, with the same owner. It is paused, skipped and stopped with its parent.</summary>
+    /// <summary>Starts a child of the current coroutine, with the same owner. The child is paused, skipped and stopped with its parent.</summary>
     public Coroutine StartChild(Routine body) => new(Launch("start_child", Current?.Owner, null, body));
 
     /// <inheritdoc cref="StartChild(Routine)"/>
@@ -79,31 +79,32 @@ public sealed partial class Runner
 
     private int StopStartedWith(object body) => StopStartedWith(body, GetCoroutines());
 
-    private GodotObject Launch(string method, GodotObject? owner, StringName? name, object body)
+    private Peer Launch(string method, GodotObject? owner, StringName? name, object body)
     {
-        Calls.RequireMainThread($"{Class}.{method}");
+        Library.RequireMainThread(Class, method);
         ArgumentNullException.ThrowIfNull(body);
-        // These come before anything is replaced for it.
+        // These checks come before anything is replaced for the body.
         ObjectDisposedException.ThrowIf(owner != null && !GodotObject.IsInstanceValid(owner), owner!);
         (body as Routine)?.RequireFresh();
 
-        var started = new Body(this, body is Routine routine ? routine.Enter : () => new(body));
-        using Variant callable = Bridge.CallableOf(started, owner);
+        var started = new Body(new(this, null, owner is RefCounted ? null : owner), (body as Routine)?.Plan as NestedPlan ?? new(body));
         if (Bridge.IsClosed)
         {
-            // A finally block has started it, as the assembly is being unloaded.
-            var never = Coroutine.OrNull(Native.Invoke("create", callable))!;
-            never.Stop();
-            return never.Native;
+            // A finally block has started the body, as the assembly is being unloaded.
+            var never = Peer.Of(Invoke("create", Bridge.CallableOf(started, owner)))!;
+            never.Invoke("stop");
+            never.Share();
+            return never;
         }
-        var result = name is null ? Native.Invoke(method, callable) : Native.Invoke(method, owner!, name, callable);
-        var peer = Peer.Of(result.Take<GodotObject>());
-        // It may not have begun yet. If it is a namesake that was running already, the body is just kept.
-        peer.Kept ??= started;
-        if (method != "start_if_idle")
+        var callable = Bridge.CallableOf(started, owner);
+        var peer = Peer.Of(name is null ? Invoke(method, callable) : Invoke(method, owner, name, callable))!;
+        // The body may begin later. A namesake that was running already may have begun with a body of its own.
+        if (started.First == null && (peer.Body == null || method != "start_if_idle"))
         {
-            peer.Body = started;
+            peer.Kept ??= started;
+            peer.Body = method == "start_if_idle" ? null : started;
+            peer.Share();
         }
-        return peer.Native;
+        return peer;
     }
 }

@@ -1,13 +1,12 @@
 #nullable enable
+namespace GodotCoroutines;
+
 using System;
 using System.Collections.Generic;
-using System.Linq;
 using Godot;
 using GodotCoroutines.Internal;
 
-namespace GodotCoroutines;
-
-/// <summary>A CoroutineRunner node, typed. It belongs on the main thread, and throws on others. Its waits are in <see cref="Wait"/>.</summary>
+/// <summary>A CoroutineRunner node, typed. Its members belong on the main thread, and throw on others. The waits are in <see cref="Wait"/>.</summary>
 public sealed partial class Runner
 {
     private const string Class = "CoroutineRunner";
@@ -15,10 +14,10 @@ public sealed partial class Runner
     private static Runner? _global;
 
     /// <summary>Makes a runner of your own. Add its <see cref="Native"/> to the tree.</summary>
-    public Runner() => Native = (Node)Calls.Instantiate(Class);
+    public Runner() => Native = Library.Instantiate<Node>(Class);
 
     /// <summary>Wraps a CoroutineRunner of a scene.</summary>
-    public Runner(Node native) => Native = Calls.Expect(native, Class);
+    public Runner(Node native) => Native = Library.Expect(native, Class);
 
     /// <summary>Raised when a coroutine of this runner has failed, and has been cleaned up.</summary>
     public event Action<Coroutine>? CoroutineFailed
@@ -34,158 +33,173 @@ public sealed partial class Runner
     /// <summary>The runner that outlives scene changes, and that <c>StartCoroutine</c> uses.</summary>
     public static Runner Global => _global is { } known && GodotObject.IsInstanceValid(known.Native)
         ? known
-        : _global = new(ClassDB.ClassCallStatic(Calls.Loaded(Class), "get_global").Take<Node>());
+        : _global = new(Library.GlobalRunner());
 
     /// <summary>The node that GDScript sees.</summary>
     public Node Native { get; }
 
     /// <summary>The coroutine whose code is running, on any runner and in any language.</summary>
-    public Coroutine? Current => Coroutine.OrNull(Native.Invoke("get_current"));
+    public Coroutine? Current => Coroutine.OrNull(Invoke("get_current"));
 
-    /// <summary>How many of its coroutines have started and not ended.</summary>
-    public int Count => (int)Native.Invoke("get_count");
+    /// <summary>How many of the runner's coroutines have started and not ended.</summary>
+    public int Count => (int)Invoke("get_count");
 
     /// <summary>The callback of new coroutines.</summary>
     public ProcessCallback ProcessCallback
     {
-        get => (ProcessCallback)(int)Native.Invoke("get_process_callback");
-        set => Native.Invoke("set_process_callback", (int)value);
+        get => (ProcessCallback)(int)Invoke("get_process_callback");
+        set => Invoke("set_process_callback", (int)value);
     }
 
-    /// <summary>The factor on the game time of all its coroutines.</summary>
+    /// <summary>The factor on the game time of all the runner's coroutines.</summary>
     public double SpeedScale
     {
-        get => (double)Native.Invoke("get_speed_scale");
-        set => Native.Invoke("set_speed_scale", value);
+        get => (double)Invoke("get_speed_scale");
+        set => Invoke("set_speed_scale", value);
     }
 
-    /// <summary>Whether it holds all its coroutines, whatever their owners and process modes.</summary>
+    /// <summary>Whether the runner holds all its coroutines, whatever their owners and process modes.</summary>
     public bool Paused
     {
-        get => (bool)Native.Invoke("is_paused");
-        set => Native.Invoke("set_paused", value);
+        get => (bool)Invoke("is_paused");
+        set => Invoke("set_paused", value);
     }
 
     /// <summary>The <see cref="Coroutine.DrivesSources"/> of new coroutines.</summary>
     public bool DrivesSources
     {
-        get => (bool)Native.Invoke("is_driving_sources");
-        set => Native.Invoke("set_drives_sources", value);
+        get => (bool)Invoke("is_driving_sources");
+        set => Invoke("set_drives_sources", value);
     }
 
     /// <summary>The microseconds that the steps of each callback may take in a frame; 0 is unlimited.</summary>
     public long FrameBudgetUsec
     {
-        get => (long)Native.Invoke("get_frame_budget_usec");
-        set => Native.Invoke("set_frame_budget_usec", value);
+        get => (long)Invoke("get_frame_budget_usec");
+        set => Invoke("set_frame_budget_usec", value);
     }
 
     /// <summary>The steps that each callback may take in a frame; 0 is unlimited.</summary>
     public long MaxStepsPerFrame
     {
-        get => (long)Native.Invoke("get_max_steps_per_frame");
-        set => Native.Invoke("set_max_steps_per_frame", value);
+        get => (long)Invoke("get_max_steps_per_frame");
+        set => Invoke("set_max_steps_per_frame", value);
     }
 
-    /// <summary>Whether it records CPU time, and where coroutines are started.</summary>
+    /// <summary>Whether the runner records CPU time, and where coroutines are started.</summary>
     public bool Profiling
     {
-        get => (bool)Native.Invoke("is_profiling");
-        set => Native.Invoke("set_profiling", value);
+        get => (bool)Invoke("is_profiling");
+        set => Invoke("set_profiling", value);
     }
 
-    /// <summary>Whether it starts a coroutine of GDScript again after a reload of its script. One of C# cannot outlast a rebuild.</summary>
+    /// <summary>Whether the runner starts a coroutine of GDScript again after a reload of its script. A coroutine of C# cannot outlast a rebuild.</summary>
     public bool RestartOnReload
     {
-        get => (bool)Native.Invoke("is_restarting_on_reload");
-        set => Native.Invoke("set_restart_on_reload", value);
+        get => (bool)Invoke("is_restarting_on_reload");
+        set => Invoke("set_restart_on_reload", value);
+    }
+
+    /// <summary>The factor on the runner's shakes, for an options menu.</summary>
+    public double ShakeScale
+    {
+        get => (double)Invoke("get_shake_scale");
+        set => Invoke("set_shake_scale", value);
     }
 
     /// <summary>Whether a node is one of the internal children that the addon gives owners and runners.</summary>
-    public static bool IsInternalNode(Node node) => (bool)Global.Native.Invoke("is_internal_node", node);
+    public static bool IsInternalNode(Node node) => (bool)Global.Invoke("is_internal_node", node);
 
     /// <summary>Adds a cleanup to the current coroutine. Cleanups run after its finally blocks, the last added first.</summary>
     public void OnExit(Action cleanup)
     {
         ArgumentNullException.ThrowIfNull(cleanup);
         _ = Current ?? throw new InvalidOperationException("Runner.OnExit: no coroutine is running");
-        using var callable = Callbacks.Once(cleanup);
-        Native.Invoke("on_exit", callable);
+        Invoke("on_exit", Callbacks.Once(cleanup));
     }
 
-    /// <summary>Gives a guard for <c>using</c>. The cleanup runs when that is disposed, or when the current coroutine ends.</summary>
+    /// <summary>Gives a guard for <c>using</c>. The cleanup runs when the guard is disposed, or when the current coroutine ends.</summary>
     public CoroutineGuard OnScopeExit(Action cleanup)
     {
         ArgumentNullException.ThrowIfNull(cleanup);
-        Calls.RequireMainThread("Runner.OnScopeExit");
-        using var callable = Callbacks.Once(cleanup);
-        return CoroutineGuard.OrNull(Native.Invoke("on_scope_exit", callable))!;
+        Library.RequireMainThread("Runner.OnScopeExit");
+        return CoroutineGuard.OrNull(Invoke("on_scope_exit", Callbacks.Once(cleanup)))!;
     }
 
     /// <summary>
-    /// Has a tween, a timer, an animation or a sound follow the current coroutine, awaited or not: it is paused, scaled,
-    /// skipped and stopped with it. Gives the source.
+    /// Has a tween, a timer, an animation or a sound follow the current coroutine, awaited or not: the source is paused,
+    /// scaled, skipped and stopped with the coroutine. Gives the source.
     /// </summary>
     public T Drive<T>(T source)
         where T : GodotObject
     {
-        using Variant native = source;
-        Native.Invoke("drive", native).Dispose();
+        Invoke("drive", source).Drop();
         return source;
     }
 
     /// <summary>Stops the owner's coroutines of this name, and gives how many.</summary>
-    public int StopNamed(GodotObject owner, StringName name) => (int)Native.Invoke("stop_named", owner, name);
+    public int StopNamed(GodotObject owner, StringName name) => (int)Invoke("stop_named", owner, name);
 
     /// <summary>Stops the coroutines of one owner, and gives how many.</summary>
-    public int StopOwnedBy(GodotObject owner) => (int)Native.Invoke("stop_owned_by", owner);
+    public int StopOwnedBy(GodotObject owner) => (int)Invoke("stop_owned_by", owner);
 
-    /// <summary>Stops all its coroutines, and gives how many.</summary>
-    public int StopAll() => (int)Native.Invoke("stop_all");
+    /// <summary>Stops all the runner's coroutines, and gives how many.</summary>
+    public int StopAll() => (int)Invoke("stop_all");
 
-    /// <summary>The owner's live coroutine of this name, if there is one.</summary>
-    public Coroutine? Find(GodotObject owner, StringName name) => Coroutine.OrNull(Native.Invoke("find", owner, name));
+    /// <summary>Gives the owner's live coroutine of this name, if there is one.</summary>
+    public Coroutine? Find(GodotObject owner, StringName name) => Coroutine.OrNull(Invoke("find", owner, name));
 
-    /// <summary>Its live coroutines, in start order.</summary>
-    public IReadOnlyList<Coroutine> GetCoroutines() => Handles(Native.Invoke("get_coroutines"));
+    /// <summary>Gives the runner's live coroutines, in start order.</summary>
+    public IReadOnlyList<Coroutine> GetCoroutines() => Handles(Invoke("get_coroutines"));
 
-    /// <summary>Its live coroutines of one owner, in start order.</summary>
-    public IReadOnlyList<Coroutine> GetOwnedBy(GodotObject owner) => Handles(Native.Invoke("get_owned_by", owner));
+    /// <summary>Gives the runner's live coroutines of one owner, in start order.</summary>
+    public IReadOnlyList<Coroutine> GetOwnedBy(GodotObject owner) => Handles(Invoke("get_owned_by", owner));
 
-    /// <summary>Its live coroutines that have this tag, in start order.</summary>
-    public IReadOnlyList<Coroutine> GetTagged(StringName tag) => Handles(Native.Invoke("get_tagged", tag));
+    /// <summary>Gives the runner's live coroutines that have this tag, in start order.</summary>
+    public IReadOnlyList<Coroutine> GetTagged(StringName tag) => Handles(Invoke("get_tagged", tag));
 
-    /// <summary>The tree of its live coroutines, with what each waits for and where.</summary>
-    public string Dump() => Native.Invoke("dump").Take<string>();
+    /// <summary>Gives the tree of the runner's live coroutines, with what each waits for and where.</summary>
+    public string Dump() => Invoke("dump").Take<string>();
 
-    /// <summary>One frame of this many seconds for its <see cref="ProcessCallback.Manual"/> coroutines.</summary>
-    public void Advance(double delta) => Native.Invoke("advance", delta);
+    /// <summary>Plays one frame of this many seconds for the runner's <see cref="ProcessCallback.Manual"/> coroutines.</summary>
+    public void Advance(double delta) => Invoke("advance", delta);
 
-    /// <summary>A channel of a signal's values. It closes when the emitter is freed. Close it to stop listening.</summary>
-    public CoroutineChannel<Variant> Listen(GodotObject source, StringName signal, int capacity = 256) =>
-        new(Native.Invoke("listen", new Signal(source, signal), capacity).Take<GodotObject>());
+    /// <summary>
+    /// Gives a channel of a signal's values, which closes when the emitter is freed. Close the channel to stop listening.
+    /// Without a capacity, the channel loses nothing, but closes with an error at a million unreceived values.
+    /// </summary>
+    public CoroutineChannel<Variant> Listen(GodotObject source, StringName signal, int capacity = -1)
+    {
+        Library.RequireMainThread(Class, "listen");
+        return new(Invoke("listen", new SignalSource(source, signal).Send(), capacity).Take<GodotObject>());
+    }
 
-    /// <summary>Adds decaying noise to a Camera2D or a Camera3D. It replaces the camera's previous shake on that layer.</summary>
+    /// <summary>Shakes the picture of a Camera2D or a Camera3D with decaying noise, which replaces the camera's previous shake on that layer.</summary>
     public Coroutine Shake(Node camera, double duration, double magnitude, double frequency = 30.0, string layer = "") =>
-        Coroutine.OrNull(Native.Invoke("shake", camera, duration, magnitude, frequency, layer))!;
+        Coroutine.OrNull(Invoke("shake", camera, duration, magnitude, frequency, layer))!;
+
+    /// <summary>Gives the camera's present shake in world units, from all layers and runners.</summary>
+    public Vector2 GetShakeOffset(Node camera) => Invoke("get_shake_offset", camera).Take<Vector2>();
 
     /// <summary>
     /// Plays the whole game faster until an item of <c>Wait.Any</c> has ended; by default as fast as the machine can.
-    /// While the coroutine that this gives is paused or held, and once it is stopped, the pace is normal.
+    /// While the coroutine that this gives is paused or held, and once it is stopped, the pace is normal. At the
+    /// default speed, the fast-forward gives up after <paramref name="limit"/> game seconds.
     /// </summary>
-    public Coroutine FastForward(object until, double speed = double.PositiveInfinity)
+    public Coroutine FastForward(object until, double speed = double.PositiveInfinity, double limit = 600)
     {
-        Calls.RequireMainThread("Runner.FastForward");
-        var opened = Plans.OfItem(until, "Runner.FastForward").OpenItem(new Scope(this, null));
-        using var item = opened.Item;
-        var forward = Coroutine.OrNull(Native.Invoke("fast_forward", item, speed))!;
+        Library.RequireMainThread("Runner.FastForward");
+        var opened = Plans.OfItem(until, "Runner.FastForward").OpenItem(new Scope(this, null, null));
+        var forward = Coroutine.OrNull(Invoke("fast_forward", opened.Item, speed, limit))!;
         forward.Peer.Kept = opened.Read;
+        forward.Peer.Share();
         return forward;
     }
 
-    private static List<Coroutine> Handles(Variant array)
-    {
-        using var handles = array.Take<Godot.Collections.Array>();
-        return handles.Select(handle => Coroutine.OrNull(handle)!).ToList();
-    }
+    /// <summary>Gives this frame's factor on the game's speed, which is 1 without a fast-forward.</summary>
+    public double GetGameSpeed() => (double)Invoke("get_game_speed");
+
+    internal Value Invoke(string method, params Value[] args) => Library.Invoke(Native, Class, method, args);
+
+    private static List<Coroutine> Handles(Value array) => array.TakeEach(static handle => Coroutine.OrNull(handle)!);
 }

@@ -1,41 +1,46 @@
 #nullable enable
+namespace GodotCoroutines.Unity;
+
 using System;
 using System.Collections;
 using System.Diagnostics.CodeAnalysis;
 using System.Runtime.CompilerServices;
 using GodotCoroutines.Internal;
 
-namespace GodotCoroutines.Unity;
+/// <summary>As in Unity, the base of every <see cref="Wait"/> and <see cref="Coroutine"/>. A bare instance waits for the next frame.</summary>
+public class YieldInstruction
+{
+}
 
 /// <summary>Unity's name for <see cref="Wait.Seconds"/>.</summary>
 public sealed class WaitForSeconds(float seconds, [CallerFilePath] string file = "", [CallerLineNumber] int line = 0)
-    : Wait(new TimedPlan(Timing.Seconds, Durations.AsWritten(seconds)), file, line);
+    : Wait(new TimedPlan(Code.Seconds, Durations.AsWritten(seconds)), file, line);
 
 /// <summary>Unity's name for <see cref="Wait.RealSeconds"/>.</summary>
 public sealed class WaitForSecondsRealtime(float time, [CallerFilePath] string file = "", [CallerLineNumber] int line = 0)
-    : Wait(new TimedPlan(Timing.RealSeconds, time), file, line);
+    : Wait(new TimedPlan(Code.RealSeconds, time), file, line);
 
 /// <summary>Unity's name for <see cref="Wait.EndOfFrame"/>. The frame has not been drawn by then.</summary>
 public sealed class WaitForEndOfFrame([CallerFilePath] string file = "", [CallerLineNumber] int line = 0)
-    : Wait(new TimedPlan(Timing.EndOfFrame, 0), file, line);
+    : Wait(new TimedPlan(Code.EndOfFrame, 0), file, line);
 
 /// <summary>Unity's name for <see cref="Wait.PhysicsFrames"/> with a count of one.</summary>
 public sealed class WaitForFixedUpdate([CallerFilePath] string file = "", [CallerLineNumber] int line = 0)
-    : Wait(new TimedPlan(Timing.PhysicsFrames, 1), file, line);
+    : Wait(new TimedPlan(Code.PhysicsFrames, 1), file, line);
 
 /// <summary>Unity's name for <see cref="Wait.Until"/>.</summary>
 public sealed class WaitUntil(Func<bool> predicate, [CallerFilePath] string file = "", [CallerLineNumber] int line = 0)
-    : Wait(Plans.Condition("wait_until", predicate, double.PositiveInfinity), file, line);
+    : Wait(new ConditionPlan(predicate, ending: true), file, line);
 
 /// <summary>Unity's name for <see cref="Wait.While"/>.</summary>
 public sealed class WaitWhile(Func<bool> predicate, [CallerFilePath] string file = "", [CallerLineNumber] int line = 0)
-    : Wait(Plans.Condition("wait_while", predicate, double.PositiveInfinity), file, line);
+    : Wait(new ConditionPlan(predicate, ending: false), file, line);
 
-/// <summary>A wait of your own. When it is yielded, it is a <see cref="Wait.While"/> on <see cref="keepWaiting"/>.</summary>
+/// <summary>A wait of your own. Yielding it is a <see cref="Wait.While"/> on <see cref="keepWaiting"/>.</summary>
 public abstract class CustomYieldInstruction : IEnumerator
 {
-    /// <summary>Whether to go on waiting. It is asked at once, and then once a frame.</summary>
-    [SuppressMessage("Style", "IDE1006", Justification = "It is Unity's name.")]
+    /// <summary>Whether to go on waiting. The property is read at once, and then once a frame.</summary>
+    [SuppressMessage("Style", "IDE1006", Justification = "This is Unity's name.")]
     public abstract bool keepWaiting { get; }
 
     /// <inheritdoc/>

@@ -1,28 +1,27 @@
 #nullable enable
+namespace GodotCoroutines;
+
 using System;
 using System.Collections;
-using System.Linq;
 using System.Runtime.CompilerServices;
 using System.Threading.Tasks;
 using Godot;
 using GodotCoroutines.Internal;
 
-namespace GodotCoroutines;
-
 public partial class Wait
 {
     /// <summary>
-    /// Asks the predicate now, and then once a frame, until it is true. Gives false after <paramref name="timeout"/>
+    /// Asks the predicate now, and then once a frame, until the answer is true. Gives false after <paramref name="timeout"/>
     /// game seconds. An exception in the predicate fails the coroutine.
     /// </summary>
     public static Wait<bool> Until(
         Func<bool> predicate, double timeout = double.PositiveInfinity, [CallerFilePath] string file = "", [CallerLineNumber] int line = 0) =>
-        new(Plans.Condition("wait_until", predicate, timeout), file, line);
+        new(new ConditionPlan(predicate, ending: true, timeout), file, line);
 
     /// <summary>Like <see cref="Until"/>, until the predicate is false.</summary>
     public static Wait<bool> While(
         Func<bool> predicate, double timeout = double.PositiveInfinity, [CallerFilePath] string file = "", [CallerLineNumber] int line = 0) =>
-        new(Plans.Condition("wait_while", predicate, timeout), file, line);
+        new(new ConditionPlan(predicate, ending: false, timeout), file, line);
 
     /// <summary>Gives true at the next press of an input action, and false after <paramref name="timeout"/> game seconds.</summary>
     public static Wait<bool> Action(
@@ -37,17 +36,26 @@ public partial class Wait
         GodotObject source, StringName signal, double timeout = double.PositiveInfinity, Func<Variant[], bool>? filter = null,
         [CallerFilePath] string file = "", [CallerLineNumber] int line = 0)
     {
-        ArgumentNullException.ThrowIfNull(source);
-        Variant awaited = new Godot.Signal(source, signal);
+        var awaited = new SignalSource(source, signal);
         int count = filter == null ? 0 : ArgumentCount(source, signal);
         return new(new NativePlan(Open), file, line);
 
         Opened Open(Scope scope)
         {
-            var judge = new Judge(scope, ending: true);
-            using Variant callable = filter == null ? default : Taking(count, args => judge.Ask(() => filter(args)));
-            var wait = scope.Runner.Native.Invoke("wait_signal", awaited, timeout, callable);
-            return new(wait, result => judge.Passing(Plans.Result<Variant>(result, static (_, value) => value)));
+            if (filter == null)
+            {
+                return new(scope.Runner.Invoke("wait_signal", awaited.Send(), timeout), Plans.ResultOf<Variant>);
+            }
+            Variant[] emitted = [];
+            var condition = new Condition(scope.Fiber, () => filter(emitted), ending: true);
+            var wait = scope.Runner.Invoke("wait_signal", awaited.Send(), timeout, Taking(count, Ask));
+            return new(wait, result => condition.Passing(Plans.ResultOf<Variant>(result)));
+
+            bool Ask(Variant[] args)
+            {
+                emitted = args;
+                return condition.Ask();
+            }
         }
     }
 
@@ -57,7 +65,7 @@ public partial class Wait
     /// </summary>
     public static Wait<Variant> For(
         GodotObject source, StringName signal, [CallerFilePath] string file = "", [CallerLineNumber] int line = 0) =>
-        new(Plans.Plainly(new Godot.Signal(source ?? throw new ArgumentNullException(nameof(source)), signal)), file, line);
+        new(Plans.Plainly(new(source, signal)), file, line);
 
     /// <summary>Runs an enumerator as a part of this coroutine, which lets a Routine await one.</summary>
     public static Wait For(IEnumerator enumerator, [CallerFilePath] string file = "", [CallerLineNumber] int line = 0) =>
@@ -67,13 +75,22 @@ public partial class Wait
     public static Wait<T> For<T>(Task<T> task, [CallerFilePath] string file = "", [CallerLineNumber] int line = 0)
     {
         ArgumentNullException.ThrowIfNull(task);
-        return new(new NestedPlan(() => Plans.Await(task).Enter()), file, line);
+        return new(Plans.Awaiting(task), file, line);
     }
 
     private static int ArgumentCount(GodotObject source, string signal)
     {
-        var declared = source.GetSignalList().FirstOrDefault(it => (string)it["name"] == signal);
-        int count = declared?["args"].AsGodotArray().Count ?? 0;
+        int count = 0;
+        foreach (var declared in source.Invoke("get_signal_list").TakeEach(static it => it))
+        {
+            if (declared.Invoke("get", "name").Take<string>() == signal)
+            {
+                var arguments = declared.Invoke("get", "args");
+                count = (int)arguments.Invoke("size");
+                arguments.Drop();
+            }
+            declared.Drop();
+        }
         return count <= 6 ? count : throw new ArgumentException($"a filter takes up to 6 arguments, and {signal} has {count}", nameof(signal));
     }
 

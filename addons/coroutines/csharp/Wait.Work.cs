@@ -1,11 +1,11 @@
 #nullable enable
+namespace GodotCoroutines;
+
 using System;
 using System.Runtime.CompilerServices;
 using System.Runtime.ExceptionServices;
 using Godot;
 using GodotCoroutines.Internal;
-
-namespace GodotCoroutines;
 
 public partial class Wait
 {
@@ -21,14 +21,14 @@ public partial class Wait
 
         Opened Open(Scope scope)
         {
-            using Variant callable = onProgress == null ? default : Callable.From(onProgress);
-            return new(scope.Runner.Native.Invoke("wait_resource", path, callable), static value => (T?)value.Take<GodotObject>());
+            var load = scope.Runner.Invoke("wait_resource", path, onProgress == null ? default : Callable.From(onProgress));
+            return new(load, static value => (T?)value.Take<GodotObject>());
         }
     }
 
     /// <summary>
     /// Does the work on the WorkerThreadPool, and gives its result or throws its exception on the main thread. A stop
-    /// lets the work finish, and freeing the coroutine's Node waits for it.
+    /// lets the work finish, and freeing the coroutine's Node waits for the work.
     /// </summary>
     public static Wait<T> Thread<T>(
         Func<T> work, bool highPriority = false, [CallerFilePath] string file = "", [CallerLineNumber] int line = 0)
@@ -59,13 +59,12 @@ public partial class Wait
         public Opened Open(Scope scope, bool highPriority)
         {
             System.Action run = Run;
-            if (scope.Owner is Node owner)
+            if (scope.GetOwner().Take<GodotObject>() is Node owner)
             {
-                // A delegate's Callable belongs to the target of its last part, whose free then waits for it.
+                // A delegate's Callable belongs to the target of its last part, whose free then waits for the work.
                 run += owner.Claim;
             }
-            using Variant callable = Callable.From(run);
-            return new(scope.Runner.Native.Invoke("wait_thread", callable, highPriority), Read);
+            return new(scope.Runner.Invoke("wait_thread", Callable.From(run), highPriority), Read);
         }
 
         private void Run()
@@ -80,7 +79,7 @@ public partial class Wait
             }
         }
 
-        private object? Read(Variant nothing)
+        private object? Read(Value nothing)
         {
             _thrown?.Throw();
             return _result;

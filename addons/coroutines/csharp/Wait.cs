@@ -1,25 +1,26 @@
 #nullable enable
+namespace GodotCoroutines;
+
 using System;
 using System.ComponentModel;
 using System.Diagnostics.CodeAnalysis;
 using System.Runtime.CompilerServices;
 using GodotCoroutines.Internal;
-
-namespace GodotCoroutines;
+using GodotCoroutines.Unity;
 
 /// <summary>
-/// Something to <c>yield return</c> or <c>await</c>. It begins only then, and follows the clock, the pauses and the
-/// lifetime of that coroutine. It may be kept, shared and used again.
+/// Something to <c>yield return</c> or <c>await</c>. A wait begins only then, and follows the clock, the pauses and the
+/// lifetime of that coroutine. A wait may be kept, shared and used again.
 /// </summary>
 /// <remarks>The compiler fills in each <c>file</c> and <c>line</c>, for the debugger.</remarks>
 [SuppressMessage("Performance", "CA1822", Justification = "The compiler needs an awaiter's members on its instance.")]
-public partial class Wait : INotifyCompletion
+public partial class Wait : YieldInstruction, INotifyCompletion
 {
     internal Wait(Plan plan, string file = "", int line = 0) => (Plan, File, Line) = (plan, file, line);
 
-    /// <summary>For the compiler. On another thread it is true, so that the await throws.</summary>
+    /// <summary>For the compiler. On another thread this is true, so that the await throws.</summary>
     [EditorBrowsable(EditorBrowsableState.Never)]
-    public bool IsCompleted => !Calls.OnMainThread;
+    public bool IsCompleted => !Library.OnMainThread;
 
     internal Plan Plan { get; private protected init; }
 
@@ -37,7 +38,7 @@ public partial class Wait : INotifyCompletion
 
     /// <summary>For the compiler. Only an async Task or async void comes here, where the wait belongs to no coroutine.</summary>
     [EditorBrowsable(EditorBrowsableState.Never)]
-    public void OnCompleted(Action continuation) => Plans.AwaitOutside(Plan, continuation);
+    public void OnCompleted(Action continuation) => Outside.Await(Plan, continuation);
 }
 
 /// <summary>A <see cref="Wait"/> whose <c>await</c> gives a value.</summary>

@@ -11,11 +11,11 @@ public class BadInputTests : Case
 {
     public void AnUnknownYieldFailsTheCoroutine()
     {
-        ExpectError("Yielding yielded a System.Int32");
+        ExpectError("Yielding yielded a System.String");
         ExpectError("use Wait.Tween");
         var tween = Actor.CreateTween();
         tween.TweenInterval(1);
-        Failed(Runner.Start(Actor, Yielding(0)), "which is no Wait");
+        Failed(Runner.Start(Actor, Yielding("soon")), "which is no Wait");
         Failed(Runner.Start(Actor, Yielding(tween)), "a Tween");
         Traced("finally finally");
     }

@@ -95,6 +95,7 @@ public class FailureTests : CaseOfBothKinds
     public void ASkipThatStopsAtAPlainTimerIsWarnedOf()
     {
         ExpectError("drives_sources");
+        Runner.DrivesSources = false;
         var coroutine = Start(Steps("a", new Signal(Tree.CreateTimer(0.01), SceneTreeTimer.SignalName.Timeout)));
         coroutine.Skip();
         Same(coroutine.State, CoroutineState.Running);

@@ -59,6 +59,32 @@ public class GDScriptTests : Case
         void HandOver() => script.SetMeta("handle", Runner.Start(Actor, After(1, 7)).Native);
     }
 
+    public async Task AHandleThatCSharpNeverWrappedCanBeRestartedTwice()
+    {
+        var script = GDScript();
+        StartAndForget();
+        script.Call("keep_first");
+        await Frames(2);
+        for (int restart = 0; restart < 2; restart++)
+        {
+            Collect();
+            Same(Runner.Count, 0);
+            script.Call("restart_kept");
+        }
+        Traced("1 2 3");
+
+        void StartAndForget() => Runner.Start(Actor, Body());
+
+        IEnumerator Body()
+        {
+            Note(Actor.Plain());
+            if (Actor.Calls == 1)
+            {
+                yield return null;
+            }
+        }
+    }
+
     public async Task LocksChannelsAndPromisesAreShared()
     {
         var (door, channel, promise) = (new CoroutineLock(), new CoroutineChannel<int>(), new CoroutinePromise<int>());

@@ -56,6 +56,35 @@ public class MemoryTests : Case
         }
     }
 
+    /// <summary>A stack trace of .NET would take more than 15 kB.</summary>
+    public async Task NoWaitTakesAStackTrace()
+    {
+        var ended = Runner.Start(Actor, RoutineTests.After(0, 0));
+        Wait[] waits =
+        [
+            Wait.Until(() => true),
+            Wait.Any(Wait.Until(() => true), Wait.Signal(Actor, Actor.SignalName.Hit)),
+            Wait.All(Wait.NextFrame(), ended),
+            _channel.Receive(0),
+        ];
+        foreach (var wait in waits)
+        {
+            foreach (var begin in new Action[] { () => Runner.Start(Actor, Awaiting(wait)), () => _ = Outside(wait) })
+            {
+                begin();
+                long before = GC.GetAllocatedBytesForCurrentThread();
+                begin();
+                long allocated = GC.GetAllocatedBytesForCurrentThread() - before;
+                Check(allocated < 10_000, $"{allocated} bytes for wait {Array.IndexOf(waits, wait)}");
+            }
+        }
+        await Frames(3);
+
+        static async Routine Awaiting(Wait wait) => await wait;
+
+        static async Task Outside(Wait wait) => await wait;
+    }
+
     public async Task AStressRunLeavesNoCoroutineObjectOrPermitBehind()
     {
         // The first run makes what is made only once.

@@ -59,6 +59,7 @@ public class PaceTests : CaseOfBothKinds
     public async Task APlainTimerRunsOnInAPauseUnlessItIsDriven()
     {
         SceneTreeTimer plain = Tree.CreateTimer(0.1), driven = Tree.CreateTimer(0.1);
+        Runner.DrivesSources = false;
         Start(Steps("plain", new Signal(plain, SceneTreeTimer.SignalName.Timeout))).Pause();
         Runner.DrivesSources = true;
         var driver = Start(Steps("driven", new Signal(driven, SceneTreeTimer.SignalName.Timeout)));
@@ -96,6 +97,7 @@ public class PaceTests : CaseOfBothKinds
         Check(coroutine.IsSkipping);
         Same(Actor.Position, new(30, 0));
         Actor.Strike();
+        await Frames(1);
         Traced("a@0 child@0 ~child a@0 a@0 a@0 a@2 a@2 ~a");
 
         IEnumerator Body()
@@ -125,9 +127,19 @@ public class PaceTests : CaseOfBothKinds
     {
         var forward = Runner.FastForward(Item(Steps("a", Wait.Seconds(2))), 4);
         Collect();
-        await Frames(40);
+        await Frames(10);
+        Near(Runner.GetGameSpeed(), 4);
+        await Frames(30);
         Completed(forward);
         Same((Trace.Count, Engine.TimeScale), (2, 1));
+    }
+
+    public async Task AFastForwardGivesUpAtItsLimit()
+    {
+        ExpectError("given up after 0.5");
+        var forward = Runner.FastForward(Actor.HitSignal, limit: 0.5);
+        await Eventually(() => forward.IsDone);
+        Check((bool)forward.Result.AsGodotObject().Get("timed_out"));
     }
 
     public async Task AFreedEmitterOrAKilledTweenStopsAPlainAwait()

@@ -77,6 +77,68 @@ public class RoutineTests : Case
         }
     }
 
+    public async Task AnItemsExceptionIsInTheResult()
+    {
+        Array.ForEach(["in time", "first", "second", "winner", "joined", "thread", "task", "locked"], ExpectError);
+        var coroutine = Runner.Start(Actor, Body());
+        await Eventually(() => coroutine.IsDone);
+        Traced("in time first 7 winner 1 joined thread task locked");
+
+        async Routine Body()
+        {
+            Failure(await Wait.Timeout(Throwing("in time"), 9));
+            Note(Failure(await Wait.All(After(1, 7), Throwing("first"), Throwing("second"))).Value[0]);
+            Note(Failure(await Wait.Any(Wait.Seconds(9), Throwing("winner"))).Index);
+            Failure(await Wait.Timeout(Runner.Start(Actor, Throwing("joined")), 9));
+            Failure(await Wait.All([Wait.Thread(() => Throw("thread"))]));
+            Failure(await Wait.All([Task.Run(() => Throw("task"))]));
+            Failure(await Wait.Timeout(new CoroutineLock().Run(Throwing("locked")), 9));
+            Check(await Wait.Timeout(Throwing("never"), 0, realTime: false) is { Exception: null, Error: "", TimedOut: true });
+        }
+
+        CoroutineResult<T> Failure<T>(CoroutineResult<T> result)
+        {
+            Check(result is { Ok: false, TimedOut: false, Exception: InvalidOperationException });
+            Note(result.Error);
+            return result;
+        }
+
+        static int Throw(string message) => throw new InvalidOperationException(message);
+
+        static async Routine<int> Throwing(string message)
+        {
+            await Wait.Frames(2);
+            return Throw(message);
+        }
+    }
+
+    public async Task ACallOrAJoinKeepsItsValueWhenTheLoopGuardTakesAFrame()
+    {
+        ExpectError("nested calls in one step");
+        var coroutine = Runner.Start(Actor, Body());
+        Check(!coroutine.IsDone);
+        await Frames(1);
+        Check(!coroutine.IsDone);
+        await Frames(1);
+        Same(coroutine.Result, 0);
+
+        async Routine<int> Body()
+        {
+            var (wrong, ended) = (0, Runner.Start(Actor, AtOnce(0.5)));
+            for (int call = 0; call < 101_000; call++)
+            {
+                wrong += await AtOnce("grass") == "grass" ? 0 : 1;
+            }
+            for (int join = 0; join < 101_000; join++)
+            {
+                wrong += await ended.Join() == 0.5 ? 0 : 1;
+            }
+            return wrong;
+        }
+
+        static async Routine<T> AtOnce<T>(T value) => await Task.FromResult(value);
+    }
+
     public async Task AStopInterruptsEveryCommonAwaiter()
     {
         var never = new TaskCompletionSource<string>();
@@ -114,6 +176,7 @@ public class RoutineTests : Case
 
         async Routine Yielding()
         {
+            using var _ = Noting();
             await Task.Yield();
             Note("too far");
         }
@@ -125,7 +188,7 @@ public class RoutineTests : Case
         var coroutine = Runner.Start(Actor, Outer());
         coroutine.Stop();
         Stopped(coroutine);
-        Same((Trace.Count, Trace[^1]), (9, "~"));
+        Traced("caught ~");
 
         async Routine Outer()
         {

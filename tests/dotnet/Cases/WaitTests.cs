@@ -79,9 +79,11 @@ public class WaitTests : Case
         var camera = Add(new Camera2D());
         var shake = Runner.Shake(camera, 0.1, 8);
         Runner.Start(Actor, Body());
-        await Frames(30);
+        await Frames(2);
+        Check(Runner.GetShakeOffset(camera) != Vector2.Zero);
+        await Frames(28);
         Traced("True True True False");
-        Same((Actor.Position, Actor.Rotation, camera.Offset), (new(6, 0), 1, Vector2.Zero));
+        Same((Actor.Position, Actor.Rotation, Runner.GetShakeOffset(camera)), (new(6, 0), 1, Vector2.Zero));
         Completed(shake);
 
         async Routine Body()

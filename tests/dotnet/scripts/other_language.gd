@@ -3,6 +3,7 @@ extends Node
 
 var runner: CoroutineRunner
 var trace = []
+var kept: CoroutineHandle
 
 var _first_frame = Engine.get_process_frames()
 
@@ -47,6 +48,14 @@ func crash():
 
 func restart(handle):
 	return handle.restart()
+
+
+func keep_first():
+	kept = runner.get_coroutines()[0]
+
+
+func restart_kept():
+	kept = kept.restart()
 
 
 func start_relay(lock, channel, promise):

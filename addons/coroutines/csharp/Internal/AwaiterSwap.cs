@@ -1,65 +1,170 @@
 #nullable enable
+namespace GodotCoroutines.Internal;
+
 using System;
 using System.Diagnostics.CodeAnalysis;
 using System.Linq;
-using System.Reflection;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+using System.Threading;
 using System.Threading.Tasks;
+using System.Threading.Tasks.Sources;
 using Godot;
-
-namespace GodotCoroutines.Internal;
 
 /// <summary>
 /// Only an exception runs the finally blocks of an async method, and another library's awaiter cannot be told to
-/// throw. So its copy in the state machine is swapped for one of the same type that does.
+/// throw. So the awaiter's copy in the state machine is swapped for one of the same type that does throw.
 /// </summary>
-[UnconditionalSuppressMessage("Trimming", "IL2060", Justification = "Godot keeps the game's assembly whole.")]
-[UnconditionalSuppressMessage("Trimming", "IL2075", Justification = "Godot keeps the game's assembly whole.")]
-[UnconditionalSuppressMessage("AOT", "IL3050", Justification = "Where it cannot work, the fiber warns.")]
+/// <remarks>
+/// Ahead-of-time code cannot make an awaiter for a result's type at run time, and need not. Each awaiter of a Task or a
+/// ValueTask is a struct that begins with a reference to its source, and an awaiter that throws never reads a result.
+/// </remarks>
+[UnconditionalSuppressMessage("Trimming", "IL2067", Justification = "An instance of the type exists.")]
+[UnconditionalSuppressMessage("Trimming", "IL2072", Justification = "An instance of the type exists.")]
 internal static class AwaiterSwap
 {
-    /// <summary>False if there is no such awaiter.</summary>
-    public static bool MakeThrow(object machine, object awaiter)
+    private static readonly Type[] ReadingTasks =
+    [
+        typeof(TaskAwaiter),
+        typeof(TaskAwaiter<>),
+        typeof(ConfiguredTaskAwaitable.ConfiguredTaskAwaiter),
+        typeof(ConfiguredTaskAwaitable<>.ConfiguredTaskAwaiter),
+        typeof(ValueTaskAwaiter),
+        typeof(ConfiguredValueTaskAwaitable.ConfiguredValueTaskAwaiter),
+    ];
+
+    // These two would not take a Task without a result for a Task.
+    private static readonly Type[] ReadingSources = [typeof(ValueTaskAwaiter<>), typeof(ConfiguredValueTaskAwaitable<>.ConfiguredValueTaskAwaiter)];
+
+    /// <summary>Gives false if no awaiter of this type can throw.</summary>
+    public static bool MakeThrow(Frame frame, object awaiter)
     {
-        if (Throwers(awaiter).FirstOrDefault(it => it.GetType() == awaiter.GetType() || awaiter is SignalAwaiter) is not { } thrower)
+        // The compiler makes one field for each type of struct, and one for all classes.
+        var type = awaiter.GetType().IsValueType ? awaiter.GetType() : typeof(object);
+        var field = frame.Method.Fields.FirstOrDefault(it => it.Name.StartsWith("<>u__", StringComparison.Ordinal) && it.FieldType == type);
+        if (field == null || ThrowerLike(awaiter) is not { } thrower)
         {
             return false;
         }
-        var fields = machine.GetType().GetFields(BindingFlags.Instance | BindingFlags.NonPublic);
-        var field = fields.FirstOrDefault(it => it.Name.StartsWith("<>u__", StringComparison.Ordinal)
-            && it.FieldType.IsInstanceOfType(thrower) && awaiter.Equals(it.GetValue(machine)));
-        field?.SetValue(machine, thrower);
-        return field != null;
+        field.SetValue(frame.Code, thrower);
+        return true;
     }
 
-    private static object[] Throwers(object awaiter)
+    /// <summary>
+    /// An <c>await foreach</c> disposes its iterator on the way out, and an iterator that is running throws at that.
+    /// So the loop loses the iterator, which is disposed when it has come to its next item.
+    /// </summary>
+    public static void LeaveIterator(Frame frame, INotifyCompletion awaiter, AwaiterWatch? watch)
     {
+        if (!ReadingSources.Contains(Definition(awaiter.GetType())) || SourceIn(awaiter) is not IAsyncDisposable iterator
+            || watch?.EndOf(awaiter) is { IsCancellationRequested: true })
+        {
+            return;
+        }
+        bool wasFound = false;
+        foreach (var field in frame.Method.Fields.Where(it => it.Name.StartsWith('<')))
+        {
+            object? held = field.GetValue(frame.Code);
+            if (held == iterator)
+            {
+                field.SetValue(frame.Code, null);
+                wasFound = true;
+            }
+            else if (Definition(field.FieldType) == typeof(ConfiguredCancelableAsyncEnumerable<>.Enumerator) && SourceIn(held!) == iterator)
+            {
+                field.SetValue(frame.Code, WithSource(field.FieldType, new DisposedIterator()));
+                wasFound = true;
+            }
+        }
+        if (wasFound)
+        {
+            DisposeAtEnd(iterator, awaiter, watch?.EndOf(awaiter));
+        }
+    }
+
+    private static void DisposeAtEnd(IAsyncDisposable iterator, INotifyCompletion awaiter, CancellationToken? end)
+    {
+        if (end is { } token)
+        {
+            token.Register(Dispose);
+        }
+        else
+        {
+            awaiter.OnCompleted(Dispose);
+        }
+
+        async void Dispose()
+        {
+            try
+            {
+                await iterator.DisposeAsync();
+            }
+            catch (Exception error)
+            {
+                GD.PushError($"The iterator of a stopped await foreach failed in its cleanup: {error}");
+            }
+        }
+    }
+
+    private static object? ThrowerLike(object awaiter)
+    {
+        var type = awaiter.GetType();
         if (awaiter is SignalAwaiter)
         {
-            return [new SignalThrower()];
+            return new SignalThrower();
         }
-        if (awaiter.GetType().GenericTypeArguments is not [var result])
+        if (ReadingTasks.Contains(Definition(type)))
         {
-            var task = Task.FromException(new CoroutineStoppedException());
-            ValueTask value = new(task), configured = new(task);
-            return [task.GetAwaiter(), task.ConfigureAwait(false).GetAwaiter(), value.GetAwaiter(), configured.ConfigureAwait(false).GetAwaiter()];
+            return WithSource(type, Task.FromException(new CoroutineStoppedException()));
         }
-        try
-        {
-            var generic = typeof(AwaiterSwap).GetMethod(nameof(ThrowersOf), BindingFlags.Static | BindingFlags.NonPublic)!;
-            return (object[])generic.MakeGenericMethod(result).Invoke(null, null)!;
-        }
-        catch (NotSupportedException)
-        {
-            // Ahead-of-time code lacks the method for this type.
-            return [];
-        }
+        return ReadingSources.Contains(Definition(type)) && SourceFor(type.GenericTypeArguments) is { } source ? WithSource(type, source) : null;
     }
 
-    private static object[] ThrowersOf<T>()
+    [UnconditionalSuppressMessage("AOT", "IL3050", Justification = "Only Mono, which has a JIT, comes to the generic type.")]
+    [UnconditionalSuppressMessage("Trimming", "IL2055", Justification = "The type has no demands on its argument.")]
+    internal static object? SourceFor(Type[] result)
     {
-        var task = Task.FromException<T>(new CoroutineStoppedException());
-        ValueTask<T> value = new(task), configured = new(task);
-        return [task.GetAwaiter(), task.ConfigureAwait(false).GetAwaiter(), value.GetAwaiter(), configured.ConfigureAwait(false).GetAwaiter()];
+        object source = new AnySource();
+        if (source is IValueTaskSource)
+        {
+            return source;
+        }
+        // Mono does not ask an object which interfaces it has.
+        return RuntimeFeature.IsDynamicCodeSupported ? Activator.CreateInstance(typeof(TypedSource<>).MakeGenericType(result)) : null;
+    }
+
+    private static Type Definition(Type type) => type.IsGenericType ? type.GetGenericTypeDefinition() : type;
+
+    /// <summary>Gives the reference with which a boxed struct begins.</summary>
+    private static ref object? SourceIn(object boxed) => ref Unsafe.As<StrongBox<object?>>(boxed).Value;
+
+    private static object WithSource(Type type, object source)
+    {
+        object boxed = RuntimeHelpers.GetUninitializedObject(type);
+        SourceIn(boxed) = source;
+        return boxed;
+    }
+
+    /// <summary>This object claims every interface, and throws the stop at the first call of one.</summary>
+    private sealed class AnySource : IDynamicInterfaceCastable
+    {
+        public bool IsInterfaceImplemented(RuntimeTypeHandle interfaceType, bool throwIfNotImplemented) => true;
+
+        public RuntimeTypeHandle GetInterfaceImplementation(RuntimeTypeHandle interfaceType) => throw new CoroutineStoppedException();
+    }
+
+    private sealed class TypedSource<T> : IValueTaskSource<T>
+    {
+        public T GetResult(short token) => throw new CoroutineStoppedException();
+
+        public ValueTaskSourceStatus GetStatus(short token) => ValueTaskSourceStatus.Canceled;
+
+        public void OnCompleted(Action<object?> continuation, object? state, short token, ValueTaskSourceOnCompletedFlags flags) => continuation(state);
+    }
+
+    private sealed class DisposedIterator : IAsyncDisposable
+    {
+        public ValueTask DisposeAsync() => default;
     }
 
     private sealed class SignalThrower : IAwaiter<Variant[]>

@@ -1,19 +1,18 @@
 #nullable enable
+namespace GodotCoroutines.Internal;
+
 using System;
 using System.Collections.Generic;
 using Godot;
 
-namespace GodotCoroutines.Internal;
-
 /// <summary>
 /// Callables that are called once. As a rebuild begins, the engine releases each delegate that it cannot
-/// serialise, so these hold nothing but a number.
+/// serialise, so these Callables hold nothing but a number.
 /// </summary>
 internal static class Callbacks
 {
-    private static readonly Dictionary<long, Action<Variant>> Pending = new();
-
-    private static readonly Dictionary<long, (Signal Signal, Callable Callable)> Connected = new();
+    private static readonly Dictionary<long, Callback> Pending = new();
+    private static int _sweepAt = 64;
 
     // The numbers of an earlier assembly must not be taken for ours.
     private static long _lastId = DateTime.UtcNow.Ticks - DateTime.UnixEpoch.Ticks;
@@ -24,56 +23,108 @@ internal static class Callbacks
         return ++_lastId;
     }
 
-    public static Variant Once(Action action) => WithoutArgument(Add(_ => action()));
+    public static Callable Once(Action action) => WithoutArgument(Add(new(_ => action(), null)));
 
-    /// <summary>Gives the action the value of a wait, as a method of the addon has returned that.</summary>
-    public static void After(Variant wait, Action<Variant> action)
+    /// <summary>Gives the action the CoroutineResult of a wait that the library has returned, unless the target is freed first.</summary>
+    public static void After(Value wait, GodotObject? target, Action<Value> action)
     {
-        long id = Add(action);
-        var callable = WithArgument(id);
-        if (wait.VariantType == Variant.Type.Signal)
+        var callback = new Callback(action, target);
+        long id = Add(callback);
+        if (!wait.IsSignal)
         {
-            var port = wait.AsSignal();
-            Connected.Add(id, (port, callable));
-            port.Owner.Connect(port.Name, callable, (uint)GodotObject.ConnectFlags.OneShot);
+            callback.Result = wait;
+            // If the action were called from here, a loop of such waits would overflow the stack.
+            WithoutArgument(id).CallDeferred();
+            return;
         }
-        else
-        {
-            // Called from here, a loop of such waits would overflow the stack.
-            callable.CallDeferred(wait);
-        }
+        var callable = WithArgument(id, target);
+        // The name is kept as text, since the wait would go on for as long as anything holds its StringName.
+        callback.Connection = (wait.Invoke("get_object").Take<GodotObject>(), wait.Invoke("get_name").Take<string>(), callable);
+        wait.Invoke("connect", callable, (long)GodotObject.ConnectFlags.OneShot);
+        wait.Drop();
     }
 
     public static void Clear()
     {
-        foreach (var (port, callable) in Connected.Values)
+        foreach (var callback in Pending.Values)
         {
-            if (GodotObject.IsInstanceValid(port.Owner) && port.Owner.IsConnected(port.Name, callable))
+            if (!callback.IsOrphaned && callback.Connection is var (emitter, name, callable) && GodotObject.IsInstanceValid(emitter))
             {
-                port.Owner.Disconnect(port.Name, callable);
+                using StringName signal = name;
+                if (emitter.HasSignal(signal) && emitter.IsConnected(signal, callable))
+                {
+                    emitter.Disconnect(signal, callable);
+                }
             }
         }
-        Connected.Clear();
         Pending.Clear();
     }
 
-    private static Callable WithoutArgument(long id) => Callable.From(() => Run(id, default));
+    private static Callable WithoutArgument(long id) => Callable.From(() => Run(id, null));
 
-    private static Callable WithArgument(long id) => Callable.From((Variant value) => Run(id, value));
-
-    private static long Add(Action<Variant> action)
+    private static Callable WithArgument(long id, GodotObject? target)
     {
+        var run = Running(id);
+        // A delegate's Callable belongs to the target of its last part, and the library ends a wait that has lost its awaiter.
+        return Callable.From(target == null ? run : run + target.Claim);
+    }
+
+    private static Action<GodotObject?> Running(long id) => result => Run(id, result);
+
+    private static void Claim(this GodotObject target, GodotObject? result)
+    {
+    }
+
+    private static long Add(Callback callback)
+    {
+        if (Pending.Count >= _sweepAt)
+        {
+            Sweep();
+        }
         long id = NextId();
-        Pending.Add(id, action);
+        Pending.Add(id, callback);
         return id;
     }
 
-    private static void Run(long id, Variant value)
+    /// <summary>Forgets the callbacks that the engine has disconnected with their targets.</summary>
+    private static void Sweep()
     {
-        Connected.Remove(id);
-        if (Pending.Remove(id, out var action))
+        foreach (var (id, callback) in Pending)
         {
-            action(value);
+            if (callback.IsOrphaned && callback.Connection != null)
+            {
+                Pending.Remove(id);
+            }
         }
+        _sweepAt = 2 * Pending.Count + 64;
+    }
+
+    private static void Run(long id, GodotObject? emitted)
+    {
+        // Nobody else has seen the result's object.
+        using var owned = emitted;
+        if (!Pending.Remove(id, out var callback))
+        {
+            return;
+        }
+        if (callback.IsOrphaned)
+        {
+            callback.Result.Drop();
+        }
+        else
+        {
+            callback.Action(emitted == null ? callback.Result : emitted);
+        }
+    }
+
+    private sealed class Callback(Action<Value> action, GodotObject? target)
+    {
+        public Action<Value> Action { get; } = action;
+
+        public Value Result { get; set; }
+
+        public (GodotObject Emitter, string Name, Callable Callable)? Connection { get; set; }
+
+        public bool IsOrphaned => target != null && !GodotObject.IsInstanceValid(target);
     }
 }

@@ -1,4 +1,6 @@
 #nullable enable
+namespace GodotCoroutines.Internal;
+
 using System;
 using System.Collections.Generic;
 using System.Diagnostics.CodeAnalysis;
@@ -8,15 +10,13 @@ using System.Runtime.CompilerServices;
 using System.Threading.Tasks;
 using Godot;
 
-namespace GodotCoroutines.Internal;
-
-/// <summary>The library loads this script by its path, before it starts a Callable of C#.</summary>
+/// <summary>The library loads this script by its path, before the start of a Callable of C#.</summary>
 [Tool]
 internal sealed partial class CoroutineInspector : RefCounted
 {
-    /// <summary>The method's name if it returns before its work is done, and else nothing.</summary>
+    /// <summary>Gives the method's name if the method returns before its work is done, and else an empty string.</summary>
     public static string AsyncName(Callable callable) =>
-        MethodsOf(callable).FirstOrDefault(IsAsync) is { } method ? Frame.PlainName(method.Name) : "";
+        MethodsOf(callable).FirstOrDefault(IsAsync) is { } method ? MethodFacts.PlainName(method.Name) : "";
 
     private static bool IsAsync(MethodInfo method) =>
         method.IsDefined(typeof(AsyncStateMachineAttribute)) || method.ReturnType.IsAssignableTo(typeof(Task));
@@ -30,9 +30,10 @@ internal sealed partial class CoroutineInspector : RefCounted
         }
         const BindingFlags Own = BindingFlags.DeclaredOnly | BindingFlags.Instance | BindingFlags.Static
             | BindingFlags.Public | BindingFlags.NonPublic;
+        using var method = callable.Method;
         for (Type? type = callable.Target?.GetType(); type != null; type = type.BaseType)
         {
-            if (type.GetMember(callable.Method, MemberTypes.Method, Own) is { Length: > 0 } found)
+            if (type.GetMember(method, MemberTypes.Method, Own) is { Length: > 0 } found)
             {
                 return found.Cast<MethodInfo>();
             }

@@ -1,8 +1,8 @@
 #nullable enable
+namespace GodotCoroutines.Internal;
+
 using System.Runtime.Loader;
 using Godot;
-
-namespace GodotCoroutines.Internal;
 
 /// <summary>Hears that the editor is about to unload this assembly, while the game's objects can still be used.</summary>
 [Tool]

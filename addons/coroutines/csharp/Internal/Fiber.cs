@@ -1,102 +1,104 @@
 #nullable enable
+namespace GodotCoroutines.Internal;
+
 using System;
 using System.Collections.Generic;
 using Godot;
 
-namespace GodotCoroutines.Internal;
-
-/// <summary>One running coroutine: a stack of enumerators and Routines. It schedules nothing.</summary>
+/// <summary>One running coroutine: a stack of enumerators and Routines. A fiber schedules nothing.</summary>
 internal sealed class Fiber
 {
-    /// <summary>How often a stop is thrown at one method. A catch in a loop would take it for ever.</summary>
-    private const int StopAttempts = 8;
+    private static readonly HashSet<MethodFacts> Warned = new();
 
-    private static readonly HashSet<Type> Warned = new();
-
-    /// <summary>The one whose code is running. Only its Routines' builders may rely on this.</summary>
+    /// <summary>The fiber whose code is running. Only the builders of its Routines may rely on this.</summary>
     public static Fiber? Current;
 
     private readonly Body _body;
     private Frame? _top;
-    private bool _isRunning;
+    private bool _isInStep;
 
-    // What the top frame goes on with, or what it has just ended with.
+    // The top frame goes on with this value or error, or has just ended with it.
     private object? _value;
     private Exception? _error;
 
-    private Func<Variant, object?>? _read;
-    private Variant _reply;
-    private Bell? _bell;
+    /// <summary>The value is here already, so whatever the next step brings is not for the top frame.</summary>
+    private bool _hasValue;
+    private Func<Value, object?>? _read;
+    private AwaiterWatch? _awaiterWatch;
     private Frame? _callersAtThrow;
 
     public Fiber(Body body, Peer peer)
     {
         (_body, Peer) = (body, peer);
-        (peer.Body, body.Latest) = (body, peer);
-        _top = body.Begin();
+        Push(body.Begin(peer));
+        peer.IsRunning = true;
     }
 
     public Peer Peer { get; }
 
-    /// <summary>Runs on to the next wait, and gives a <see cref="Reply"/>.</summary>
-    public Variant Step(Variant value)
+    /// <summary>The predicate that the fiber is waiting for.</summary>
+    public Condition? Predicate { get; private set; }
+
+    private Scope Scope => _body.Scope with { Fiber = this };
+
+    /// <summary>Runs on to the next wait, and gives that wait or the end.</summary>
+    public Word Step(in Value value)
     {
         var outer = Current;
         Current = this;
-        _isRunning = true;
-        // The library has a copy of its own.
-        _reply.Dispose();
-        _reply = default;
+        _isInStep = true;
         try
         {
             Receive(value);
-            return _reply = Run();
+            return Run();
         }
         finally
         {
             Current = outer;
-            _isRunning = false;
+            _isInStep = false;
         }
     }
 
     /// <summary>Unwinds what is left, the innermost call first.</summary>
-    public void End()
+    public void End(CoroutineState state)
     {
         var outer = Current;
         Current = this;
-        _reply.Dispose();
-        _bell?.Dispose();
-        for (; _top != null; _top = _top.Caller)
+        _awaiterWatch?.Close();
+        while (_top is { } frame)
         {
             _error = null;
-            if (_top.Routine == null)
+            if (frame.Routine == null)
             {
-                Dispose(_top);
+                Dispose(frame);
             }
-            else
+            else if (frame.Awaited != null && frame.Method.HandlesExceptions)
             {
-                Interrupt(_top);
+                Interrupt(frame);
             }
-            if (_error is not (null or OperationCanceledException))
+            // As in GDScript, it is no fault if a cleanup finds its own object freed.
+            if (_error is not (null or OperationCanceledException) && !(_error is ObjectDisposedException && frame.IsOrphaned))
             {
                 GD.PushError($"A cleanup of coroutine \"{_body.Name}\" failed: {_error}");
             }
+            Pop();
         }
         Current = outer;
+        Peer.End(state);
     }
 
-    /// <summary>The calls that await, the innermost first.</summary>
-    public Variant Stack()
+    /// <summary>Describes the calls that await, the innermost first.</summary>
+    public string[] Stack()
     {
-        using var calls = new Godot.Collections.Array();
-        for (var frame = _top == null ? _callersAtThrow : _isRunning ? _top.Caller : _top; frame != null; frame = frame.Caller)
+        List<string> calls = [];
+        for (var frame = _top == null ? _callersAtThrow : _isInStep ? _top.Caller : _top; frame != null; frame = frame.Caller)
         {
             if (!frame.Method.IsOurs)
             {
-                calls.Add(frame.Describe());
+                calls.AddRange(frame.Describe());
             }
         }
-        return calls;
+        return [.. calls];
     }
 
     public void Await(Wait wait) => _top!.Awaited = wait;
@@ -105,18 +107,54 @@ internal sealed class Fiber
 
     public void Throw(Exception error) => _error = error;
 
-    /// <summary>For an exception outside its steps.</summary>
+    /// <summary>Fails the coroutine for an exception outside its steps.</summary>
     public void Fail(Exception error)
     {
         Peer.Thrown ??= error;
-        _body.Runner.Native.Invoke("_foreign_fail", Peer.Native, Reply.Failed(error));
+        Library.Ask(Request.Fail, Peer.Value, Reply.Describe(error));
     }
 
-    private void Receive(Variant value)
+    private static Wait? Interpret(object yielded, Frame frame) => yielded as Wait ?? yielded switch
     {
-        if (_read is { } read)
+        // As in Unity, these take a frame.
+        int or float or double or long or uint or ulong or short or ushort or byte or sbyte or decimal => null,
+        Coroutine { Peer.IsRunning: false, IsDone: true } => null,
+        _ => Plans.WaitFor(yielded) ?? throw new InvalidOperationException($"{frame.Method.Name} yielded {Plans.Refusal(yielded)}"),
+    };
+
+    private static void WarnOnce(Frame frame, string cause)
+    {
+        if (Warned.Add(frame.Method))
         {
-            _read = null;
+            GD.PushWarning($"The finally blocks of {frame.Method.Name} did not run at its stop: {cause}.");
+        }
+    }
+
+    private void Push(Frame frame)
+    {
+        (frame.Caller, frame.Self) = (_top, frame.Method.SelfOf(frame.Code));
+        if (frame.Self is { } self && self != _body.Scope.Watched && self != _top?.Self && !frame.IsOrphaned)
+        {
+            frame.Watch = Library.Ask(Request.Watch, Peer.Value, self);
+        }
+        _top = frame;
+    }
+
+    private void Pop()
+    {
+        _top!.Watch.Drop();
+        _top = _top.Caller;
+    }
+
+    private void Receive(in Value value)
+    {
+        if (_hasValue)
+        {
+            _hasValue = false;
+        }
+        else if (_read is { } read)
+        {
+            (_read, Predicate) = (null, null);
             try
             {
                 _value = read(value);
@@ -126,18 +164,27 @@ internal sealed class Fiber
                 _error = error;
             }
         }
-        else if (value.VariantType == Variant.Type.Float)
+        else
         {
-            Resumption.Delta = value.AsDouble();
+            Resumption.Delta = (double)value;
             _value = Resumption.OfDelta;
         }
     }
 
-    private Variant Run()
+    private Word Run()
     {
         while (true)
         {
             var frame = _top!;
+            if (frame.IsOrphaned)
+            {
+                // An async Task ends with its object, and so it is no surprise that its callees do.
+                if (_body.Scope.IsOutside && frame.Self == _body.Scope.Watched)
+                {
+                    Peer.Invoke("stop");
+                }
+                return new(Code.Lost);
+            }
             var handed = _error;
             if (frame.Routine == null ? Advance(frame) : Resume(frame))
             {
@@ -154,7 +201,7 @@ internal sealed class Fiber
                 }
                 continue;
             }
-            _top = frame.Caller;
+            Pop();
             if (_error != handed)
             {
                 _callersAtThrow = _top;
@@ -162,16 +209,17 @@ internal sealed class Fiber
             if (_top == null)
             {
                 (Peer.Returned, Peer.Thrown) = (_value, Peer.Thrown ?? _error);
-                return _error != null ? Reply.Failed(_error) : Reply.Returned(frame.Routine?.Export(_value) ?? default);
+                return _error != null ? Reply.Failed(Reply.Describe(_error)) : new(Code.Returned, frame.Routine?.Export(_value) ?? 0);
             }
             if (_error == null)
             {
-                return Reply.GoOn;
+                _hasValue = true;
+                return new(Code.GoOn);
             }
         }
     }
 
-    /// <summary>False once the enumerator has ended. It cannot be thrown at, so an error ends it.</summary>
+    /// <summary>Gives false once the enumerator has ended. Nothing can be thrown at an enumerator, so an error ends it.</summary>
     private bool Advance(Frame frame)
     {
         _value = null;
@@ -192,10 +240,7 @@ internal sealed class Fiber
         return false;
     }
 
-    private static Wait Interpret(object yielded, Frame frame) => yielded as Wait ?? Plans.WaitFor(yielded)
-        ?? throw new InvalidOperationException($"{frame.Method.Name} yielded {Plans.Refusal(yielded)}");
-
-    /// <summary>False once the Routine has ended. Its builder tells us how it has left off.</summary>
+    /// <summary>Gives false once the Routine has ended. The Routine's builder tells this fiber how the method has left off.</summary>
     private bool Resume(Frame frame)
     {
         (Resumption.Value, Resumption.Error) = (_value, _error);
@@ -205,8 +250,8 @@ internal sealed class Fiber
         return frame.Awaited != null;
     }
 
-    /// <summary>False if there is nothing to wait for, and the top frame can go on.</summary>
-    private bool Suspend(Frame frame, out Variant reply)
+    /// <summary>Gives false if there is nothing to wait for, and the top frame can go on.</summary>
+    private bool Suspend(Frame frame, out Word reply)
     {
         reply = default;
         switch (frame.Awaited?.Plan)
@@ -217,20 +262,27 @@ internal sealed class Fiber
                 reply = timed.Request;
                 return true;
             case NestedPlan nested:
-                _top = nested.Enter();
-                _top.Caller = frame;
+                Push(nested.Enter());
                 return false;
+            case ConditionPlan { IsValid: true } condition:
+                (reply, Predicate, _read) = (condition.Request, condition.Begin(Scope), Plans.Boxed<bool>);
+                return true;
             case AwaiterPlan foreign:
-                reply = (_bell ??= new()).RingAfter(foreign.Awaiter);
+                reply = (_awaiterWatch ??= new(Peer)).Begin(foreign.Awaiter);
                 return true;
             case var plan:
-                (reply, _read, _) = plan.Open(new Scope(_body.Runner, this));
-                if (reply.VariantType == Variant.Type.Signal)
+                var opened = plan.Open(Scope);
+                _read = opened.Read;
+                if (opened.Item.IsSignal)
                 {
+                    reply = opened.Item.Word;
                     return true;
                 }
-                Receive(reply);
-                return false;
+                Receive(opened.Item);
+                // A loop on the join of a method that ends at once needs the same guard as a loop on its call.
+                _hasValue = plan is JoinPlan;
+                reply = new(Code.GoOn);
+                return _hasValue;
         }
     }
 
@@ -246,15 +298,24 @@ internal sealed class Fiber
         }
     }
 
-    /// <summary>Throws the stop at a Routine's await, and at each further one that it comes to.</summary>
+    /// <summary>
+    /// Throws the stop at a Routine's await, and at each further await that the Routine comes to. If the Routine comes
+    /// to the same await twice, a catch in a loop has taken the stop, and would take it for ever.
+    /// </summary>
     private void Interrupt(Frame frame)
     {
-        for (int attempt = 0; attempt < StopAttempts; attempt++)
+        List<object?> visited = [];
+        while (frame.Method.StateOf(frame.Code) is var state && !visited.Contains(state))
         {
-            if (frame.Awaited?.Plan is AwaiterPlan foreign && !AwaiterSwap.MakeThrow(frame.Code, foreign.Awaiter))
+            visited.Add(state);
+            if (frame.Awaited?.Plan is AwaiterPlan foreign)
             {
-                WarnOnce(frame, $"it awaits a {foreign.Awaiter.GetType()}, which cannot be interrupted. Await a Wait or a Task instead");
-                return;
+                if (!AwaiterSwap.MakeThrow(frame, foreign.Awaiter))
+                {
+                    WarnOnce(frame, $"it awaits a {foreign.Awaiter.GetType()}, which cannot be interrupted. Await a Wait or a Task instead");
+                    return;
+                }
+                AwaiterSwap.LeaveIterator(frame, foreign.Awaiter, _awaiterWatch);
             }
             _error = new CoroutineStoppedException();
             if (!Resume(frame))
@@ -263,13 +324,5 @@ internal sealed class Fiber
             }
         }
         WarnOnce(frame, $"it keeps catching the {nameof(CoroutineStoppedException)}. Let that pass");
-    }
-
-    private static void WarnOnce(Frame frame, string cause)
-    {
-        if (Warned.Add(frame.Code.GetType()))
-        {
-            GD.PushWarning($"The finally blocks of {frame.Method.Name} did not run at its stop: {cause}.");
-        }
     }
 }

@@ -1,17 +1,17 @@
 #nullable enable
+namespace GodotCoroutines.Internal;
+
 using System;
 using System.Runtime.CompilerServices;
 using System.Runtime.ExceptionServices;
 
-namespace GodotCoroutines.Internal;
-
 /// <summary>
-/// What an await is to give or throw. It is set just before the method goes on, whose first act is to take it.
-/// So a Wait has no state, and any number of coroutines can share one.
+/// What an await is to give or throw. These fields are set just before a method goes on, and the method's first act is
+/// to take them. So a Wait has no state, and any number of coroutines can share one.
 /// </summary>
 internal static class Resumption
 {
-    /// <summary>As the value, it stands for <see cref="Delta"/>, which so needs no box.</summary>
+    /// <summary>As the value, this object stands for <see cref="Delta"/>, which so needs no box.</summary>
     public static readonly object OfDelta = new();
 
     public static double Delta;
@@ -20,7 +20,7 @@ internal static class Resumption
 
     public static T Take<T>()
     {
-        Calls.RequireMainThread("await");
+        Library.RequireMainThread("await");
         var (value, error) = (Value, Error);
         (Value, Error) = (null, null);
         if (error is CoroutineStoppedException)

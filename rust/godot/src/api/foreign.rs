@@ -1,20 +1,16 @@
-//! What the files in `addons/coroutines/csharp` call. It is no public API, and changes with them.
+//! What the files in `addons/coroutines/csharp` call through the engine. This is no public API, and
+//! changes with those files.
 
 use godot::prelude::*;
 
 use super::CoroutineRunner;
-use crate::engine::table::{HANDLE, members, params};
-use crate::handle::{self, CoroutineHandle};
-use crate::raw::{ForeignBody, Members, Portable};
-
-params! { CoroutineHandle: HANDLE, |it, _| -> &'a Variant { Ok(it) } }
+use crate::engine::table::members;
+use crate::raw::{self, Members, Word};
+use crate::script::csharp::{self, Requests};
 
 pub const MEMBERS: Members<CoroutineRunner> = members! { CoroutineRunner:
-    static _foreign_body(_, entry: Callable, id: i64, name: String, owner: Option<Object>) -> Callable =>
-        ForeignBody { entry: Portable::new(entry.clone()), id, name }.into_callable(owner);
-    // This reports an exception in a predicate, which the engine would only log.
-    static _foreign_fail(_, handle: CoroutineHandle, message: String) =>
-        if let Some(coroutine) = handle::coroutine_in(handle) {
-            coroutine.fail(message, false);
-        };
+    static _csharp_address(_) -> i64 => raw::address_for_csharp::<Requests>();
+    static _csharp_fetch(_, delegate: Callable) -> i64 => csharp::fetch(delegate);
+    static _csharp_deliver(_, delegate: Callable, code: i64, number: i64) =>
+        csharp::deliver(delegate, Word { code, number });
 };

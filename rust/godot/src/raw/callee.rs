@@ -87,7 +87,9 @@ impl Kind {
 fn method_of(callable: &Callable, kind: Kind) -> StringName {
     match kind {
         Kind::Delegate => StringName::default(),
-        Kind::Foreign => ForeignBody::of(callable).map_or("", |it| &it.name).into(),
+        Kind::Foreign => ForeignBody::of(callable)
+            .map(|it| it.name.clone())
+            .unwrap_or_default(),
         // SAFETY: `StringName get_method()`, in which only an invalid lambda would crash. An empty
         // StringName is a null pointer, to be assigned to.
         Kind::Method | Kind::Custom => unsafe {

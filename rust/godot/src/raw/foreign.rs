@@ -1,15 +1,84 @@
-//! A Callable that stands for a body of C#, so that whatever takes a function takes that too.
+//! The two C functions through which C# and the library call each other, and a Callable that stands
+//! for a body of C#, so that whatever takes a function takes a body too.
+//!
+//! `Interop.cs` is the other side. A call through the engine would cost ten times as much.
 
+use std::cell::Cell;
 use std::ffi::c_void;
-use std::ptr;
+use std::panic::catch_unwind;
+use std::{ptr, slice};
 
 use godot::prelude::*;
 use godot::sys;
 
 use super::callable::make;
-use super::{Portable, api, to_const};
+use super::{api, to_const};
 
-/// Only its address counts, by which the engine tells these Callables from all others.
+/// All that passes between C# and the library has this form.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct Word {
+    pub code: i64,
+    pub number: i64,
+}
+
+type Entry = unsafe extern "C" fn(order: i64, value: Word) -> Word;
+
+thread_local! {
+    /// C# passes its entry with each request, and passes null before its assembly is unloaded.
+    static ENTRY: Cell<Option<Entry>> = const { Cell::new(None) };
+}
+
+/// Answers the requests of C#.
+pub trait Server {
+    /// The text is read before any request is served, since a nested request overwrites it.
+    type Text;
+
+    fn read(request: i64, text: &str) -> Self::Text;
+
+    fn serve(request: i64, words: &[Word], text: Self::Text) -> Word;
+}
+
+/// Gives the address of the function that C# calls with its requests.
+pub fn address_for_csharp<S: Server>() -> i64 {
+    /// # Safety
+    /// The pointers lead to that many words and bytes. The entry can be called on this thread until
+    /// the next request.
+    unsafe extern "C" fn pass<S: Server>(
+        entry: Option<Entry>,
+        request: i64,
+        words: *const Word,
+        count: usize,
+        text: *const u8,
+        length: usize,
+    ) -> Word {
+        ENTRY.set(entry);
+        let served = catch_unwind(|| {
+            let mut copy = [Word::default(); 6];
+            // SAFETY: as the caller promises. Neither slice is used once C# can run again.
+            let text = unsafe {
+                copy[..count].copy_from_slice(slice::from_raw_parts(words, count));
+                str::from_utf8(slice::from_raw_parts(text, length))
+            };
+            S::serve(
+                request,
+                &copy[..count],
+                S::read(request, text.unwrap_or("")),
+            )
+        });
+        served.unwrap_or_default()
+    }
+    pass::<S> as *const () as usize as i64
+}
+
+/// Gives an order to C#. Gives `None` while C# has no assembly that has made a request.
+#[inline]
+pub fn order_csharp(order: i64, value: Word) -> Option<Word> {
+    // SAFETY: the latest request has promised that. The entry lets no exception out.
+    ENTRY.get().map(|entry| unsafe { entry(order, value) })
+}
+
+/// The engine tells these Callables from all others by the address of this byte.
 static TOKEN: u8 = 0;
 
 fn token() -> *mut c_void {
@@ -18,11 +87,9 @@ fn token() -> *mut c_void {
 
 /// An enumerator or an async method, which only its own language can step.
 pub struct ForeignBody {
-    /// The Callable that steps it.
-    pub entry: Portable,
-    /// What the entry knows it by.
+    /// C# knows the body by this number.
     pub id: i64,
-    pub name: String,
+    pub name: StringName,
 }
 
 unsafe extern "C" fn refuse(
@@ -37,12 +104,12 @@ unsafe extern "C" fn refuse(
 }
 
 unsafe extern "C" fn dropped(data: *mut c_void) {
-    // SAFETY: the engine calls this once, with the box that `into_callable` gave it.
+    // SAFETY: the engine calls this once, with the box that `into_callable` has passed.
     drop(unsafe { Box::from_raw(data.cast::<ForeignBody>()) });
 }
 
 impl ForeignBody {
-    /// It can be started, but not called.
+    /// The Callable can be started, but not called.
     pub fn into_callable(self, owner: Option<InstanceId>) -> Callable {
         let data = Box::into_raw(Box::new(self)).cast();
         // SAFETY: the Callable owns the box.

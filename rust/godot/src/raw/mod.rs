@@ -52,7 +52,7 @@ pub use self::class::{
 };
 pub use self::connection::{Connection, Event, Hear, Hears, NamedSignal, SharedSignal, Status};
 pub use self::emission::Emission;
-pub use self::foreign::ForeignBody;
+pub use self::foreign::*;
 pub use self::function::{Captured, FunctionState};
 pub use self::gate::open_gate;
 pub(crate) use self::layer::layer;

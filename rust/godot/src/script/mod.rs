@@ -3,7 +3,7 @@
 mod callbacks;
 mod chain;
 mod child;
-mod csharp;
+pub mod csharp;
 mod driver;
 mod frame_signals;
 mod freeing;
@@ -31,6 +31,7 @@ struct State {
     journal: receipts::Journal,
     permits: permits::Permits,
     removals: freeing::Removals,
+    csharp: csharp::Values,
 }
 
 layer!(STATE: State);
@@ -46,6 +47,7 @@ pub fn close() {
 
 /// Lets go of every script's Callable, which has to happen before the language shuts down.
 pub fn disconnect() {
+    STATE.get().csharp.clear();
     STATE.get().frames.clear();
     ports::disconnect();
     STATE.get().permits.clear();

@@ -1,10 +1,11 @@
 //! The function that a warning is about.
 
+use std::cell::Cell;
 use std::fmt;
 
 use godot::classes::{Engine, ScriptBacktrace};
 use godot::prelude::*;
-use godot_coroutines_core::embed::{Record as _, stack_frame};
+use godot_coroutines_core::embed::{self, Record as _, stack_frame};
 use godot_coroutines_core::{Coroutine, StackFrame};
 
 use super::STATE;
@@ -17,12 +18,40 @@ const LAMBDA: &str = "<anonymous lambda>";
 /// Traces are rationed, because a trace costs more than a step.
 const TRACES_PER_FRAME: u32 = 256;
 
+thread_local! {
+    /// While C# is calling the library, this is the [`running`] coroutine of that call.
+    static UNTRACED: Cell<Option<u64>> = const { Cell::new(None) };
+}
+
+/// Gives the start order of the coroutine whose code is running, or 0.
+fn running() -> u64 {
+    embed::running().map_or(0, |it| it.start_order())
+}
+
+/// Traces are taken again when this is dropped.
+pub struct Untraced(Option<u64>);
+
+impl Drop for Untraced {
+    fn drop(&mut self) {
+        UNTRACED.set(self.0);
+    }
+}
+
 /// A trace holds the calls of scripts at some moment. They are read only for a warning.
 pub struct Trace(Gd<ScriptBacktrace>);
 
 impl Trace {
-    /// Gives `None` if no script is calling us, and where the engine keeps no call stack.
+    /// Takes no traces for a call from C#, which cannot make the mistakes that they are for, and
+    /// where a trace costs as much as 200 steps. Other coroutines that the call runs are traced.
+    pub fn skip_for_csharp() -> Untraced {
+        Untraced(UNTRACED.replace(Some(running())))
+    }
+
+    /// Gives `None` if no GDScript is calling us, and where the engine keeps no call stack.
     fn now() -> Option<Self> {
+        if UNTRACED.get().is_some_and(|caller| caller == running()) {
+            return None;
+        }
         let traces = Engine::singleton().capture_script_backtraces();
         traces
             .iter_shared()

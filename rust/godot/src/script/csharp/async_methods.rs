@@ -3,6 +3,7 @@
 use godot::classes::ResourceLoader;
 use godot::prelude::*;
 
+use crate::engine::report;
 use crate::raw::Callee;
 
 /// Only C# can tell which methods those are.
@@ -23,7 +24,9 @@ pub fn refuse_async(callee: Callee) -> Result<Callee, String> {
 #[cold]
 fn async_name(callable: Variant) -> Option<String> {
     let mut loader = ResourceLoader::singleton();
-    let mut inspector = loader.exists(INSPECTOR).then(|| loader.load(INSPECTOR))??;
+    // An exported game has the compiled script, but not its file, which only debug builds read.
+    let can_load = !report::is_debug_build() || loader.exists(INSPECTOR);
+    let mut inspector = can_load.then(|| loader.load(INSPECTOR))??;
     let name = inspector.try_call("AsyncName", &[callable]).ok()?;
     name.try_to().ok().filter(|name: &String| !name.is_empty())
 }

@@ -1,11 +1,14 @@
 //! The body of a C# coroutine.
 //!
-//! C# keeps the stack of enumerators and async methods, and schedules nothing. It gives us one
-//! Callable, `entry(id << 2 | order, value)`, and answers each step with what to wait for.
-//! `Bridge.cs` and `Reply.cs` hold the other side of these numbers.
+//! C# keeps the stack of enumerators and async methods, and schedules nothing. The library gives it
+//! [orders](Order), and C# answers each step with what to wait for. C# in turn makes [`Requests`].
+//! In both directions, values pass as [`Values`] encodes them.
 
 mod async_methods;
+mod code;
 mod reply;
+mod requests;
+mod values;
 
 use std::rc::Rc;
 
@@ -14,68 +17,87 @@ use godot_coroutines_core::embed::stack_frame;
 use godot_coroutines_core::{Coroutine, StackFrame};
 
 pub use self::async_methods::refuse_async;
+pub use self::requests::{Requests, deliver, fetch};
+pub use self::values::Values;
 use super::driver::{Body, Ran};
 use super::ports::Step;
 use super::suspension::Suspension;
-use super::{Wait, items};
+use super::{STATE, Wait};
 use crate::engine::report;
 use crate::handle::{self, Record};
-use crate::raw::{self, Callee};
+use crate::raw::{self, Callee, Word};
 
 /// This many nested calls may return in one step, before a loop around them has to take a frame.
 const RETURNS: u32 = 100_000;
 
+const GONE: &str = "its C# code is gone, as after a rebuild of the assembly";
+const OTHER_VERSION: &str = "the addon's C# files are not of its library's version";
+
+/// `Bridge.cs` has the same list.
 #[derive(Clone, Copy)]
 enum Order {
-    /// This takes a body's id and the handle. It gives the id of the run, or why there is none.
+    /// This takes a body's id and the handle. It gives the id of the run, or else a failure's reply.
     Begin = 0,
     /// This takes the value of the latest wait, and gives a [reply](reply::read).
     Step = 1,
-    /// This comes once for each run, however the run ends, and runs its `finally` blocks.
+    /// This comes once for each run, with the state in which it ends, and runs its `finally` blocks.
     End = 2,
-    /// This gives `[source, function, line]` for each suspended call, the innermost first.
+    /// This gives the source, function and line of each suspended call, the innermost first.
     Stack = 3,
+    /// This gives the answer of the predicate that the run waits for.
+    Ask = 4,
 }
 
+/// `id` is the run's, or for [`Order::Begin`] the body's.
 #[inline]
-fn order(entry: &Callee, order: Order, id: i64, value: &Variant) -> Result<Variant, String> {
-    entry.call(&[&(id << 2 | order as i64).to_variant(), value])
+fn order(order: Order, id: Option<i64>, value: Word) -> Option<Word> {
+    raw::order_csharp(id? << 3 | order as i64, value)
 }
 
-/// The Callable that steps a body of C#.
-pub struct CSharp(Callee);
+/// Steps the body that the record's Callable stands for.
+pub struct CSharp;
 
 impl CSharp {
     /// `None` if the Callable stands for no body of C#.
     #[inline]
     pub fn of(callee: &Callee) -> Option<Result<Self, String>> {
-        Some(Callee::new(&callee.foreign()?.entry.to_variant()).map(Self))
+        callee.foreign().map(|_| Ok(Self))
     }
 }
 
 impl Body for CSharp {
     fn begin(&mut self, this: &Coroutine, record: &Rc<Record>) -> Ran {
+        let state = STATE.get();
         let body = record.callee.get().and_then(Callee::foreign);
-        let body = body.expect("the Callable stands for a body").id;
-        let begun = order(&self.0, Order::Begin, body, &handle::variant(this));
-        match begun.and_then(|id| id.try_to().map_err(|_| id.to_string())) {
-            Ok(id) => record.csharp_id.set(Some(id)),
-            Err(cause) => return Ran::failed(this, cause),
+        let handle = state.csharp.encode(handle::variant(this));
+        match order(Order::Begin, body.map(|body| body.id), handle) {
+            Some(Word {
+                code: code::INT,
+                number,
+            }) => record.csharp_id.set(Some(number)),
+            Some(failure) => {
+                return Ran::failed(this, state.csharp.take(failure.number).to_string());
+            }
+            None => {
+                state.csharp.decode(handle);
+                return Ran::failed(this, GONE.to_owned());
+            }
         }
         self.resume(this, record, raw::nil())
     }
 
     #[inline]
     fn resume(&mut self, this: &Coroutine, record: &Rc<Record>, mut value: Variant) -> Ran {
-        let id = record.csharp_id.get().expect("the body has begun");
+        let (state, id) = (STATE.get(), record.csharp_id.get());
         for _ in 0..=RETURNS {
             if this.is_ending() {
                 return Ran::Over;
             }
             let _step = Step::enter(this);
-            let ran = match order(&self.0, Order::Step, id, &std::mem::take(&mut value)) {
-                Ok(reply) => reply::read(this, record, &reply),
-                Err(cause) => Some(Ran::failed(this, cause)),
+            let value = state.csharp.encode(std::mem::take(&mut value));
+            let ran = match order(Order::Step, id, value) {
+                Some(reply) => reply::read(this, record, &state.csharp, reply),
+                None => Some(Ran::failed(this, GONE.to_owned())),
             };
             if let Some(ran) = ran {
                 return ran;
@@ -86,25 +108,22 @@ impl Body for CSharp {
     }
 
     fn stack(record: &Record) -> Vec<StackFrame> {
-        let frame = |call: Variant| {
-            let [source, function, line] = items::elements(&call).try_into().ok()?;
-            let line = line.try_to().ok()?;
-            Some(stack_frame(source.to_string(), function.to_string(), line))
+        let calls = order(Order::Stack, record.csharp_id.get(), Word::default());
+        let calls = calls.map_or_else(raw::nil, |key| STATE.get().csharp.decode(key));
+        let calls = calls.try_to::<PackedStringArray>().unwrap_or_default();
+        let frame = |[source, function, line]: &[GString; 3]| {
+            let line = line.to_string().parse().unwrap_or(0);
+            stack_frame(source.to_string(), function.to_string(), line)
         };
-        let calls = || {
-            let entry = Self::of(record.callee.get()?)?.ok()?.0;
-            order(&entry, Order::Stack, record.csharp_id.get()?, &raw::nil()).ok()
-        };
-        let calls = calls().as_ref().map(items::elements);
-        calls.into_iter().flatten().filter_map(frame).collect()
+        calls.as_slice().as_chunks().0.iter().map(frame).collect()
     }
 
     fn end(&mut self, this: &Coroutine, record: &Record) {
-        if let Some(id) = record.csharp_id.take()
-            && let Err(cause) = order(&self.0, Order::End, id, &raw::nil())
-        {
-            report::error(&format!("Coroutine \"{}\": {cause}", this.name()));
-        }
+        let state = Word {
+            code: code::INT,
+            number: this.state() as i64,
+        };
+        order(Order::End, record.csharp_id.take(), state);
     }
 }
 
@@ -113,8 +132,8 @@ fn warn_of_loop(this: &Coroutine) {
     let name = this.name();
     report::warn_once(&format!("returns {name}"), this.stack().first(), || {
         format!(
-            "Coroutine \"{name}\" has run {RETURNS} nested calls in one step, none of which waited. \
-             It goes on in the next frame. Does its loop lack a wait that takes time?"
+            "Coroutine \"{name}\" has run {RETURNS} nested calls in one step, or joins, none of which \
+             waited. It goes on in the next frame. Does its loop lack a wait that takes time?"
         )
     });
 }
