@@ -10,6 +10,7 @@ use godot_coroutines_core::{Coroutine, StackFrame, State};
 
 use super::stack::Stack;
 use super::{CoroutineHandle, STATE, guard, refusal};
+use crate::engine;
 use crate::engine::frame::{self, Moment};
 use crate::raw::{self, Callee, Connection, Counted, Emission};
 use crate::vm;
@@ -68,6 +69,8 @@ pub struct Record {
     pub emission: Cell<Option<Emission>>,
     /// Meanwhile, this connection tells if the function is lost.
     pub watch: Cell<Option<Connection>>,
+    /// This function waits for one frame, and gets that connection only if the coroutine is frozen.
+    pub unwatched: Cell<Option<InstanceId>>,
     /// This hook makes a frozen coroutine await its frame signal anew.
     pub thaw: Cell<Option<ChangeHook>>,
     /// The tie makes a plainly awaited timer, tween or the like follow the coroutine.
@@ -208,10 +211,17 @@ impl Record {
         Some(self.steps.get()).filter(|&steps| steps > 0 && !self.delegates.get())
     }
 
+    #[inline]
+    pub fn end_watch(&self) {
+        self.unwatched.set(None);
+        self.watch.take();
+    }
+
     /// Lets go of all that belongs to the latest wait.
     #[inline]
     pub fn leave_wait(&self) {
-        drop((self.watch.take(), self.thaw.take(), self.tie.take()));
+        self.end_watch();
+        drop((self.thaw.take(), self.tie.take()));
         self.emission.take();
         self.signal.take();
     }
@@ -256,6 +266,11 @@ impl embed::Record for Record {
 
     fn changed(&self, coroutine: &Coroutine) {
         self.tie_source(coroutine);
+        if coroutine.is_frozen()
+            && let Some((state, this)) = self.unwatched.take().zip(Self::of(coroutine))
+        {
+            self.watch.set(Some(engine::watch(state, Some(this))));
+        }
     }
 
     fn stack(&self) -> Vec<StackFrame> {

@@ -103,6 +103,7 @@ impl<B: Body> Driver<B> {
             // A predicate may have freed a callee during the poll.
             Some(value) if !record.is_lost.get() => {
                 self.suspension = Suspension::Nothing;
+                record.end_watch();
                 record.steps.update(|steps| steps.wrapping_add(1));
                 Poll::Ready(self.body.resume(this, record, value))
             }

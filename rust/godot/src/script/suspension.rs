@@ -35,11 +35,15 @@ pub enum Suspension {
 /// Has the record hear if the object of `state` is freed, or its script reloaded.
 ///
 /// A wait of one frame does without in release builds, where resuming a dead state is silent and
-/// tells us just as soon.
+/// tells us just as soon. Its watch comes only if the coroutine is frozen.
 #[inline]
 fn watch(record: &Rc<Record>, state: Option<InstanceId>, one_frame: bool) -> Option<Connection> {
-    let state = state.filter(|_| !one_frame || report::is_debug_build())?;
-    Some(engine::watch(state, Some(record.clone())))
+    let is_frozen = || record.running().is_some_and(|it| it.is_frozen());
+    if one_frame && !report::is_debug_build() && !is_frozen() {
+        record.unwatched.set(state);
+        return None;
+    }
+    Some(engine::watch(state?, Some(record.clone())))
 }
 
 #[inline]
@@ -110,7 +114,6 @@ impl Suspension {
             return claim.poll(cx).map(|outcome| Some(outcome.deliver()));
         }
         if let Some(emission) = record.emission.take() {
-            record.watch.take();
             return Poll::Ready(Some(emission.into_value()));
         }
         let end_of = match self {

@@ -179,5 +179,17 @@ func test_a_coroutine_that_pauses_itself_and_returns_completes():
 	check_completed(runner.start(body), 42)
 
 
+func test_the_free_of_a_nested_method_s_object_is_noticed_in_the_pause():
+	allow_errors("its await can never resume")
+	for wait in [runner.wait_next_frame, func(): return get_tree().process_frame]:
+		var actor = add(Actor.new(self))
+		var handle = runner.start(func(): await actor.await_call(wait))
+		handle.pause()
+		await frames(2)
+		actor.free()
+		await frames(2)
+		check_stopped(handle, CoroutineHandle.REASON_SOURCE_FREED)
+
+
 func _ping_through_wait_signal():
 	return (await runner.wait_signal(pinged)).value
