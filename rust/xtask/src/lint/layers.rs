@@ -10,7 +10,7 @@ use crate::{files, workspace};
 const SOURCE: &str = "rust/godot/src";
 
 /// The top-level modules, lowest first. Above them all is `lib.rs`, with its re-exports.
-const LAYERS: [&str; 12] = [
+const LAYERS: [&str; 13] = [
     "raw",
     "engine",
     "vm",
@@ -20,6 +20,7 @@ const LAYERS: [&str; 12] = [
     "runner",
     "warnings",
     "script",
+    "awaits",
     "api",
     "debugger",
     "lifecycle",
