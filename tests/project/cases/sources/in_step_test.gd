@@ -85,6 +85,19 @@ func test_a_clip_that_is_played_again_after_the_stop_begins_anew():
 	check(not _player.has_section())
 
 
+func test_it_begins_anew_in_a_skip_too():
+	for node in [_player, _sprite]:
+		var body = func():
+			var first = runner.start_child(_play.bind(node, true))
+			await runner.wait_seconds(0.3)
+			first.stop()
+			await _play(node, true)
+		var handle = runner.start(body)
+		handle.skip()
+		await handle.join()
+		check_near(handle.elapsed, 0.8, 2.1 * FRAME)
+
+
 func test_a_stop_drops_the_queue_but_not_what_is_queued_afterwards():
 	var handle = runner.start(_play.bind(_player, true))
 	_player.queue(&"loop")

@@ -65,7 +65,9 @@ pub fn play(skip: &Skip) {
         for tie in ties_of(skip).filter(|it| is_due(it)) {
             // The ties of one source follow each other, and only the first of them moves it.
             let (id, status) = (Some(tie.source.id()), status(&tie));
-            if id != latest && status.moves() && !tie.has_outcome() && can_move(skip, &tie) {
+            // `plan` has made sure of the nodes, but a tween may have been tied since.
+            let can_move = || !tie.source.id().is_ref_counted() || can_move(skip, &tie);
+            if id != latest && status.moves() && !tie.has_outcome() && can_move() {
                 latest = id;
                 let wanted = play_one(skip, &tie, status);
                 if !matches!(moment, Some(Moment::NextFrame)) {
@@ -109,6 +111,13 @@ pub(super) fn notice_start(tie: &Tie) {
         && status(tie) == Status::Ending
     {
         coroutine.wake();
+    }
+}
+
+/// Keeps a skip that is playing from moving animations on, until a deferred stop has been made.
+pub(super) fn note_deferred_stop() {
+    if let Some(state) = STATE.if_open() {
+        state.skips.resumed.set(None);
     }
 }
 

@@ -88,6 +88,7 @@ impl Takeover {
     /// same clip again. The signal `replaced` tells of another clip, which is left to play.
     pub fn stop_later(self, replaced: &str, stop: impl FnOnce(bool) + 'static) {
         self.set(true);
+        super::skip::note_deferred_stop();
         let this = Rc::new(self);
         let taken = this.clone();
         let replaced = Connection::at_next(this.node.signal(replaced), move || taken.set(false));
