@@ -47,6 +47,17 @@ func test_runner_create():
 	check_eq(now(), 60)
 
 
+func test_runner_stop_awaits():
+	var it = _example("stop_awaits")
+	var unit = Unit.new()
+	it.add_child(unit)
+	unit.take_turn()
+	check_eq(runner.get_awaits(unit).size(), 1)
+	it.return_to_pool()
+	check_eq([runner.get_awaits(unit), unit.moved.get_connections()], [[], []])
+	it.free()
+
+
 func test_runner_on_exit():
 	var it = _example("on_exit")
 	var handle = runner.start(it.freeze.bind(5.0))

@@ -22,7 +22,7 @@
 	</tutorials>
 	<members>
 		<member name="runner" type="CoroutineRunner" setter="set_runner" getter="get_runner">
-			The one runner to watch, or [code]null[/code] for all of them. If that runner is freed, the list stays empty until this is set again.
+			The one runner to watch, or [code]null[/code] for all of them and for the waiting functions that no runner has started. If that runner is freed, the list stays empty until this is set again.
 		</member>
 	</members>
 </class>

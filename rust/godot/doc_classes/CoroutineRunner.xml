@@ -23,6 +23,7 @@
 				runner.replace(self, &amp;"brain", patrol)
 			)
 		[/codeblock]
+		[b]Without starting anything:[/b] [member pauses_awaits] makes every [code]await[/code] of a scene pause with its node, and [method stop_awaits] ends them.
 		[b]Owners:[/b] A coroutine stops when its [member CoroutineHandle.owner] is freed. While an owner node is outside the tree or cannot process, the coroutine is [i]held[/i]: it takes no step and its game time stands still. Without an owner node, the runner's [member Node.process_mode] decides. A runner outside the tree holds all of its coroutines but the manual ones.
 		[b]Waits:[/b] A wait is a value, which you can await at once, later, again, or in several functions, or pass to [method wait_all] or [method wait_any]. It counts from its making, on the clock of the coroutine that made it, and on the runner's once that has ended. Outside a coroutine it counts while the runner or the awaiting function's node can process. [i]Game time[/i] is the engine's delta times the [member speed_scale] of the runner, of the coroutine and of its parents. A length of zero or less waits one frame. A timeout is in game seconds, is [constant @GDScript.INF] by default, and is not shortened by [method CoroutineHandle.skip].
 		[b]Errors:[/b] A bad argument logs one error. A call that starts a coroutine then returns a failed handle, and a wait fails its coroutine. Use a runner from the main thread only.
@@ -84,7 +85,7 @@
 		<method name="dump">
 			<return type="String" />
 			<description>
-				Returns the tree of this runner's live coroutines as text: for each its state, the cause of a hold, what it waits for and its [method CoroutineHandle.get_stack]. Coroutines of one name and state that wait at the same lines are counted, not repeated. After them come the waits of this runner that are outside any coroutine. The text is for people, and its form may change.
+				Returns the tree of this runner's live coroutines as text: for each its state, the cause of a hold, what it waits for and its [method CoroutineHandle.get_stack]. Coroutines of one name and state that wait at the same lines are counted, not repeated. After them come the waits of this runner that are outside any coroutine, and the whole game's waiting functions that no runner has started. The text is for people, and its form may change.
 			</description>
 		</method>
 		<method name="enqueue">
@@ -118,6 +119,13 @@
 			<param index="1" name="name" type="StringName" />
 			<description>
 				Returns the live coroutine of this runner that has this [param owner] and [param name], or [code]null[/code]. Other runners are not searched.
+			</description>
+		</method>
+		<method name="get_awaits">
+			<return type="Dictionary[]" />
+			<param index="0" name="object" type="Object" default="null" />
+			<description>
+				Returns the waiting functions that no runner has started, oldest first: those of [param object] itself, or of the whole game. Each has [code]object[/code], [code]waiting_on[/code] and [code]held[/code], and in debug builds [code]function[/code], [code]source[/code] and [code]line[/code]. The object is [code]null[/code] for a static function, and for a lambda that does not use [code]self[/code]. Godot forgets a function once the object of its signal is freed, so that one is not listed.
 			</description>
 		</method>
 		<method name="get_coroutines">
@@ -175,7 +183,7 @@
 			<return type="bool" />
 			<param index="0" name="node" type="Node" />
 			<description>
-				Returns [code]true[/code] if [param node] is the internal child that a runner or the owner of a coroutine gets. Use it to pass over those in code that walks the tree or listens to [signal SceneTree.node_added].
+				Returns [code]true[/code] if [param node] is the internal child that a runner, the owner of a coroutine or a node under [member pauses_awaits] gets. Use it to pass over those in code that walks the tree or listens to [signal SceneTree.node_added].
 			</description>
 		</method>
 		<method name="listen">
@@ -296,6 +304,19 @@
 				Stops all of this runner's coroutines, and returns how many.
 			</description>
 		</method>
+		<method name="stop_awaits">
+			<return type="int" />
+			<param index="0" name="object" type="Object" />
+			<description>
+				Ends every [code]await[/code] of [param object] and of all nodes below it: their coroutines on any runner, and their functions that no runner has started. Their variables are freed at once, the innermost first. Returns how many coroutines and functions it has ended. It does not need [member pauses_awaits].
+				The function that is running is spared, but not the functions that await it. A coroutine that is running is spared with its ancestors. A caller on another object is ended too, since it could never go on. A function of another object that an unstarted function was awaiting goes on.
+				[codeblock]
+				func return_to_pool():
+					runner.stop_awaits(self)
+					get_parent().remove_child(self)
+				[/codeblock]
+			</description>
+		</method>
 		<method name="stop_named">
 			<return type="int" />
 			<param index="0" name="owner" type="Object" />
@@ -308,7 +329,7 @@
 			<return type="int" />
 			<param index="0" name="object" type="Object" />
 			<description>
-				Stops this runner's coroutines whose owner is [param object], and returns how many. Call it as a node goes back into a pool: outside the tree, its coroutines would only be held.
+				Stops this runner's coroutines whose owner is [param object], and returns how many. See also [method stop_awaits].
 			</description>
 		</method>
 		<method name="wait_action">
@@ -328,7 +349,7 @@
 			<param index="0" name="items" type="Array" />
 			<description>
 				Waits until all [param items] have ended. Gives a [CoroutineResult] whose [member CoroutineResult.value] holds their values in the same order, and which is [member CoroutineResult.ok] if all completed. An empty array ends at once.
-				An item is a [Callable], which is started as a child; a [CoroutineHandle], which is only observed; a [Signal]; a wait; or a call that has suspended, as [code]list.map(function)[/code] gives them, which ends when it returns. Any other value counts as already finished. Groups may be nested 256 deep.
+				An item is a [Callable], which is started as a child; a [CoroutineHandle], which is only observed; a [Signal]; a wait; or a call that has suspended, as [code]list.map(function)[/code] gives them, which ends when it returns. Such a call that has returned already, or whose object is freed, ends a frame later, and has not completed. Any other value counts as already finished. Groups may be nested 256 deep.
 				[codeblock]
 				func gather(units):
 					var moves = units.map(func(unit): return runner.move_to(unit, position, 1.0))
@@ -603,6 +624,10 @@
 		</member>
 		<member name="paused" type="bool" setter="set_paused" getter="is_paused">
 			Holds every coroutine of this runner, whatever its owner or [member CoroutineHandle.process_mode]. One that starts meanwhile still takes its first step. Scenes do not store it.
+		</member>
+		<member name="pauses_awaits" type="bool" setter="set_pauses_awaits" getter="is_pausing_awaits" default="false">
+			If [code]true[/code], every [code]await[/code] pauses with its node, also in functions that no runner has started. It covers this runner's parent and every node below that, now and later. On the global runner it covers the whole tree.
+			When a node is paused or disabled, its functions that are waiting at that moment are held until it can process again, and their [SceneTreeTimer]s stand still. The function that is running, its callers, and waits that begin later are left alone. Leaving the tree holds nothing. Turning this off, or freeing the runner, lets held functions go on. It does nothing in a scene that is being edited.
 		</member>
 		<member name="process_callback" type="int" setter="set_process_callback" getter="get_process_callback" enum="CoroutineRunner.ProcessCallback" default="1">
 			The kind of frame that moves new coroutines. Those that exist keep their own [member CoroutineHandle.process_callback].

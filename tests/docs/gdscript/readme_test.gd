@@ -1,6 +1,6 @@
 extends "res://example_case.gd"
 
-## What the example at the top leaves out.
+## What the first two examples leave out.
 const MOVES = """
 func wind_up() -> void:
 	await get_tree().create_timer(0.5).timeout
@@ -15,7 +15,7 @@ func bite() -> void:
 """
 
 
-func test_godot_coroutines():
+func test_before_and_after():
 	node_of(source() + MOVES).attack()
 	await seconds(1.5)
 	var slime = node_of(source() + MOVES)
@@ -26,7 +26,7 @@ func test_godot_coroutines():
 	check_eq(printed(), ["wound up", "landed", "bit", "wound up", "landed"])
 
 
-func test_godot_coroutines_2():
+func test_before_and_after_2():
 	node_of(source() + MOVES)
 	await seconds(1.5)
 	var slime = node_of(source() + MOVES)

@@ -20,6 +20,14 @@ class Dialogue:
 			line_closed.emit()
 
 
+class Level:
+	extends Node
+
+	func die(fader):
+		await get_tree().create_timer(0.1, false).timeout
+		fader.change_to("res://missing.tscn")
+
+
 func test_a_fade_across_a_scene_change():
 	var fader = example()
 	get_tree().scene_changed.connect(func(): note(fader.curtain.color), CONNECT_ONE_SHOT)
@@ -172,3 +180,17 @@ func test_a_camera_that_keeps_its_pace():
 	Input.action_release(&"ui_right")
 	hurry.stop()
 	await frames(20)
+
+
+func test_leaving_a_level():
+	var fader = node_of(source("a_fade_across_a_scene_change"))
+	var level = Level.new()
+	get_tree().root.add_child(level)
+	get_tree().current_scene = level
+	level.die(fader)
+	get_tree().paused = true
+	node_of(source().replace("res://title.tscn", EMPTY)).exit_to_title(fader)
+	var exit = fader.runner.find(fader, &"change")
+	await eventually(exit.is_done)
+	check_completed(exit)
+	check_eq([get_tree().paused, get_tree().current_scene.scene_file_path], [false, EMPTY])

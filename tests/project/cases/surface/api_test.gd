@@ -19,6 +19,8 @@ const RUNNER_METHODS = {
 	"stop_named": [2, 0],
 	"stop_owned_by": [1, 0],
 	"stop_all": [0, 0],
+	"stop_awaits": [1, 0],
+	"get_awaits": [0, 1],
 	"find": [2, 0],
 	"get_coroutines": [0, 0],
 	"get_owned_by": [1, 0],
