@@ -53,7 +53,7 @@ func test_no_frame_holds_more_than_a_fifteenth_of_a_second():
 		Engine.physics_ticks_per_second = own[1]
 		for index in 8:
 			await frames(1)
-			check(get_process_delta_time() < 1.0 / 15.0 + 1e-9, str(get_process_delta_time()))
+			check(get_process_delta_time() <= 1.0 / 15.0, str(get_process_delta_time()))
 		check_near(get_process_delta_time(), 1.0 / 15.0)
 
 

@@ -13,11 +13,11 @@ use crate::raw::Callee;
 const IN_PROGRESS: i64 = 1;
 const LOADED: i64 = 3;
 
-/// A worker reports a load as done a moment before it lets go of it, and the engine leaks a load
-/// whose last request is fetched in between. So we keep a request for this long.
+/// A worker reports a load as done a moment before letting go of that load, and the engine leaks a
+/// load whose last request is fetched in between. So we keep a request for this long.
 const GRACE: Duration = Duration::from_millis(250);
 
-/// A request that nobody waits for. The engine keeps its load until it has been fetched.
+/// A request that nobody waits for. The engine keeps the load until the request is fetched.
 pub(super) struct Unfetched {
     path: GString,
     done: Option<Instant>,
@@ -33,7 +33,7 @@ fn status(path: &GString) -> i64 {
     status.try_to().unwrap_or_default()
 }
 
-/// How far a load has come, unless it is over.
+/// Tells how far a load has come, unless the load is over.
 fn progress(path: &GString) -> Option<f64> {
     let out = VarArray::new();
     let args = [path.to_variant(), out.to_variant()];
@@ -78,7 +78,7 @@ pub fn resource_with_progress<P: Into<GString>, F: FnMut(f64)>(
     )
 }
 
-/// The load of `wait_resource`. A progress bar that is freed or faulty does not spoil it.
+/// Loads for `wait_resource`. A progress bar that is freed or faulty does not spoil the load.
 pub fn load_for_script(
     path: GString,
     on_progress: &Variant,
@@ -144,9 +144,10 @@ pub fn reap(all: bool) {
         if load.done.is_none() && status(&load.path) != IN_PROGRESS {
             load.done = Some(Instant::now());
         }
-        match all || load.done.is_some_and(|done| done.elapsed() >= GRACE) {
-            true => ripe.push(load.path),
-            false => pending.push(load),
+        if all || load.done.is_some_and(|done| done.elapsed() >= GRACE) {
+            ripe.push(load.path);
+        } else {
+            pending.push(load);
         }
     }
     STATE.get().unfetched.borrow_mut().append(&mut pending);

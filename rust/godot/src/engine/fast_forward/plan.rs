@@ -51,8 +51,8 @@ impl Plan {
         screen: &Screen,
     ) -> (Self, Vec<Option<Replaced>>) {
         let (time_scale, game_rate) = (TIME_SCALE.get(), TICK_RATE.get());
-        // The next number up keeps the result from being a time scale that the game might assign.
-        let scale_time = |factor: f64| TIME_SCALE.replace((time_scale * factor).next_up());
+        // The next number down keeps the result from being a time scale that the game might assign.
+        let scale_time = |factor: f64| TIME_SCALE.replace((time_scale * factor).next_down());
         let mut plan = Self {
             speed,
             factor: speed,
