@@ -34,7 +34,7 @@ impl StillTimer {
     fn of(signal: &Signal) -> Option<Rc<Self>> {
         let (state, timer) = (STATE.get(), sources::scene_timer(signal)?);
         let mut timers = state.timers.borrow_mut();
-        let entry = timers.entry(timer.id()).or_default();
+        let entry = timers.entry(raw::emitter(signal)?).or_default();
         entry.upgrade().or_else(|| {
             timer.set_speed(0.0);
             let timer = Rc::new(Self(timer));

@@ -27,9 +27,9 @@ pub(super) struct Actions(RefCell<Vec<Weak<Action>>>);
 struct Action {
     name: StringName,
     down: Cell<bool>,
-    /// The rendered frame and the physics tick in which the latest press is "just pressed".
+    /// The latest press is "just pressed" in this rendered frame and in this physics tick.
     counted: Cell<(Option<u64>, Option<u64>)>,
-    /// The oldest first.
+    /// The oldest waiter comes first.
     waiters: RefCell<BTreeMap<u64, Rc<Waiter>>>,
 }
 
@@ -53,21 +53,23 @@ impl Action {
             });
             all.push(Rc::downgrade(&action));
             if !Engine::singleton().is_in_physics_frame() {
-                // The next tick still calls a press of an earlier frame "just pressed". So that one
+                // The next tick still calls a press of an earlier frame "just pressed". So that tick
                 // is not asked, and the rest of this frame is read by itself.
                 action.counted.set((None, Some(raw::physics_frames() + 1)));
                 let action = Rc::downgrade(&action);
                 frame::at(Moment::Deferred, move || {
-                    action.upgrade().iter().for_each(|it| it.read())
+                    if let Some(action) = action.upgrade() {
+                        action.read();
+                    }
                 });
             }
             action
         })
     }
 
-    /// Whether a press has begun since the previous reading.
+    /// Tells whether a press has begun since the previous reading.
     fn has_new_press(&self) -> bool {
-        // The game may have erased it, and the engine would log an error in every frame.
+        // The game may have erased the action, and the engine would log an error in every frame.
         if !InputMap::singleton().has_action(&self.name) {
             return false;
         }
@@ -76,9 +78,10 @@ impl Action {
         let just = input.is_action_just_pressed(&self.name);
         let in_physics = Engine::singleton().is_in_physics_frame();
         let (frame, tick) = (raw::process_frames(), raw::physics_frames());
-        let is_counted = match in_physics {
-            true => self.counted.get().1 >= Some(tick),
-            false => self.counted.get().0 >= Some(frame),
+        let is_counted = if in_physics {
+            self.counted.get().1 >= Some(tick)
+        } else {
+            self.counted.get().0 >= Some(frame)
         };
         // A tap may be over before any reading.
         let is_new = (!self.down.replace(down) && down) || (just && !is_counted);
@@ -101,13 +104,15 @@ impl Action {
                 && served.insert(waiter.coroutine.get())
             {
                 waiter.pressed.set(true);
-                waiter.waker.take().into_iter().for_each(Waker::wake);
+                if let Some(waker) = waiter.waker.take() {
+                    waker.wake();
+                }
             }
         }
     }
 }
 
-/// As a rendered frame or a physics tick begins.
+/// Reads every action that is waited for, as a rendered frame or a physics tick begins.
 pub fn read_all() {
     let state = STATE.get();
     let mut all = state.actions.0.borrow_mut();
@@ -167,15 +172,15 @@ impl Drop for Listening {
 }
 
 pub fn check(name: &StringName) -> Result<(), String> {
-    match InputMap::singleton().has_action(name) {
-        true => Ok(()),
-        false => Err(format!("the input map has no action \"{name}\"")),
-    }
+    let exists = InputMap::singleton().has_action(name);
+    exists
+        .then_some(())
+        .ok_or_else(|| format!("the input map has no action \"{name}\""))
 }
 
 /// Waits for a press of an input action that begins after the wait. No press counts twice for one
-/// coroutine, and one that is made while it is paused or held does not count. A skip does not
-/// shorten it, and an action that the input map lacks fails the coroutine.
+/// coroutine, and one that is made while the coroutine is paused or held does not count. A skip
+/// does not shorten the wait, and an action that the input map lacks fails the coroutine.
 #[track_caller]
 pub fn action(name: &str) -> impl Future<Output = ()> + use<> {
     let name = StringName::from(name);

@@ -5,12 +5,12 @@ use godot::prelude::*;
 use godot_coroutines_core::embed;
 use godot_coroutines_core::wait::fail;
 
+use super::any_object::AnyObject;
 use super::sources::{self, Kind};
-use super::subject::Subject;
 use crate::raw;
 
 pub fn check_animation(node: InstanceId, name: &StringName) -> Result<(), String> {
-    let node = Subject(node);
+    let node = AnyObject(node);
     let is_found = match Kind::of(node.0) {
         Some(Kind::Sprite) => (node.get::<Gd<SpriteFrames>>("get_sprite_frames"))
             .is_some_and(|frames| frames.has_animation(name)),

@@ -4,8 +4,8 @@ use godot::prelude::*;
 use godot_coroutines_core::embed;
 use godot_coroutines_core::wait::fail;
 
+use super::any_object::AnyObject;
 use super::sources::{self, Kind};
-use super::subject::Subject;
 use crate::raw;
 
 /// Gives the wait for a living player, or says what is wrong with the player.
@@ -15,7 +15,7 @@ pub fn of(player: InstanceId) -> Result<impl Future<Output = bool>, String> {
         _ => Err(format!(
             "the player is a {}, and not an AudioStreamPlayer, AudioStreamPlayer2D or \
              AudioStreamPlayer3D",
-            Subject(player).class()
+            AnyObject(player).class()
         )),
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod action;
 pub mod animation;
+mod any_object;
 pub mod audio;
 pub mod fast_forward;
 pub mod listen;
@@ -11,7 +12,6 @@ pub mod shake;
 pub mod signal;
 pub mod sound;
 pub mod sources;
-mod subject;
 pub mod thread;
 pub mod tween;
 
@@ -45,16 +45,15 @@ pub fn close() {
     STATE.close();
 }
 
-/// As each physics tick and each `_process` phase begins.
+/// This is called as each physics tick and each `_process` phase begins.
 pub fn begin_frame(frame: FrameSignal) {
     action::read_all();
     if frame == FrameSignal::Process {
-        // Lets the engine release the loads and tasks whose waits are over.
+        // The engine can now release the loads and tasks whose waits are over.
         resource::reap(false);
         thread::reap(false);
     }
-    let state = STATE.get();
-    state.ties.begin_frame(frame);
+    STATE.get().ties.begin_frame(frame);
 }
 
 /// No worker may still be in our code when the library is unloaded.

@@ -29,7 +29,7 @@ impl Curve {
         Ok(Self(find(transition, "TRANS_")?, find(ease, "EASE_")?))
     }
 
-    /// The share of the way after this share of the time.
+    /// Gives the share of the way after this share of the time.
     #[inline]
     fn at(self, time: f64) -> f64 {
         let Self(transition, ease) = self;
@@ -121,7 +121,7 @@ impl Movement {
     }
 }
 
-/// Gives `place` the share of the way, or `None` for the exact end, until it returns false.
+/// Gives `place` the share of the way, or `None` for the exact end, until `place` returns false.
 async fn glide(duration: f64, curve: Curve, mut place: impl FnMut(Option<real>) -> bool) -> bool {
     let mut elapsed = 0.0;
     loop {

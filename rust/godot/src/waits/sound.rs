@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use godot::prelude::*;
 
-use super::subject::Subject;
+use super::any_object::AnyObject;
 
 pub const CLASSES: &[&str] = &[
     "AudioStreamPlayer",
@@ -23,14 +23,14 @@ const COMPOSITES: [(&str, &str, &str); 3] = [
 ];
 
 pub struct Sound {
-    player: Subject,
+    player: AnyObject,
     /// The voice that has been advanced, and the position that this voice would have.
     advanced: Cell<Option<(InstanceId, f64)>>,
 }
 
 impl Sound {
     pub fn of(player: InstanceId) -> Option<Self> {
-        let (player, advanced) = (Subject(player), Cell::new(None));
+        let (player, advanced) = (AnyObject(player), Cell::new(None));
         player.is_a(CLASSES).then(|| Self { player, advanced })
     }
 
@@ -49,7 +49,7 @@ impl Sound {
     /// A stream that loops has no length, nor has a stream that does not tell its length.
     fn length(&self) -> Option<f64> {
         let stream: Gd<Object> = self.player.get("get_stream")?;
-        let length = Subject(stream.instance_id()).get("get_length")?;
+        let length = AnyObject(stream.instance_id()).get("get_length")?;
         (length > 0.0 && !loops(&stream)).then_some(length)
     }
 
@@ -101,15 +101,15 @@ impl Drop for Sound {
 
 /// No method of AudioStream tells whether a stream loops, so each class is asked in its own way.
 fn loops(stream: &Gd<Object>) -> bool {
-    let subject = Subject(stream.instance_id());
+    let object = AnyObject(stream.instance_id());
     let is_set = |property: &str| stream.get(property).booleanize();
     let has_looping_part = |&(class, count, getter): &(&str, &str, &str)| {
-        let part = |index: i64| subject.ask(getter, &[index.to_variant()]);
+        let part = |index: i64| object.ask(getter, &[index.to_variant()]);
         let mut parts = (0..stream.get(count).try_to().unwrap_or(0)).filter_map(part);
         stream.is_class(class) && parts.any(|part| loops(&part))
     };
     is_set("loop")
         || is_set("loop_mode")
-        || subject.is("_has_loop")
+        || object.is("_has_loop")
         || COMPOSITES.iter().any(has_looping_part)
 }

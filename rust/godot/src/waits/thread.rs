@@ -17,9 +17,9 @@ use crate::owner::{self, Dependent};
 use crate::raw;
 
 pub(super) struct Task {
-    /// Until it has been waited for, which the pool asks for exactly once.
+    /// The id is kept until the task has been waited for, which the pool asks for exactly once.
     id: Cell<Option<i64>>,
-    /// So that a result which nobody wants is dropped on the main thread.
+    /// This reference makes the main thread drop a result that nobody wants.
     _result: Arc<dyn Any>,
 }
 
@@ -31,7 +31,7 @@ impl Dependent for Task {
     }
 }
 
-/// Hands its task over to [`reap`] when it is dropped.
+/// Dropping this hands its task over to [`reap`].
 struct Awaited(Rc<Task>);
 
 impl Drop for Awaited {
@@ -42,13 +42,13 @@ impl Drop for Awaited {
     }
 }
 
-struct Shared<T> {
+struct WorkResult<T> {
     result: Option<Result<T, String>>,
     waker: Option<Waker>,
 }
 
 /// Runs `work` on the `WorkerThreadPool`, and gives its result on the main thread. A stop lets the
-/// work finish and discards the result; a panic in it fails the coroutine.
+/// work finish and discards the result; a panic in the work fails the coroutine.
 ///
 /// In a web game without threads, the work runs on the main thread and blocks it.
 #[track_caller]
@@ -66,13 +66,14 @@ pub fn high_priority_thread<T: Send + 'static>(
     embed::described("a thread", thread_of(None, true, work))
 }
 
-/// Like [`thread`]. The free of `node` waits for the work, if it is [foreseen](owner::foresees_free).
+/// Like [`thread`]. The free of `node` waits for the work, if that free is
+/// [foreseen](owner::foresees_free).
 pub async fn thread_of<T: Send + 'static>(
     node: Option<InstanceId>,
     high_priority: bool,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> T {
-    let shared = Arc::new(Mutex::new(Shared {
+    let shared = Arc::new(Mutex::new(WorkResult {
         result: None,
         waker: None,
     }));
@@ -83,7 +84,9 @@ pub async fn thread_of<T: Send + 'static>(
         shared.result = Some(result);
         let waker = shared.waker.take();
         drop(shared);
-        waker.into_iter().for_each(Waker::wake);
+        if let Some(waker) = waker {
+            waker.wake();
+        }
     });
     let id = WorkerThreadPool::singleton()
         .add_task_ex(&job)

@@ -3,17 +3,17 @@
 use godot::classes::Viewport;
 use godot::prelude::*;
 
-use crate::waits::subject::Subject;
+use crate::waits::any_object::AnyObject;
 
 #[derive(Clone, Copy)]
 pub struct Camera {
-    node: Subject,
+    node: AnyObject,
     is_2d: bool,
 }
 
 impl Camera {
     pub fn new(node: InstanceId) -> Result<Self, String> {
-        let node = Subject(node);
+        let node = AnyObject(node);
         node.object().ok_or("the camera has been freed")?;
         let is_2d = node.is_a(&["Camera2D"]);
         if is_2d || node.is_a(&["Camera3D"]) {

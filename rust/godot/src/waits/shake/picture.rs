@@ -6,12 +6,12 @@ use godot::classes::{RenderingServer, Viewport};
 use godot::prelude::*;
 
 use super::camera::Camera;
-use crate::waits::subject::Subject;
+use crate::waits::any_object::AnyObject;
 
 pub struct Picture {
     pub camera: Camera,
     /// The server has a shifted transform for each of these nodes.
-    shifted: RefCell<Vec<Subject>>,
+    shifted: RefCell<Vec<AnyObject>>,
 }
 
 impl Picture {
@@ -28,7 +28,7 @@ impl Picture {
             return;
         }
         if !self.camera.is_2d() {
-            let camera = Subject(self.camera.id());
+            let camera = AnyObject(self.camera.id());
             show_camera_3d(camera, noise);
             self.shifted.borrow_mut().push(camera);
         } else if let Some(viewport) = self.camera.viewport_2d() {
@@ -42,13 +42,13 @@ impl Picture {
         show_canvas(viewport, moved);
         self.shifted
             .borrow_mut()
-            .push(Subject(viewport.instance_id()));
+            .push(AnyObject(viewport.instance_id()));
         // The engine tells the nodes of this group where the viewport's camera is.
         let group = format!("__cameras_{}", viewport.get_viewport_rid().to_u64());
         let members = crate::engine::tree().map(|tree| tree.get_nodes_in_group(&group));
         // A parallax node has to be moved to learn its transform. It is put back at once.
         for node in members.unwrap_or_default().iter_shared() {
-            let parallax = Subject(node.instance_id());
+            let parallax = AnyObject(node.instance_id());
             if parallax.is_a(&["Parallax2D"]) {
                 let half = viewport.get_visible_rect().size / 2.0;
                 let corner = moved.affine_inverse() * half - half;
@@ -61,7 +61,7 @@ impl Picture {
                 let before: Vector2 = parallax.get("get_scroll_offset").unwrap_or_default();
                 parallax.set("set_scroll_offset", before + moved.origin - canvas.origin);
                 let children = node.get_children();
-                let children = children.iter_shared().map(|it| Subject(it.instance_id()));
+                let children = children.iter_shared().map(|it| AnyObject(it.instance_id()));
                 let layers = children.filter(|it| it.is_a(&["ParallaxLayer"]));
                 let shown: Vec<_> = layers.map(|it| (it, it.get("get_transform"))).collect();
                 parallax.set("set_scroll_offset", before);
@@ -70,7 +70,7 @@ impl Picture {
         }
     }
 
-    fn show_items(&self, items: impl IntoIterator<Item = (Subject, Option<Transform2D>)>) {
+    fn show_items(&self, items: impl IntoIterator<Item = (AnyObject, Option<Transform2D>)>) {
         for (item, transform) in items {
             show_item(item, transform);
             self.shifted.borrow_mut().push(item);
@@ -101,13 +101,13 @@ fn show_canvas(viewport: &Gd<Viewport>, transform: Transform2D) {
     }
 }
 
-fn show_item(item: Subject, transform: Option<Transform2D>) {
+fn show_item(item: AnyObject, transform: Option<Transform2D>) {
     if let Some((item, transform)) = item.get("get_canvas_item").zip(transform) {
         RenderingServer::singleton().canvas_item_set_transform(item, transform);
     }
 }
 
-fn show_camera_3d(camera: Subject, noise: Vector2) {
+fn show_camera_3d(camera: AnyObject, noise: Vector2) {
     if camera.is("is_inside_tree")
         && let Some(rid) = camera.get("get_camera_rid")
         && let Some(eye) = camera.get::<Transform3D>("get_camera_transform")

@@ -4,13 +4,13 @@ use std::cell::Cell;
 
 use godot::prelude::*;
 
-use super::{Source, Status, Subject};
+use super::{AnyObject, Source, Status};
 use crate::engine::frame::{FrameSignal, Moment};
 use crate::raw::Emission;
 use crate::waits::sound::Sound;
 
 pub struct Audio {
-    player: Subject,
+    player: AnyObject,
     sound: Sound,
     /// A skip ends a sound that is awaited, even if the sound loops.
     is_awaited: bool,
@@ -20,7 +20,7 @@ pub struct Audio {
 }
 
 impl Audio {
-    pub fn new(player: Subject, is_awaited: bool) -> Option<Self> {
+    pub fn new(player: AnyObject, is_awaited: bool) -> Option<Self> {
         let sound = Sound::of(player.0)?;
         Some(Self {
             player,
@@ -33,10 +33,6 @@ impl Audio {
 }
 
 impl Source for Audio {
-    fn id(&self) -> InstanceId {
-        self.player.0
-    }
-
     fn status(&self) -> Status {
         let plays = || self.is_paused_by_us.get() || self.player.is("is_playing");
         match self.sound.voice() {

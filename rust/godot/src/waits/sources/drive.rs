@@ -5,7 +5,7 @@ use std::rc::Rc;
 use godot::prelude::*;
 use godot_coroutines_core::{State, embed, on_scope_exit};
 
-use super::{Kind, Origin, Subject, Tie};
+use super::{AnyObject, Kind, Origin, Tie};
 use crate::waits::STATE;
 
 /// Makes a living object follow the current coroutine, or says what is wrong.
@@ -18,7 +18,7 @@ pub fn drive(source: InstanceId) -> Result<(), String> {
         return Err(format!(
             "the source is a {}, and no Tween, SceneTreeTimer, Timer, AnimationPlayer, animated \
              sprite or audio player",
-            Subject(source).class()
+            AnyObject(source).class()
         ));
     };
     if tie.driver().as_ref() == Some(&coroutine) {
@@ -40,7 +40,7 @@ pub fn drive(source: InstanceId) -> Result<(), String> {
 
 fn end(tie: Rc<Tie>) {
     if let Some((coroutine, state)) = tie.coroutine().zip(STATE.if_open()) {
-        state.ties.remove_driver(tie.source.id());
+        state.ties.remove_driver(tie.id);
         if coroutine.state() != State::Completed {
             tie.source.stop();
         }

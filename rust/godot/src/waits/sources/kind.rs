@@ -9,7 +9,7 @@ use super::sprite::Sprite;
 use super::timer_node::TimerNode;
 use super::tree::Tree;
 use super::tween::Tweening;
-use super::{Origin, Source, Status, Subject};
+use super::{AnyObject, Origin, Source, Status};
 use crate::raw;
 use crate::waits::STATE;
 
@@ -89,7 +89,7 @@ impl Kind {
         clip: Option<StringName>,
         origin: Origin,
     ) -> Option<Box<dyn Source>> {
-        let (object, is_awaited) = (Subject(id), origin != Origin::Drive);
+        let (object, is_awaited) = (AnyObject(id), origin != Origin::Drive);
         Some(match self {
             Self::Tween | Self::Tweener => Box::new(Tweening::new(id, self == Self::Tweener)?),
             Self::SceneTimer => Box::new(SceneTimer::new(object)),
@@ -105,8 +105,8 @@ impl Kind {
     pub fn playing(id: InstanceId, clip: &StringName) -> Option<(Self, InstanceId)> {
         let kind = Self::of(id)?;
         if kind == Self::Player
-            && super::player::status(Subject(id), Some(clip)) == Status::Cancelled
-            && let Some(tree) = super::tree::driving(Subject(id))
+            && super::player::status(AnyObject(id), Some(clip)) == Status::Cancelled
+            && let Some(tree) = super::tree::driving(AnyObject(id))
         {
             return Some((Self::Tree, tree));
         }

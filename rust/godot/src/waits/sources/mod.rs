@@ -13,10 +13,10 @@ mod drive;
 mod kind;
 mod plain;
 mod player;
+mod processing;
 mod scene_timer;
 pub mod skip;
 mod sprite;
-mod takeover;
 mod tie;
 mod ties;
 mod timer_node;
@@ -35,8 +35,8 @@ pub use self::kind::{Classes, Kind};
 pub use self::plain::{driven, tie_await};
 pub use self::tie::{Origin, Tie};
 pub use self::ties::Ties;
+use super::any_object::AnyObject;
 use super::signal::SignalWait;
-use super::subject::Subject;
 use crate::engine::frame::{FrameSignal, Moment};
 use crate::engine::listeners;
 use crate::raw::{self, Emission};
@@ -75,9 +75,6 @@ impl Status {
 
 /// Every method has to cope with an object that has been freed.
 pub trait Source {
-    /// Gives the object whose speed is changed.
-    fn id(&self) -> InstanceId;
-
     fn status(&self) -> Status;
 
     /// This is false while the node plays another clip or sound than the wait was made for.
@@ -91,11 +88,6 @@ pub trait Source {
 
     /// Steps a source that was taken from the engine, as a frame or a physics tick begins.
     fn begin_frame(&self, _frame: FrameSignal, _factor: f64) {}
-
-    /// Tells whether the engine may be stepping the source further up the call stack.
-    fn may_be_in_step(&self) -> bool {
-        false
-    }
 
     /// Plays one frame of a skip, which is infinitely long once the skip is near its limit. Gives the
     /// moment that the skip has to wait for, which is the next frame if the source could not move.

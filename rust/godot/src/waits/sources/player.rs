@@ -8,8 +8,8 @@ use godot::classes::animation_mixer::{AnimationCallbackModeMethod, AnimationCall
 use godot::classes::{AnimationMixer, AnimationPlayer};
 use godot::prelude::*;
 
-use super::takeover::Takeover;
-use super::{FRAME, Source, Status, Subject};
+use super::processing::Processing;
+use super::{AnyObject, FRAME, Source, Status};
 use crate::engine::frame::{self, FrameSignal, Moment};
 use crate::engine::report;
 use crate::raw::{Connection, Emission, Event, Hears};
@@ -21,12 +21,12 @@ const HURRIED_STEPS: f64 = 60.0 * 3600.0;
 const SLACK: f64 = 1e-4;
 
 pub struct Player {
-    node: Subject,
+    node: AnyObject,
     /// `wait_animation` has named this clip.
     wanted: Option<StringName>,
     /// This clip was playing as the wait began.
     first: Option<StringName>,
-    takeover: Takeover,
+    processing: Processing,
     /// The wanted clip has ended into a queued one. Before Godot 4.6, nothing else tells of that end.
     has_handed_on: Rc<Cell<bool>>,
     _change: Option<Connection>,
@@ -35,7 +35,7 @@ pub struct Player {
 }
 
 impl Player {
-    pub fn new(node: Subject, wanted: Option<StringName>) -> Self {
+    pub fn new(node: AnyObject, wanted: Option<StringName>) -> Self {
         let has_handed_on = Rc::<Cell<bool>>::default();
         let _change = wanted.clone().map(|wanted| {
             let has_handed_on = has_handed_on.clone();
@@ -58,7 +58,7 @@ impl Player {
             node,
             wanted,
             first: playing(node).map(|it| clip_of(&it)),
-            takeover: takeover(node),
+            processing: processing(node),
             has_handed_on,
             _change,
             has_shown_start: Cell::new(false),
@@ -82,10 +82,6 @@ impl Player {
 }
 
 impl Source for Player {
-    fn id(&self) -> InstanceId {
-        self.node.0
-    }
-
     fn status(&self) -> Status {
         if self.has_handed_on.get() {
             return Status::Finished;
@@ -96,25 +92,24 @@ impl Source for Player {
     fn is_current(&self) -> bool {
         match (&self.wanted, &self.first) {
             (Some(_), _) => self.status().outcome().is_none(),
-            (None, Some(first)) => living(self.node).is_some_and(|it| clip_of(&it) == *first),
+            (None, Some(first)) => self
+                .node
+                .cast::<AnimationPlayer>()
+                .is_some_and(|it| clip_of(&it) == *first),
             (None, None) => true,
         }
     }
 
     fn set_speed(&self, factor: f64) {
-        self.takeover.set(factor != 1.0);
+        self.processing.set(factor != 1.0);
     }
 
     fn begin_frame(&self, frame: FrameSignal, factor: f64) {
         if let Some(((seconds, _), player)) =
-            self.takeover.step(frame, factor).zip(playing(self.node))
+            self.processing.step(frame, factor).zip(playing(self.node))
         {
             self.step(player, seconds);
         }
-    }
-
-    fn may_be_in_step(&self) -> bool {
-        true
     }
 
     fn skip(&self, seconds: f64) -> Option<Moment> {
@@ -153,8 +148,8 @@ pub(super) fn steps(seconds: f64) -> impl Iterator<Item = f64> {
 }
 
 /// Tells how far the player has come with the clip `wanted`, or else with any clip.
-pub(super) fn status(node: Subject, wanted: Option<&StringName>) -> Status {
-    let Some(player) = living(node) else {
+pub(super) fn status(node: AnyObject, wanted: Option<&StringName>) -> Status {
+    let Some(player) = node.cast::<AnimationPlayer>() else {
         return Status::Gone;
     };
     let clip = clip_of(&player);
@@ -175,8 +170,11 @@ pub(super) fn status(node: Subject, wanted: Option<&StringName>) -> Status {
 }
 
 /// Stops the clip among the deferred calls. The player keeps its pose, as a killed tween's node does.
-fn stop(node: Subject) {
-    let Some(mut player) = living(node).filter(|it| it.is_playing() && has_position(it)) else {
+fn stop(node: AnyObject) {
+    let Some(mut player) = node
+        .cast::<AnimationPlayer>()
+        .filter(|it| it.is_playing() && has_position(it))
+    else {
         return;
     };
     // A `play` of the clip that is playing emits nothing, but it takes this mark off the section.
@@ -194,8 +192,8 @@ fn stop(node: Subject) {
     // A step that is going on may still end the clip, and go on to a queued one.
     let handed_on = Connection::at_next(node.signal("animation_changed"), move || stop(node));
     frame::at(Moment::Deferred, move || drop(handed_on));
-    takeover(node).stop_later("animation_started", move |_| {
-        let Some(mut player) = living(node).filter(has_position) else {
+    processing(node).stop_later("animation_started", move |_| {
+        let Some(mut player) = node.cast::<AnimationPlayer>().filter(has_position) else {
             return;
         };
         if (mark - 1e-9..=mark).contains(&player.get_section_end_time()) {
@@ -211,17 +209,14 @@ fn stop(node: Subject) {
     });
 }
 
-fn takeover(node: Subject) -> Takeover {
-    let callback = |node: Subject| callback(node).filter(|_| node.is("is_playing"));
-    Takeover::new(node, callback, Some("animation_started"))
+fn processing(node: AnyObject) -> Processing {
+    let callback = |node: AnyObject| callback(node).filter(|_| node.is("is_playing"));
+    Processing::new(node, callback, Some("animation_started"))
 }
 
-fn living(node: Subject) -> Option<Gd<AnimationPlayer>> {
-    Gd::try_from_instance_id(node.0).ok()
-}
-
-fn playing(node: Subject) -> Option<Gd<AnimationPlayer>> {
-    living(node).filter(|it| it.is_playing() && it.is_active() && it.is_inside_tree())
+fn playing(node: AnyObject) -> Option<Gd<AnimationPlayer>> {
+    node.cast::<AnimationPlayer>()
+        .filter(|it| it.is_playing() && it.is_active() && it.is_inside_tree())
 }
 
 fn clip_of(player: &AnimationPlayer) -> StringName {
@@ -291,8 +286,8 @@ fn warn_of_playback_track(player: &Gd<AnimationPlayer>, clip: &StringName) {
 }
 
 /// Gives the kind of frame in which the engine moves a mixer that has something to play.
-pub(super) fn callback(mixer: Subject) -> Option<FrameSignal> {
-    let mixer = Gd::<AnimationMixer>::try_from_instance_id(mixer.0).ok()?;
+pub(super) fn callback(mixer: AnyObject) -> Option<FrameSignal> {
+    let mixer = mixer.cast::<AnimationMixer>()?;
     match mixer.get_callback_mode_process() {
         _ if !mixer.is_active() => None,
         AnimationCallbackModeProcess::PHYSICS => Some(FrameSignal::Physics),

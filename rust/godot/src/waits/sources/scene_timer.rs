@@ -3,9 +3,8 @@
 use std::cell::Cell;
 
 use godot::classes::SceneTreeTimer;
-use godot::prelude::*;
 
-use super::{Source, Status, Subject, awaiters};
+use super::{AnyObject, Source, Status, awaiters};
 use crate::engine::frame::Moment;
 use crate::engine::{self, time};
 
@@ -13,7 +12,7 @@ use crate::engine::{self, time};
 const SLACK: f64 = 1e-9;
 
 pub struct SceneTimer {
-    timer: Subject,
+    timer: AnyObject,
     left_as: Cell<Option<Reading>>,
 }
 
@@ -29,23 +28,18 @@ struct Reading {
 }
 
 impl SceneTimer {
-    pub fn new(timer: Subject) -> Self {
+    pub fn new(timer: AnyObject) -> Self {
         let left_as = Cell::new(None);
         Self { timer, left_as }
-    }
-
-    fn timer(&self) -> Option<Gd<SceneTreeTimer>> {
-        Gd::try_from_instance_id(self.timer.0).ok()
     }
 }
 
 impl Source for SceneTimer {
-    fn id(&self) -> InstanceId {
-        self.timer.0
-    }
-
     fn status(&self) -> Status {
-        let timer = self.timer().filter(|timer| !timer.is_blocking_signals());
+        let timer = self
+            .timer
+            .cast::<SceneTreeTimer>()
+            .filter(|timer| !timer.is_blocking_signals());
         match timer.map(|timer| timer.get_time_left()) {
             None => Status::Gone,
             // The engine has emitted the timeout, or is about to reach its awaiters.
@@ -56,7 +50,8 @@ impl Source for SceneTimer {
     }
 
     fn set_speed(&self, factor: f64) {
-        let Some((mut timer, root)) = self.timer().zip(engine::root()) else {
+        let Some((mut timer, root)) = self.timer.cast::<SceneTreeTimer>().zip(engine::root())
+        else {
             return;
         };
         let (found, longest) = (timer.get_time_left(), time::longest_delta(&root.upcast()));
@@ -82,7 +77,7 @@ impl Source for SceneTimer {
     }
 
     fn skip(&self, seconds: f64) -> Option<Moment> {
-        let mut timer = self.timer()?;
+        let mut timer = self.timer.cast::<SceneTreeTimer>()?;
         let left = (timer.get_time_left() - seconds).max(0.0);
         timer.set_time_left(left);
         if left == 0.0 {
@@ -94,7 +89,7 @@ impl Source for SceneTimer {
 
     /// The tree emits the timeout as it drops the timer, at the end of a frame.
     fn stop(&self) {
-        if let Some(mut timer) = self.timer() {
+        if let Some(mut timer) = self.timer.cast::<SceneTreeTimer>() {
             timer.set_time_left(0.0);
             timer.set_block_signals(true);
         }

@@ -8,7 +8,7 @@ use godot_coroutines_core::Coroutine;
 use godot_coroutines_core::embed::{Skip, Sources};
 use rustc_hash::FxHashSet;
 
-use super::{FRAME, Kind, Origin, Status, Tie, plain};
+use super::{FRAME, Kind, Origin, Status, Tie, plain, tween};
 use crate::engine::frame::{self, Moment};
 use crate::raw;
 use crate::waits::STATE;
@@ -56,7 +56,7 @@ pub fn plan(skip: &Skip) -> Sources {
 /// Moves each source by one frame, in the engine's order: nodes, the tree's timers, and tweens.
 pub fn play(skip: &Skip) {
     let phases: [fn(&Tie) -> bool; 3] = [
-        |tie| !tie.source.id().is_ref_counted() && tie.in_skip.was_moving.take(),
+        |tie| !tie.id.is_ref_counted() && tie.in_skip.was_moving.take(),
         |tie| tie.kind == Kind::SceneTimer,
         |tie| matches!(tie.kind, Kind::Tween | Kind::Tweener),
     ];
@@ -64,9 +64,9 @@ pub fn play(skip: &Skip) {
     for is_due in phases {
         for tie in ties_of(skip).filter(|it| is_due(it)) {
             // The ties of one source follow each other, and only the first of them moves it.
-            let (id, status) = (Some(tie.source.id()), status(&tie));
+            let (id, status) = (Some(tie.id), status(&tie));
             // `plan` has made sure of the nodes, but a tween may have been tied since.
-            let can_move = || !tie.source.id().is_ref_counted() || can_move(skip, &tie);
+            let can_move = || !tie.id.is_ref_counted() || can_move(skip, &tie);
             if id != latest && status.moves() && !tie.has_outcome() && can_move() {
                 latest = id;
                 let wanted = play_one(skip, &tie, status);
@@ -94,7 +94,7 @@ fn play_one(skip: &Skip, tie: &Tie, status: Status) -> Option<Moment> {
         _ => tie.coroutine()?.skip_delta(),
     };
     tie.set_speed(1.0);
-    let moment = if is_about_to_be_freed(tie.source.id()) {
+    let moment = if is_about_to_be_freed(tie.id) {
         Some(Moment::NextFrame)
     } else {
         tie.source.skip(seconds)
@@ -152,8 +152,14 @@ fn status(tie: &Tie) -> Status {
     }
 }
 
+/// Tells whether the source is known not to be in a step of its own further up the call stack.
 fn can_move(skip: &Skip, tie: &Tie) -> bool {
-    STATE.get().skips.resumed.get() == Some(skip.id()) || !tie.source.may_be_in_step()
+    match tie.kind {
+        _ if STATE.get().skips.resumed.get() == Some(skip.id()) => true,
+        Kind::Player | Kind::Tree | Kind::Sprite => false,
+        Kind::Tween | Kind::Tweener => !tween::may_be_in_step(tie.id),
+        Kind::SceneTimer | Kind::TimerNode | Kind::Audio => true,
+    }
 }
 
 fn wait(skip: &Skip, moment: Moment) {

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use godot::classes::SpriteFrames;
 use godot::prelude::*;
 
-use super::takeover::Takeover;
-use super::{Source, Status, Subject, awaiters};
+use super::processing::Processing;
+use super::{AnyObject, Source, Status, awaiters};
 use crate::engine::frame::{FrameSignal, Moment};
 use crate::raw::{Connection, Emission};
 
@@ -16,12 +16,12 @@ const NO_LOOP: i64 = 0;
 const PING_PONG: i64 = 2;
 
 pub struct Sprite {
-    node: Subject,
+    node: AnyObject,
     /// `wait_animation` has named this clip.
     wanted: Option<StringName>,
     /// This clip was wanted or playing as the wait began.
     first: Option<StringName>,
-    takeover: Takeover,
+    processing: Processing,
     /// The sprite's signal does not say which animation has finished.
     is_replaced: Rc<Cell<bool>>,
     _change: Option<Connection>,
@@ -39,7 +39,7 @@ struct Clip {
 }
 
 impl Clip {
-    fn of(node: Subject) -> Option<Self> {
+    fn of(node: AnyObject) -> Option<Self> {
         let name: StringName = node.get("get_animation")?;
         let frames = node.get::<Gd<SpriteFrames>>("get_sprite_frames");
         let frames = frames.filter(|it| it.has_animation(&name))?;
@@ -63,7 +63,7 @@ impl Clip {
     }
 
     fn loop_mode(&self) -> i64 {
-        let frames = Subject(self.frames.instance_id());
+        let frames = AnyObject(self.frames.instance_id());
         let mode = frames.ask("get_animation_loop_mode", &[self.name.to_variant()]);
         mode.unwrap_or_else(|| self.frames.get_animation_loop(&self.name).into())
     }
@@ -78,18 +78,18 @@ impl Clip {
     }
 }
 
-fn show(node: Subject, frame: i32, progress: f64) {
+fn show(node: AnyObject, frame: i32, progress: f64) {
     node.call("set_frame_and_progress", vslice![frame, progress]);
 }
 
 /// `play` ends with this signal, even if the clip is playing already.
-fn takeover(node: Subject) -> Takeover {
-    let callback = |node: Subject| node.is("is_playing").then_some(FrameSignal::Process);
-    Takeover::new(node, callback, Some("property_list_changed"))
+fn processing(node: AnyObject) -> Processing {
+    let callback = |node: AnyObject| node.is("is_playing").then_some(FrameSignal::Process);
+    Processing::new(node, callback, Some("property_list_changed"))
 }
 
 impl Sprite {
-    pub fn new(node: Subject, wanted: Option<StringName>) -> Self {
+    pub fn new(node: AnyObject, wanted: Option<StringName>) -> Self {
         let is_replaced = Rc::<Cell<_>>::default();
         let _change = wanted.as_ref().map(|_| {
             let (finished, is_replaced) = (node.signal("animation_finished"), is_replaced.clone());
@@ -102,7 +102,7 @@ impl Sprite {
             node,
             first: wanted.clone().or_else(playing),
             wanted,
-            takeover: takeover(node),
+            processing: processing(node),
             is_replaced,
             _change,
         }
@@ -158,10 +158,6 @@ impl Sprite {
 }
 
 impl Source for Sprite {
-    fn id(&self) -> InstanceId {
-        self.node.0
-    }
-
     fn status(&self) -> Status {
         let Some(clip) = self.clip().filter(|_| !self.is_replaced.get()) else {
             return Status::Cancelled;
@@ -183,17 +179,13 @@ impl Source for Sprite {
     }
 
     fn set_speed(&self, factor: f64) {
-        self.takeover.set(factor != 1.0);
+        self.processing.set(factor != 1.0);
     }
 
     fn begin_frame(&self, frame: FrameSignal, factor: f64) {
-        if let Some((seconds, _)) = self.takeover.step(frame, factor) {
+        if let Some((seconds, _)) = self.processing.step(frame, factor) {
             self.advance(seconds);
         }
-    }
-
-    fn may_be_in_step(&self) -> bool {
-        true
     }
 
     fn skip(&self, seconds: f64) -> Option<Moment> {
@@ -206,7 +198,7 @@ impl Source for Sprite {
         let Some(stopped) = Clip::of(node).filter(|_| node.is("is_playing")) else {
             return;
         };
-        takeover(node).stop_later("animation_changed", move |was_played| {
+        processing(node).stop_later("animation_changed", move |was_played| {
             if !was_played {
                 node.call("stop", &[]);
             } else if let Some(clip) = Clip::of(node).filter(|it| it.frame == stopped.frame) {

@@ -13,7 +13,7 @@ use godot_coroutines_core::embed::{self, ChangeHook};
 use godot_coroutines_core::{Coroutine, State, StopReason};
 
 use super::ties::ALL;
-use super::{Kind, Source, Status, Subject, awaiters, skip};
+use super::{AnyObject, Kind, Source, Status, awaiters, skip, tween};
 use crate::engine::frame::{self, FrameSignal, Moment};
 use crate::raw;
 use crate::waits::STATE;
@@ -36,6 +36,8 @@ pub enum Origin {
 pub struct Tie {
     pub(super) this: Weak<Self>,
     pub(super) number: u64,
+    /// This object's speed is changed. For a Tweener, it is the whole Tween.
+    pub(super) id: InstanceId,
     pub(super) source: Box<dyn Source>,
     pub(super) kind: Kind,
     pub(super) origin: Origin,
@@ -59,12 +61,19 @@ impl Tie {
         clip: Option<StringName>,
         origin: Origin,
     ) -> Option<Rc<Self>> {
-        let (signal, source) = (kind.end_signal(id)?, kind.source(id, clip, origin)?);
+        let signal = kind.end_signal(id)?;
+        let id = if kind == Kind::Tweener {
+            tween::of_tweener(id)?
+        } else {
+            id
+        };
+        let source = kind.source(id, clip, origin)?;
         let number = &STATE.get().ties.last_number;
         number.update(|number| number + 1);
         Some(Rc::new_cyclic(|this| Self {
             this: this.clone(),
             number: number.get(),
+            id,
             source,
             kind,
             origin,
@@ -139,7 +148,7 @@ impl Tie {
     }
 
     pub(super) fn driver(&self) -> Option<Coroutine> {
-        STATE.if_open()?.ties.driver(self.source.id())?.coroutine()
+        STATE.if_open()?.ties.driver(self.id)?.coroutine()
     }
 
     pub(super) fn is_shared(&self) -> bool {
@@ -153,7 +162,7 @@ impl Tie {
         let Some((state, emitter)) = STATE.if_open().zip(raw::emitter(&self.signal)) else {
             return false;
         };
-        let listed = state.ties.on(self.source.id(), 2);
+        let listed = state.ties.on(self.id, 2);
         let mut known = state.ties.awaiters.borrow_mut();
         let known = known.entry(emitter).or_default();
         let is_other = |&it: &_| raw::is_alive(it) && self.origin != Origin::Await(Some(it));
@@ -164,7 +173,7 @@ impl Tie {
         let found = awaiters(&self.signal);
         known.extend(found.iter().flatten());
         let is_awaited = |name| {
-            let signal = Subject(self.source.id()).signal(name);
+            let signal = AnyObject(self.id).signal(name);
             signal != self.signal && !awaiters(&signal).is_empty()
         };
         let names = ["finished", "step_finished", "loop_finished"];
@@ -237,15 +246,11 @@ impl Tie {
 
     /// A driver lets go of a source that can never play again. A node can play after it has finished.
     pub(super) fn leave_if_spent(&self) {
-        let id = self.source.id();
-        let is_spent = || {
-            !raw::is_alive(id)
-                || id.is_ref_counted() && {
-                    matches!(self.source.status(), Status::Finished | Status::Gone)
-                }
-        };
-        if self.origin == Origin::Drive && is_spent() {
-            STATE.get().ties.remove_driver(id);
+        let is_over = || matches!(self.source.status(), Status::Finished | Status::Gone);
+        if self.origin == Origin::Drive
+            && (!raw::is_alive(self.id) || self.id.is_ref_counted() && is_over())
+        {
+            STATE.get().ties.remove_driver(self.id);
         }
     }
 }

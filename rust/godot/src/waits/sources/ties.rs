@@ -59,7 +59,7 @@ impl Ties {
 
     /// Moves a tie from the lists of `old` to those of `new`. Each is a skip, [`ALL`] or no list.
     pub(super) fn relist(&self, tie: &Tie, old: Option<u64>, new: Option<u64>) {
-        let keys = |list| [ALL, list].map(|list| (list, tie.source.id().to_i64(), tie.number));
+        let keys = |list| [ALL, list].map(|list| (list, tie.id.to_i64(), tie.number));
         let mut listed = self.listed.borrow_mut();
         for key in old.into_iter().flat_map(keys) {
             listed.remove(&key);

@@ -4,20 +4,20 @@ use godot::classes::Timer;
 use godot::classes::timer::TimerProcessCallback;
 use godot::prelude::*;
 
-use super::takeover::{Takeover, is_processing};
-use super::{FRAME, Source, Status, Subject};
+use super::processing::{Processing, is_processing};
+use super::{AnyObject, FRAME, Source, Status};
 use crate::engine::frame::{FrameSignal, Moment};
 
 pub struct TimerNode {
-    node: Subject,
+    node: AnyObject,
     /// The next timeout of a Timer that is awaited is an end, even if the Timer repeats.
     is_awaited: bool,
-    takeover: Takeover,
+    processing: Processing,
 }
 
 /// A repeating Timer that is shorter than a frame calls itself stopped while the engine runs it.
-fn callback(node: Subject) -> Option<FrameSignal> {
-    let timer = Gd::<Timer>::try_from_instance_id(node.0).ok()?;
+fn callback(node: AnyObject) -> Option<FrameSignal> {
+    let timer = node.cast::<Timer>()?;
     let runs = is_processing(&timer) || !timer.is_stopped() && !timer.is_paused();
     runs.then(|| match timer.get_timer_process_callback() {
         TimerProcessCallback::PHYSICS => FrameSignal::Physics,
@@ -25,8 +25,8 @@ fn callback(node: Subject) -> Option<FrameSignal> {
     })
 }
 
-fn running(node: Subject) -> Option<Gd<Timer>> {
-    let timer = Gd::<Timer>::try_from_instance_id(node.0).ok();
+fn running(node: AnyObject) -> Option<Gd<Timer>> {
+    let timer = node.cast::<Timer>();
     timer.filter(|it| it.is_inside_tree() && callback(node).is_some())
 }
 
@@ -40,11 +40,11 @@ fn set_time_left(timer: &mut Gd<Timer>, seconds: f64) {
 }
 
 impl TimerNode {
-    pub fn new(node: Subject, is_awaited: bool) -> Self {
+    pub fn new(node: AnyObject, is_awaited: bool) -> Self {
         Self {
             node,
             is_awaited,
-            takeover: Takeover::new(node, callback, None),
+            processing: Processing::new(node, callback, None),
         }
     }
 
@@ -63,10 +63,6 @@ impl TimerNode {
 }
 
 impl Source for TimerNode {
-    fn id(&self) -> InstanceId {
-        self.node.0
-    }
-
     fn status(&self) -> Status {
         match running(self.node) {
             Some(timer) if self.is_awaited || timer.is_one_shot() => Status::Ending,
@@ -80,11 +76,11 @@ impl Source for TimerNode {
             set_time_left(&mut timer, 0.0);
         }
         // A Timer outside the tree cannot be started, and the engine does not move it either.
-        (self.takeover).set(factor != 1.0 && self.node.is("is_inside_tree"));
+        (self.processing).set(factor != 1.0 && self.node.is("is_inside_tree"));
     }
 
     fn begin_frame(&self, frame: FrameSignal, factor: f64) {
-        if let Some((scaled, unscaled)) = self.takeover.step(frame, factor)
+        if let Some((scaled, unscaled)) = self.processing.step(frame, factor)
             && let Some(timer) = running(self.node)
         {
             let is_unscaled = timer.is_ignoring_time_scale();

@@ -8,7 +8,7 @@ use std::cell::Cell;
 use godot::classes::Tween;
 use godot::prelude::*;
 
-use super::{Source, Status};
+use super::{AnyObject, Source, Status};
 use crate::engine;
 use crate::engine::frame::Moment;
 use crate::raw::{Counted, TweenId, TweenLayout};
@@ -35,17 +35,21 @@ fn layout() -> Option<TweenLayout> {
     *STATE.get().tween_layout.get_or_init(find)
 }
 
+pub fn of_tweener(tweener: InstanceId) -> Option<InstanceId> {
+    layout()?.tween_of(&AnyObject(tweener).cast()?)
+}
+
+/// Tells whether the engine may be stepping a tween further up the call stack.
+pub fn may_be_in_step(tween: InstanceId) -> bool {
+    layout().is_none_or(|it| it.may_be_in_step(&Gd::from_instance_id(tween)))
+}
+
 impl Tweening {
-    pub fn new(id: InstanceId, is_tweener: bool) -> Option<Self> {
-        let id = if is_tweener {
-            layout()?.tween_of(&Gd::try_from_instance_id(id).ok()?)?
-        } else {
-            id
-        };
+    pub fn new(id: InstanceId, awaits_a_tweener: bool) -> Option<Self> {
         Some(Self {
             id: TweenId::of(id)?,
             counted: Counted::of(id)?,
-            awaits_a_tweener: is_tweener,
+            awaits_a_tweener,
             speeds: Cell::new(None),
             has_started: Cell::new(false),
             is_beyond_skip: Cell::new(false),
@@ -53,15 +57,11 @@ impl Tweening {
     }
 
     fn tween(&self) -> Gd<Tween> {
-        Gd::from_instance_id(self.id())
+        Gd::from_instance_id(self.counted.id())
     }
 }
 
 impl Source for Tweening {
-    fn id(&self) -> InstanceId {
-        self.counted.id()
-    }
-
     fn status(&self) -> Status {
         let (is_valid, loops_left) = (self.id.is_valid(), self.id.loops_left());
         let (is_running, has_time) = (is_valid && self.id.is_running(), self.id.elapsed() > 0.0);
@@ -94,10 +94,6 @@ impl Source for Tweening {
         };
         tween.set_speed_scale(left);
         self.speeds.set((factor != 1.0).then_some((own, left)));
-    }
-
-    fn may_be_in_step(&self) -> bool {
-        layout().is_none_or(|it| it.may_be_in_step(&self.tween()))
     }
 
     fn skip(&self, seconds: f64) -> Option<Moment> {

@@ -1,49 +1,49 @@
-//! Finds out what an AnimationTree is doing with an animation, which it does not tell.
+//! Finds out what an AnimationTree is doing with an animation, which the tree does not tell.
 
 use godot::classes::AnimationTree;
 use godot::prelude::*;
 
+use crate::waits::any_object::AnyObject;
 use crate::waits::sources::player::loops;
-use crate::waits::subject::Subject;
 
-/// Where several nodes have the animation, the greatest counts.
+/// Where several nodes have the animation, the greatest of their states counts.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Sighting {
+pub enum ClipState {
     #[default]
     Absent,
-    /// It rests at its end.
+    /// The animation rests at its end.
     Ended,
-    /// A state machine is on its way there.
+    /// A state machine is on its way to the animation.
     Coming,
     Playing,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct View {
-    pub sighting: Sighting,
-    /// Whether the node that has it plays it over and over.
+    pub state: ClipState,
+    /// The node that has the animation plays it over and over.
     pub loops: bool,
 }
 
-/// `BLEND_MODE_INTERPOLATED`, of either blend space.
+/// This is `BLEND_MODE_INTERPOLATED` of either blend space.
 const INTERPOLATED: i64 = 0;
-/// `AnimationNodeStateMachineTransition.ADVANCE_MODE_AUTO`.
+/// This is `AnimationNodeStateMachineTransition.ADVANCE_MODE_AUTO`.
 const AUTO: i64 = 2;
 
-/// A node of the graph. Its parent keeps it alive.
+/// A node of the graph. The node's parent keeps it alive.
 struct Branch<'a> {
     tree: &'a Gd<AnimationTree>,
-    node: Subject,
-    /// What the names of its parameters begin with.
+    node: AnyObject,
+    /// The names of the node's parameters begin with this.
     path: String,
-    /// It has yet to be entered, so its parameters mean nothing.
+    /// The node has yet to be entered, so its parameters mean nothing.
     ahead: bool,
 }
 
 pub fn look(tree: &Gd<AnimationTree>, animation: &StringName) -> View {
     let root = tree.get_tree_root().map(|root| Branch {
         tree,
-        node: Subject(root.instance_id()),
+        node: AnyObject(root.instance_id()),
         path: "parameters/".to_owned(),
         ahead: false,
     });
@@ -63,8 +63,8 @@ pub fn look(tree: &Gd<AnimationTree>, animation: &StringName) -> View {
     best
 }
 
-fn object(value: Option<Variant>) -> Option<Subject> {
-    value?.object_id().map(Subject)
+fn object(value: Option<Variant>) -> Option<AnyObject> {
+    value?.object_id().map(AnyObject)
 }
 
 fn names(list: Option<AnyArray>) -> Vec<StringName> {
@@ -97,21 +97,22 @@ impl Branch<'_> {
         }
         let [position, length] = ["current_position", "current_length"]
             .map(|name| self.parameter(name).try_to::<f64>().unwrap_or(0.0));
-        let loops = match self.node.is("is_using_custom_timeline") {
-            true => self.node.get("get_loop_mode") != Some(0),
-            false => loops(self.tree, animation),
-        };
-        let sighting = if self.ahead {
-            Sighting::Coming
-        } else if length > 0.0 && position >= length - 1e-5 && !loops {
-            Sighting::Ended
+        let loops = if self.node.is("is_using_custom_timeline") {
+            self.node.get("get_loop_mode") != Some(0)
         } else {
-            Sighting::Playing
+            loops(self.tree, animation)
         };
-        View { sighting, loops }
+        let state = if self.ahead {
+            ClipState::Coming
+        } else if length > 0.0 && position >= length - 1e-5 && !loops {
+            ClipState::Ended
+        } else {
+            ClipState::Playing
+        };
+        View { state, loops }
     }
 
-    /// The states that play, and those that will be reached if nothing more is asked.
+    /// Gives the states that play, and those that will be reached if nothing more is asked.
     fn states(&self) -> Vec<Self> {
         let (mut playing, mut coming) = (Vec::new(), Vec::new());
         match object(Some(self.parameter("playback"))) {
@@ -130,7 +131,7 @@ impl Branch<'_> {
         playing.chain(coming).collect()
     }
 
-    /// The states to which it goes on by itself from `start`.
+    /// Gives the states to which the machine goes on by itself from `start`.
     fn following(&self, start: StringName) -> Vec<StringName> {
         let count = self.node.get("get_transition_count").unwrap_or(0);
         let (mut open, mut reached) = (vec![start], Vec::new());
@@ -150,7 +151,7 @@ impl Branch<'_> {
         reached
     }
 
-    fn is_automatic(&self, transition: Subject) -> bool {
+    fn is_automatic(&self, transition: AnyObject) -> bool {
         let text = |getter| transition.get::<GString>(getter).unwrap_or_default();
         let condition = text("get_advance_condition");
         let is_met = || {
@@ -162,9 +163,9 @@ impl Branch<'_> {
             && (condition.is_empty() || is_met())
     }
 
-    /// The nodes of a blend tree that reach its output.
+    /// Gives the nodes of a blend tree that reach its output.
     fn connected(&self) -> Vec<Self> {
-        // Each connection is a node, the number of its input, and the node that feeds that.
+        // Each connection is a node, the number of its input, and the node that feeds the input.
         let list = self.node.object().map(|it| it.get("node_connections"));
         let list = list.and_then(|list| list.try_to::<AnyArray>().ok());
         let list: Vec<_> = list.iter().flat_map(|it| it.iter_shared()).collect();
@@ -197,14 +198,14 @@ impl Branch<'_> {
         }
     }
 
-    /// A discrete blend space plays only the closest.
+    /// A discrete blend space plays only its closest point.
     fn points(&self) -> Vec<Self> {
         let count = self.node.get("get_blend_point_count").unwrap_or(0);
         let is_discrete = !self.ahead && self.node.get("get_blend_mode") != Some(INTERPOLATED);
         let plays = |index: &i64| !is_discrete || self.parameter("closest") == index.to_variant();
         let point = |index: i64| {
             let mut point = self.child("get_blend_point_node", index.to_variant(), false)?;
-            // From Godot 4.7 on, a point has a name, and its parameters go by that.
+            // From Godot 4.7 on, a point has a name, and its parameters go by that name.
             if self.node.object()?.has_method("get_blend_point_name") {
                 let name = self
                     .node

@@ -7,9 +7,9 @@ use std::cell::{Cell, RefCell};
 use godot::classes::AnimationTree;
 use godot::prelude::*;
 
-use self::graph::{Sighting, View};
-use super::takeover::Takeover;
-use super::{Kind, Source, Status, Subject, player};
+use self::graph::{ClipState, View};
+use super::processing::Processing;
+use super::{AnyObject, Kind, Source, Status, player};
 use crate::engine::frame::{FrameSignal, Moment};
 use crate::engine::listeners;
 use crate::raw::{self, Connection, Emission, Hears};
@@ -18,22 +18,22 @@ use crate::raw::{self, Connection, Emission, Hears};
 const SKIP_STEPS: u32 = 60 * 120;
 
 pub struct Tree {
-    node: Subject,
+    node: AnyObject,
     name: StringName,
     /// This fires when the tree next moves on. Until then, a request such as `travel` does not show.
     applied: RefCell<Connection>,
     /// These are the latest two looks at the graph, each after a step of the tree.
     views: Cell<[Option<View>; 2]>,
     skipped_steps: Cell<u32>,
-    takeover: Takeover,
+    processing: Processing,
 }
 
-fn next_application(node: Subject) -> Connection {
+fn next_application(node: AnyObject) -> Connection {
     Connection::new(node.signal("mixer_applied"), None, Hears::Once, None)
 }
 
 /// Finds the active tree that plays a player's animations, and so listens for changes to those.
-pub(super) fn driving(player: Subject) -> Option<InstanceId> {
+pub(super) fn driving(player: AnyObject) -> Option<InstanceId> {
     let drives = |&id: &InstanceId| {
         let tree = Gd::<AnimationTree>::from_instance_id(id);
         let node = tree.get_node_or_null(&tree.get_animation_player());
@@ -46,28 +46,24 @@ pub(super) fn driving(player: Subject) -> Option<InstanceId> {
 }
 
 impl Tree {
-    pub fn new(node: Subject, name: StringName) -> Self {
+    pub fn new(node: AnyObject, name: StringName) -> Self {
         Self {
             node,
             name,
             applied: RefCell::new(next_application(node)),
             views: Cell::default(),
             skipped_steps: Cell::new(0),
-            takeover: Takeover::new(node, player::callback, None),
+            processing: Processing::new(node, player::callback, None),
         }
     }
 
     fn active_tree(&self) -> Option<Gd<AnimationTree>> {
-        let tree = Gd::<AnimationTree>::try_from_instance_id(self.node.0).ok();
+        let tree = self.node.cast::<AnimationTree>();
         tree.filter(|tree| tree.is_active() && tree.get_tree_root().is_some())
     }
 }
 
 impl Source for Tree {
-    fn id(&self) -> InstanceId {
-        self.node.0
-    }
-
     /// One look at the graph is not enough: a state shows its old position as it is entered, and is
     /// left before its deferred signal comes.
     fn status(&self) -> Status {
@@ -80,9 +76,9 @@ impl Source for Tree {
             self.views.update(|[_, latest]| [latest, Some(view)]);
         }
         let [before, latest] = self.views.get();
-        match latest.filter(|_| before == latest).map(|it| it.sighting) {
-            Some(Sighting::Ended) => Status::Finished,
-            Some(Sighting::Absent) => Status::Cancelled,
+        match latest.filter(|_| before == latest).map(|it| it.state) {
+            Some(ClipState::Ended) => Status::Finished,
+            Some(ClipState::Absent) => Status::Cancelled,
             _ if !tree.is_inside_tree() => Status::Still,
             _ if latest.is_some_and(|it| it.loops) => Status::Endless,
             _ if self.skipped_steps.get() < SKIP_STEPS => Status::Ending,
@@ -91,17 +87,13 @@ impl Source for Tree {
     }
 
     fn set_speed(&self, factor: f64) {
-        self.takeover.set(factor != 1.0);
+        self.processing.set(factor != 1.0);
     }
 
     fn begin_frame(&self, frame: FrameSignal, factor: f64) {
-        if let Some((seconds, _)) = self.takeover.step(frame, factor) {
+        if let Some((seconds, _)) = self.processing.step(frame, factor) {
             self.node.set("advance", seconds);
         }
-    }
-
-    fn may_be_in_step(&self) -> bool {
-        true
     }
 
     /// A tree defers its signals, and by default its method keys too.
@@ -109,7 +101,7 @@ impl Source for Tree {
         for seconds in player::steps(seconds) {
             self.skipped_steps.update(|count| count + 1);
             self.node.set("advance", seconds);
-            let has_left = |it: View| it.sighting <= Sighting::Ended;
+            let has_left = |it: View| it.state <= ClipState::Ended;
             if !self.status().moves() || self.views.get()[1].is_some_and(has_left) {
                 break;
             }

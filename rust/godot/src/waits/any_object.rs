@@ -1,15 +1,20 @@
 //! Objects that are reached by the names of their methods.
 //!
-//! A class and its 3D twin share no base that has those, and a trimmed engine may lack either.
+//! A class and its 3D twin share no base class with those methods, and a trimmed engine may lack either.
 
 use godot::prelude::*;
 
 #[derive(Clone, Copy)]
-pub struct Subject(pub InstanceId);
+pub struct AnyObject(pub InstanceId);
 
-impl Subject {
-    pub fn object(self) -> Option<Gd<Object>> {
+impl AnyObject {
+    /// Gives `None` if the object has been freed. The engine has to have the class `T`.
+    pub fn cast<T: GodotClass>(self) -> Option<Gd<T>> {
         Gd::try_from_instance_id(self.0).ok()
+    }
+
+    pub fn object(self) -> Option<Gd<Object>> {
+        self.cast()
     }
 
     /// Unlike a cast, this does not mind a class that the engine lacks.
@@ -22,7 +27,7 @@ impl Subject {
         self.object().map(|it| it.get_class()).unwrap_or_default()
     }
 
-    /// `None` if it has been freed. A method, unlike a property, does not pass through `_set`.
+    /// Gives `None` if the object has been freed. A method, unlike a property, bypasses `_set`.
     pub fn call(self, method: &str, args: &[Variant]) -> Option<Variant> {
         self.object()?.try_call(method, args).ok()
     }
@@ -39,7 +44,7 @@ impl Subject {
         self.call(setter, &[value.to_variant()]);
     }
 
-    /// False if it has been freed.
+    /// This is false if the object has been freed.
     pub fn is(self, getter: &str) -> bool {
         self.get(getter).unwrap_or(false)
     }

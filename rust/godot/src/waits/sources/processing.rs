@@ -9,16 +9,16 @@ use std::rc::Rc;
 
 use godot::prelude::*;
 
-use super::Subject;
+use super::AnyObject;
 use crate::engine::frame::{self, FrameSignal, Moment};
 use crate::engine::time::{self, Deltas};
 use crate::raw::{self, Connection, Event, Hears};
 
 /// Gives the kind of frame in which the engine would move a node, if the node is playing.
-type Callback = fn(Subject) -> Option<FrameSignal>;
+type Callback = fn(AnyObject) -> Option<FrameSignal>;
 
-pub struct Takeover {
-    node: Subject,
+pub struct Processing {
+    node: AnyObject,
     callback: Callback,
     /// The node emits this signal after the game has played it.
     played: Option<&'static str>,
@@ -32,8 +32,8 @@ pub fn is_processing(node: &Node) -> bool {
 }
 
 /// Tells whether the node was processing.
-fn set_processing(node: Subject, callback: Option<FrameSignal>) -> bool {
-    let Ok(mut node) = Gd::<Node>::try_from_instance_id(node.0) else {
+fn set_processing(node: AnyObject, callback: Option<FrameSignal>) -> bool {
+    let Some(mut node) = node.cast::<Node>() else {
         return false;
     };
     let was_processing = is_processing(&node);
@@ -42,8 +42,8 @@ fn set_processing(node: Subject, callback: Option<FrameSignal>) -> bool {
     was_processing
 }
 
-impl Takeover {
-    pub fn new(node: Subject, callback: Callback, played: Option<&'static str>) -> Self {
+impl Processing {
+    pub fn new(node: AnyObject, callback: Callback, played: Option<&'static str>) -> Self {
         Self {
             node,
             callback,
@@ -78,7 +78,7 @@ impl Takeover {
         if !self.is_taken.get() || factor == 0.0 || (self.callback)(self.node) != Some(frame) {
             return None;
         }
-        let node = Gd::<Node>::try_from_instance_id(self.node.0).ok();
+        let node = self.node.cast::<Node>();
         let node = node.filter(|node| node.is_inside_tree() && node.can_process())?;
         let (scaled, unscaled) = time::deltas(frame, &node);
         Some((scaled * factor, unscaled * factor))
