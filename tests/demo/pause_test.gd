@@ -67,6 +67,20 @@ func test_the_menu_holds_the_game_and_counts_down():
 	check_eq(part("HitCount").text, "Hits: 0")
 
 
+func test_the_plain_awaits_of_the_clock_pause_with_the_game():
+	await open(example_path("pause"))
+	await frames(90)
+	check_eq(part("RoundClock").text, "Round 1 ends in 19 s")
+	click("Pause")
+	await frames(200)
+	click("Resume")
+	await within(90, func(): return not get_tree().paused, "unpaused")
+	await frames(20)
+	check_eq(part("RoundClock").text, "Round 1 ends in 19 s", "half of its second was left")
+	await frames(20)
+	check_eq(part("RoundClock").text, "Round 1 ends in 18 s")
+
+
 func test_a_pause_during_a_freeze_can_be_resumed():
 	await _open_and_strike()
 	tap(KEY_P)

@@ -16,3 +16,10 @@ static func place(object, mark):
 
 static func _lines(path):
 	return load(path).source_code.split("\n")
+
+
+## Gives a runner's dump without the unstarted functions, among which are the harness's own.
+static func of_dump(runner):
+	var dump = runner.dump()
+	var heading = dump.find(" unstarted function")
+	return dump if heading < 0 else dump.left(dump.rfind("\n", heading) + 1)

@@ -9,6 +9,7 @@ use godot_coroutines_core::embed::Template;
 use godot_coroutines_core::{self as core, Callback, Coroutine, Owner, ProcessMode, Spawner};
 
 use super::{CoroutineRunner, STATE, awaits, fast_forward, node, shake, starts};
+use crate::awaits::chains;
 use crate::engine::{report, table};
 use crate::handle::{self, CoroutineHandle, Handle, refusal};
 use crate::owner::{self, Caller};
@@ -183,7 +184,8 @@ pub trait RunnerExt: sealed::Sealed {
         awaits::stop_from_rust(object.instance_id_unchecked())
     }
 
-    /// The tree of its live coroutines, with what each waits for and where. Equal ones are counted.
+    /// Gives the tree of the runner's live coroutines, and then the game's unstarted functions, with
+    /// what each waits for and where. Those that are alike are counted.
     fn dump(&self) -> String;
 
     /// Stops all its coroutines, and returns how many.
@@ -248,7 +250,7 @@ impl RunnerExt for Gd<CoroutineRunner> {
 
     fn dump(&self) -> String {
         node::of(self)
-            .map(|it| dump::of(&it, ports::unclaimed()))
+            .map(|it| dump::of(&it, ports::unclaimed(), chains()))
             .unwrap_or_default()
     }
 

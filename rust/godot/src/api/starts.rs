@@ -6,6 +6,7 @@ use godot::prelude::*;
 use godot_coroutines_core::{Coroutine, current};
 
 use super::{CoroutineRunner, global, ticker};
+use crate::awaits;
 use crate::engine::report;
 use crate::engine::table::{members, plain};
 use crate::handle::{self, CoroutineGuard, CoroutineHandle, Record};
@@ -65,7 +66,7 @@ pub const MEMBERS: Members<CoroutineRunner> = members! { CoroutineRunner:
     fn get_owned_by(runner, object: Object) -> Vec<Coroutine> => owned(runner, object);
     fn get_tagged(runner, tag: StringName) -> Vec<Coroutine> => runner.scheduler.tagged(&tag);
     fn get_count(runner) -> usize => runner.scheduler.count();
-    fn dump(runner) -> String => dump::of(runner, script::ports::unclaimed());
+    fn dump(runner) -> String => dump::of(runner, script::ports::unclaimed(), awaits::chains());
     fn advance(runner, delta: f64) => runner.advance(delta);
 };
 

@@ -10,6 +10,7 @@ use godot_coroutines_core::Coroutine;
 use super::protocol::{Command, Query, Snapshot};
 use super::{details, snapshot};
 use crate::api::CoroutineRunner;
+use crate::awaits;
 use crate::runner::entry::Entry;
 use crate::runner::{self, Profiler, Runner};
 
@@ -46,7 +47,9 @@ impl Inspector {
     pub fn answer(&self, query: &Query) -> Snapshot {
         self.run(query);
         let began = Instant::now();
-        let listed = snapshot::of(Entry::all(self.coroutines(), Vec::new()), query);
+        // Unstarted functions belong to no runner, so a list of one runner leaves them out.
+        let unstarted = self.only.is_none().then(awaits::chains).unwrap_or_default();
+        let listed = snapshot::of(Entry::all(self.coroutines(), unstarted), query);
         let runners = self.runners();
         Snapshot {
             failures: details::of_failures(|runner| self.watches(runner)),

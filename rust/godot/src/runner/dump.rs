@@ -1,4 +1,4 @@
-//! A runner's coroutines as text.
+//! A runner's coroutines, and the game's unstarted functions, as text.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -20,23 +20,15 @@ pub struct Unclaimed {
     pub awaiter: Option<StackFrame>,
 }
 
-pub use Unclaimed as Stray;
-
 /// The text has only those of the `waits` that the runner runs.
-pub fn of(runner: &Runner, mut waits: Vec<Unclaimed>) -> String {
+pub fn of(runner: &Runner, mut waits: Vec<Unclaimed>, functions: Vec<Unstarted>) -> String {
     let coroutines = runner.scheduler.coroutines();
     let mut text = counted(coroutines.len(), "coroutine") + "\n";
     write_folded(&mut text, Entry::all(coroutines, Vec::new()));
     waits.retain(|it| it.hidden.host_key() == runner.node.to_i64().cast_unsigned());
     write_unclaimed(&mut text, &waits);
-    text
-}
-
-/// Gives the last part of a dump, which is empty if there are no such functions.
-pub fn of_unstarted(functions: Vec<Unstarted>) -> String {
-    let mut text = String::new();
     if !functions.is_empty() {
-        text = counted(functions.len(), "unstarted function") + "\n";
+        _ = writeln!(text, "{}", counted(functions.len(), "unstarted function"));
         write_folded(&mut text, Entry::all(Vec::new(), functions));
     }
     text

@@ -56,7 +56,7 @@ func test_it_lists_the_coroutines_of_the_running_game():
 	EditorInterface.play_main_scene()
 	await _until(link.get_session(0).is_active, "the game connects")
 	await _open_tab()
-	await _until(func(): return _user.summary() == "6 coroutines", "all are listed")
+	await _until(func(): return _user.summary() == "6 coroutines and 1 unstarted", "all are listed")
 	var waiting_on = _user.cell("enter_castle", "Waiting on")
 	_check(waiting_on == "signal gate_opened of Village", "it waits on %s" % waiting_on)
 	_check(_user.item("look_around").get_parent() == _user.item("patrol"), "a child is nested")
@@ -73,6 +73,12 @@ func test_a_click_opens_the_line_of_the_start_or_the_failure():
 	_check("wait_seconds(NAN)" in _current_line(), "another cell opens nothing")
 	_user.click_cell("enter_castle", "Started at")
 	await _until(func(): return "runner.start(enter_castle)" in _current_line(), "the start opens")
+
+
+func test_a_click_opens_the_line_of_an_unstarted_function():
+	_check("_ready (unstarted)" in _user.labels(), str(_user.labels()))
+	_user.click_cell("_ready", "Waiting at")
+	await _until(func(): return "await stuck.ended" in _current_line(), "its await opens")
 
 
 func test_it_shows_a_hold_and_a_deadlock():
@@ -101,7 +107,7 @@ func test_a_click_on_a_stack_line_opens_it():
 func test_at_the_default_height_the_problems_among_300_enemies_are_in_sight():
 	link.send("add_enemies")
 	_tab().custom_minimum_size.y = 0
-	await _until(func(): return _user.summary() == "309 coroutines", "they are counted")
+	await _until(func(): return _user.summary() == "309 coroutines and 1 unstarted", "they are counted")
 	await _until(func(): return "brain ×300 (roam)" in _user.labels(), "they are folded")
 	await _rest(500)
 	var live = _user.part("Live")
@@ -135,7 +141,7 @@ func test_a_click_on_an_owner_selects_it_in_the_remote_tree():
 	await _open_tab()
 	link.send("remove_enemies")
 	link.send("close_kitchen")
-	await _until(func(): return _user.summary() == "6 coroutines", "the kitchen is gone")
+	await _until(func(): return _user.summary().begins_with("6 "), "the kitchen is gone")
 
 
 func test_a_warning_opens_its_line():

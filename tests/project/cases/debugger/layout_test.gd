@@ -15,7 +15,7 @@ func test_one_that_is_simply_added_fits_the_window_with_margins():
 		check_near(monitor.get_global_rect().end, window.grow(-8.0).end, 0.01)
 		for part in ["Filter", "Live", "Failures", "Profile", "Summary"]:
 			check(window.grow(-11.0).encloses(user.part(part).get_global_rect()), part)
-	check_eq(user.names(), ["listed"])
+	check_eq(user.names()[0], "listed")
 
 
 func test_it_leaves_most_of_a_large_window_to_the_game_and_fits_under_a_pause():

@@ -24,11 +24,11 @@ func test_a_pause_menu_that_was_not_started():
 	]
 	if OS.is_debug_build():
 		expected.append("  in _pause_menu (%s)" % Lines.place(self, "menu"))
-	check_eq(Array(runner.dump().split("\n", false)), expected)
-	check_eq(add(CoroutineRunner.new()).dump(), "0 coroutines\n")
+	check_eq(Array(Lines.of_dump(runner).split("\n", false)), expected)
+	check_eq(Lines.of_dump(add(CoroutineRunner.new())), "0 coroutines\n")
 	get_tree().paused = false
 	await frames(4)
-	check_eq([trace, runner.dump()], [["closed", "closed"], "0 coroutines\n"])
+	check_eq([trace, Lines.of_dump(runner)], [["closed", "closed"], "0 coroutines\n"])
 
 
 func test_a_wait_on_a_runner_that_nobody_has_added():

@@ -4,7 +4,7 @@ const Lines = preload("res://support/lines.gd")
 
 
 func test_a_runner_without_coroutines():
-	check_eq(runner.dump(), "0 coroutines\n")
+	check_eq(Lines.of_dump(runner), "0 coroutines\n")
 
 
 func test_it_has_the_tree_with_states_waits_and_stacks():
@@ -74,7 +74,7 @@ func test_a_name_cannot_forge_a_line():
 
 
 func _lines():
-	return Array(runner.dump().split("\n", false))
+	return Array(Lines.of_dump(runner).split("\n", false))
 
 
 func _parent():
