@@ -143,6 +143,7 @@ func test_the_pace_is_normal_while_only_the_real_world_is_awaited():
 		func(): await runner.wait_until(func(): return false, 1000.0),
 		func(): await CoroutinePromise.new().wait(1000.0),
 		func(): await runner.wait_timeout(plain_signal, 1000.0),
+		func(): await runner.wait_timeout(runner.wait_action(&"ui_accept"), INF),
 		func(): await runner.wait_any([press, runner.wait_real_seconds(1000.0)]),
 		func(): await runner.wait_all([runner.wait_seconds(0.01), press]),
 		func(): await runner.start_child(press).join(),
@@ -183,18 +184,19 @@ func test_it_hurries_while_anything_else_is_awaited():
 		await _check_pace_of(bodies[index], 4.0, index)
 
 
-func test_a_finite_speed_hurries_a_wait_for_a_press():
+func test_only_a_finite_speed_hurries_until_a_press():
+	runner.fast_forward(runner.wait_action(&"ui_accept"))
+	await check_pace(1.0)
 	runner.fast_forward(runner.wait_action(&"ui_accept"), 3.0)
 	await check_pace(3.0)
 
 
 func test_it_gives_up_at_its_limit():
 	var cutscene = runner.start(func(): await never)
-	for until in [cutscene, never]:
+	var joiner = runner.start(func(): await runner.wait_all([cutscene, runner.wait_seconds(0.1)]))
+	for until in [cutscene, joiner, never]:
 		if OS.is_debug_build():
-			expect_error(
-				"waits for signal never of" if until is Object else 'fast_forward" waits for'
-			)
+			expect_error("after 2 game seconds, while waiting for signal never of")
 		var began = now()
 		var result = await runner.fast_forward(until, INF, 2.0).join()
 		check_eq([result.ok, result.timed_out], [false, true])

@@ -114,14 +114,14 @@ pub fn new_signal(name: &str) -> Signal {
     add_signal(&STATE.get().anchor, name)
 }
 
-/// A connection that never fires, and that is lost with its target.
+/// Makes a connection that never fires, and that is lost with its target.
 #[inline]
 pub fn watch(target: InstanceId, handler: Option<Rc<dyn Hear>>) -> Connection {
     let never = STATE.get().never.clone();
     Connection::new(never, Some(target), Hears::Never, handler)
 }
 
-/// The emitter of the signals from [`new_signal`].
+/// Gives the emitter of the signals from [`new_signal`].
 pub fn anchor() -> InstanceId {
     STATE.get().anchor.instance_id_unchecked()
 }

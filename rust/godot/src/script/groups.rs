@@ -112,7 +112,12 @@ pub fn timeout(
         let result = value.map_or_else(CoroutineResult::timed_out, CoroutineResult::of);
         taken.keep(result, |_| true)
     };
-    Ok(inherited.group(Wait::taking("an item with a timeout", limited), CALL))
+    let label = if seconds == f64::INFINITY {
+        Label::INNER
+    } else {
+        "an item with a timeout".into()
+    };
+    Ok(inherited.group(Wait::taking(label, limited), CALL))
 }
 
 /// A wait that is passed as the `signal` is awaited as it would be without the timeout.

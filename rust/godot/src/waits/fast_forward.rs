@@ -127,7 +127,9 @@ impl Hurry {
         if (self.skipped.get() >= self.limit || frame::misses_ends())
             && let Some(waker) = self.waker.take()
         {
-            self.warn_of_limit();
+            if !frame::misses_ends() {
+                self.warn_of_limit();
+            }
             waker.wake();
         }
         match self
@@ -159,16 +161,18 @@ impl Hurry {
     }
 
     fn warn_of_limit(&self) {
-        if self.skipped.get() >= self.limit {
-            let waiting = self.awaited.as_ref().unwrap_or(&self.coroutine);
-            report::warn_in_debug(&format!(
-                "{NAME}: it has given up after {} game seconds, while \"{}\" waits for {}. If that \
-                 is a wait for the player, race it with wait_skip(), or call end_skip() before it.",
-                self.limit,
-                waiting.name(),
-                waiting.info().waiting_on
-            ));
-        }
+        // The search ends at the wait that has kept the game hurrying, so that wait is seen last.
+        let seen = Cell::new(String::new());
+        self.coroutine.waits_only_for(|wait, has_timeout| {
+            seen.set(wait.to_string());
+            is_in_real_time(wait, has_timeout)
+        });
+        report::warn_in_debug(&format!(
+            "{NAME}: it has given up after {} game seconds, while waiting for {}. If that is a wait \
+             for the player, race it with wait_skip(), or call end_skip() before it.",
+            self.limit,
+            seen.take()
+        ));
     }
 }
 
