@@ -110,9 +110,6 @@ pub trait Record: Any {
     /// is a key, it stays the same.
     fn key(&self) -> Option<u64>;
 
-    /// `drives_sources` has been switched while the coroutine waits. Runs no user code.
-    fn option_changed(&self) {}
-
     /// This is called whenever a [`ChangeHook`] is, from the coroutine's first step on. It runs no
     /// user code.
     fn changed(&self, _coroutine: &Coroutine) {}

@@ -8,7 +8,7 @@ use std::task::Poll;
 
 use common::{Gate, Rig, Trace, me, rig};
 use godot_coroutines_core::embed::{GameSkip, described};
-use godot_coroutines_core::{Callback, Channel, Coroutine, State, wait};
+use godot_coroutines_core::{Callback, Channel, Coroutine, Owner, State, wait};
 
 #[test]
 fn a_cutscene_reaches_its_end_inside_the_call() {
@@ -372,4 +372,37 @@ fn after_a_signal_a_skip_goes_on_in_the_flush_and_not_in_the_emission() {
         rig.flush();
         assert_eq!(t.take(), "done@0");
     }
+}
+
+#[test]
+fn a_skip_goes_on_for_a_joined_child_that_waits_for_its_turn() {
+    let ((rig, t), owner) = (rig(), Owner::new());
+    let scene = rig.start(co!([t]
+        wait::seconds(1.0).await;
+        let line = |text| {
+            let queue = me().spawner().build().child().owner(owner.clone()).enqueued("say");
+            queue.spawn(t.after(wait::seconds(5.0), text))
+        };
+        line("first");
+        line("second").await.unwrap();
+    ));
+    scene.skip();
+    assert_eq!(t.take(), "first@0 second@0");
+}
+
+#[test]
+fn the_end_of_a_skip_reaches_a_coroutine_that_has_left_its_tree() {
+    let ((rig, t), gate) = (rig(), Gate::default());
+    let scene = rig.start(wait::until(|| false));
+    let child = rig.build().child_of(&scene).at_once().spawn(co!([t, gate]
+        described("a signal", gate.wait()).await;
+        t.after(wait::frames(3), "done").await;
+    ));
+    scene.skip();
+    child.set_parent(None);
+    scene.end_skip();
+    assert!(!child.is_skipping());
+    gate.open();
+    rig.run(5);
+    assert_eq!(t.take(), "done@4");
 }

@@ -348,8 +348,8 @@ impl Task {
             super::refresh(vec![self.clone()]);
             if let Some(parent) = parent {
                 Coroutine(self.clone()).set_drives_sources(parent.has(Flag::DRIVES_SOURCES));
-                super::skip::adopt(self, parent);
             }
+            super::skip::adopt(self, parent);
         }
         if let Some(old) = old {
             finalize_upwards(old);

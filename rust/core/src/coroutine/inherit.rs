@@ -255,11 +255,6 @@ impl Coroutine {
         changed
             .iter()
             .for_each(|task| task.set(Flag::DRIVES_SOURCES, on));
-        for task in &changed {
-            if let Some(record) = task.record().filter(|_| task.has(Flag::STEPPED)) {
-                record.option_changed();
-            }
-        }
         changed.iter().for_each(Task::announce_change);
     }
 

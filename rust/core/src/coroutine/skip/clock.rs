@@ -38,8 +38,9 @@ pub(crate) struct SkipRun {
     pub(super) id: u64,
     /// The host of this scheduler plays the sources.
     core: Weak<Core>,
-    /// `skip` was called on these tasks. The later ones were in the skip already.
-    pub(super) roots: RefCell<Vec<Weak<Task>>>,
+    /// The skip began with the first of these tasks. The others are members that were skipped
+    /// themselves, or have left its tree.
+    roots: RefCell<Vec<Weak<Task>>>,
     /// These tasks have yet to step in this round. As in a tick, the first round of a frame has the
     /// tasks that are due, and each further round has those that the previous round has woken.
     round: RefCell<VecDeque<(Weak<Task>, Entry)>>,
@@ -80,6 +81,18 @@ impl SkipRun {
 
     fn root(&self) -> Option<Rc<Task>> {
         self.roots.borrow()[0].upgrade()
+    }
+
+    /// Gives `false` if `task` was a root already.
+    pub(super) fn add_root(&self, task: &Rc<Task>) -> bool {
+        let mut roots = self.roots.borrow_mut();
+        let first = roots[0].as_ptr();
+        roots.retain(|it| it.as_ptr() == first || it.upgrade().is_some_and(|it| !it.is_done()));
+        let is_new = !roots.iter().any(|it| it.as_ptr() == Rc::as_ptr(task));
+        if is_new {
+            roots.push(Rc::downgrade(task));
+        }
+        is_new
     }
 
     pub fn frame(&self) -> u64 {
@@ -201,7 +214,7 @@ impl SkipRun {
     /// not count, since one that loops would use up all the steps.
     fn needs_clock(self: &Rc<Self>, ending: &[Coroutine]) -> bool {
         let ask = |part: Part<'_>| match part {
-            Part::Task(task) if task.is_queued() && self.has(task) => Answer::LookInside,
+            Part::Task(task) if task.is_queued() => Answer::LookInside,
             Part::Task(task) if !self.has(task) || task.has(Flag::FROZEN) => Answer::PassOver,
             Part::Task(task) if ending.iter().any(|it| Rc::ptr_eq(&it.0, task)) => Answer::Found,
             Part::Task(task) if task.is_on_stack() => Answer::PassOver,
@@ -212,10 +225,8 @@ impl SkipRun {
             },
         };
         let roots = self.roots.borrow();
-        let roots = roots.iter().filter_map(Weak::upgrade);
-        let mut live = roots.filter(|root| self.has(root)).peekable();
-        // Without a root, only tasks that have left its tree can be in the skip.
-        live.peek().is_none() || live.any(|root| leaves::search(&root, ask))
+        let mut roots = roots.iter().filter_map(Weak::upgrade);
+        roots.any(|root| leaves::search(&root, ask))
     }
 
     /// Moves the tasks' timers between the agenda and their lanes.
@@ -304,19 +315,10 @@ impl SkipRun {
         }
     }
 
-    /// Gives the tasks of the skip. Some of the waiting ones may have left the root's tree.
     fn tasks(self: &Rc<Self>) -> Vec<Rc<Task>> {
-        let (agenda, round, woken) = (
-            self.agenda.borrow(),
-            self.round.borrow(),
-            self.woken.borrow(),
-        );
-        let waiting = agenda
-            .values()
-            .chain(round.iter().map(|it| &it.0))
-            .chain(&*woken);
-        let mut tasks: Vec<_> = self.root().iter().flat_map(tree).collect();
-        tasks.extend(waiting.filter_map(Weak::upgrade));
+        let roots = self.roots.borrow();
+        let roots = roots.iter().filter_map(Weak::upgrade);
+        let mut tasks: Vec<_> = roots.flat_map(|root| tree(&root)).collect();
         tasks.retain(|task| self.has(task));
         tasks.sort_unstable_by_key(|task| task.rank());
         tasks.dedup_by_key(|task| task.rank());

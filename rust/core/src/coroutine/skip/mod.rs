@@ -29,13 +29,7 @@ pub(crate) fn skip(root: &Rc<Task>) {
         return run.play();
     };
     // The skip may be standing for an ancestor that waits for a signal.
-    if !run
-        .roots
-        .borrow()
-        .iter()
-        .any(|it| it.as_ptr() == Rc::as_ptr(root))
-    {
-        run.roots.borrow_mut().push(Rc::downgrade(root));
+    if run.add_root(root) {
         run.play();
     }
 }
@@ -113,10 +107,12 @@ pub(crate) fn inherit(child: &Task, parent: &Task) {
     }
 }
 
-/// A running coroutine joins its new parent's skip.
-pub(crate) fn adopt(child: &Rc<Task>, parent: &Task) {
-    if let Some(run) = run_of(parent) {
+/// A running coroutine joins its new parent's skip. If there is none, it stays in its own.
+pub(crate) fn adopt(child: &Rc<Task>, parent: Option<&Rc<Task>>) {
+    if let Some(run) = parent.and_then(|parent| run_of(parent)) {
         enlist(child, &run);
+    } else if let Some(run) = run_of(child) {
+        run.add_root(child);
     }
 }
 
@@ -147,11 +143,6 @@ impl Task {
 
 #[doc(hidden)]
 impl Coroutine {
-    /// Tells whether the coroutine goes by the clock of a skip. A fast-forward is no skip.
-    pub fn plays_skip(&self) -> bool {
-        self.0.has(Flag::SKIPPING) && !self.is_done()
-    }
-
     /// Gives the [`Skip::id`] of the coroutine's skip. A fast-forward is no skip.
     pub fn skip_id(&self) -> Option<u64> {
         run_of(&self.0)
