@@ -7,7 +7,7 @@ pub use crate::builder::Template;
 pub use crate::cleanup::has_cleanups;
 use crate::context;
 pub use crate::coordination::{Concealed, Received, Sent, WeakChannel};
-pub use crate::coroutine::skip::{Forwarded, GameSkip, Skip, Sources};
+pub use crate::coroutine::skip::{GameSkip, Skip, Sources};
 pub use crate::coroutine::{ChangeHook, check_speed};
 use crate::coroutine::{Coroutine, ProcessMode, skip};
 pub use crate::failure::{catch_panic, record_panic_locations};
@@ -133,6 +133,6 @@ pub fn polling() -> Coroutine {
 /// in each frame has to go to its end.
 pub fn skip_hurries() -> bool {
     context::running()
-        .and_then(|task| skip::run_of(&task))
+        .and_then(|task| skip::skip_of(&task))
         .is_some_and(|run| run.hurries())
 }

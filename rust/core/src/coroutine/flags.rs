@@ -26,8 +26,6 @@ bitflags::bitflags! {
         const UNSCALED = 1 << 6;
         /// The task goes by the clock of a skip.
 const SKIPPING = 1 << 7;
-/// The task or an ancestor is [`Forwarded`](super::skip::Forwarded).
-const FORWARDED = 1 << 31;
 
         // These flags say where the task is in its life.
 

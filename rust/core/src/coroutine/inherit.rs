@@ -9,10 +9,7 @@ use crate::state::{Callback, State};
 use crate::timer;
 
 /// A task has these flags whenever its parent has.
-const PASSED_DOWN: Flag = Flag::PAUSED
-    .union(Flag::UNSCALED)
-    .union(Flag::IN_RACE)
-    .union(Flag::FORWARDED);
+const PASSED_DOWN: Flag = Flag::PAUSED.union(Flag::UNSCALED).union(Flag::IN_RACE);
 const DERIVED: Flag = PASSED_DOWN
     .union(Flag::HELD)
     .union(Flag::SCALED)
@@ -82,22 +79,17 @@ pub(crate) fn refresh(mut tasks: Vec<Rc<Task>>) {
         // A step sets a skip going again that has come to a stand.
         if was_frozen && task.has(Flag::KEPT | Flag::DEFERRED | Flag::SKIPPING) && task.may_step() {
             task.lane().incoming.push(&task, entry);
-            if let Some(run) = skip::clock_of(&task) {
-                run.schedule(&task, 1, Due::NextFrame);
+            if let Some(skip) = skip::clock_of(&task) {
+                skip.schedule(&task, 1, Due::NextFrame);
             }
         }
         if was_frozen && !frozen && task.has(Flag::IN_RACE) {
             thawed_items.push(task.clone());
         }
-        let is_forwarded = (flags - before).contains(Flag::FORWARDED);
-        if is_forwarded && task.has(Flag::STEPPED) {
-            task.wake();
-        }
         if let Some(extra) = task.extra() {
             tasks.extend(extra.children.iter().cloned());
         }
-        if (flags ^ before).intersects(Flag::FROZEN | Flag::PAUSED) || has_new_speed || is_forwarded
-        {
+        if (flags ^ before).intersects(Flag::FROZEN | Flag::PAUSED) || has_new_speed {
             changed.push(task);
         }
     }
@@ -165,10 +157,7 @@ impl Task {
         add(Flag::PAUSED, self.has(Flag::OWN_PAUSE));
         add(Flag::IN_RACE, self.has(Flag::ITEM));
         add(Flag::UNSCALED, self.has(Flag::IGNORES_TIME_SCALE));
-        add(
-            Flag::FORWARDED,
-            extra.iter().any(|it| !it.forwards.is_empty()),
-        );
+
         add(Flag::SCALED, scale != 1.0);
         add(Flag::HELD, self.is_held(mode, parent));
         let is_frozen = flags.intersects(Flag::PAUSED | Flag::HELD) || !self.has(Flag::STEPPED);
@@ -243,6 +232,7 @@ impl Task {
 impl Coroutine {
     /// Tells whether the engine's timers, tweens, animations and sounds are paused, scaled and
     /// skipped with the coroutine while it awaits their signals. This has no effect without an engine.
+    /// It is on by default.
     pub fn drives_sources(&self) -> bool {
         self.0.has(Flag::DRIVES_SOURCES)
     }

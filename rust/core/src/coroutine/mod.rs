@@ -111,7 +111,8 @@ impl Coroutine {
         Spawner(self.0.core.clone())
     }
 
-    /// Starts a coroutine made by [`Builder::create`](crate::Builder::create); does nothing to any other.
+    /// Starts a coroutine made by [`Builder::create`](crate::Builder::create). It does nothing to
+    /// any other.
     pub fn start(&self) {
         if self.state() == State::Ready && !self.0.is_queued() {
             let id = self.id();
@@ -181,10 +182,10 @@ impl Coroutine {
         skip::end(&self.0);
     }
 
-    /// Tells whether the coroutine is being skipped, or the game is being fast-forwarded to its
-    /// end. It can then leave out a sound, or a wait for the player.
+    /// Tells whether the coroutine is being skipped, or the whole game is, by a fast-forward at
+    /// an infinite speed. It can then leave out a sound, or a wait for the player.
     pub fn is_skipping(&self) -> bool {
-        (self.0.has(Flag::SKIPPING | Flag::FORWARDED) || skip::GameSkip::is_on()) && !self.is_done()
+        (self.0.has(Flag::SKIPPING) || skip::GameSkip::is_on()) && !self.is_done()
     }
 
     /// Waits until the coroutine has ended and been cleaned up. A coroutine that waits for itself

@@ -10,7 +10,7 @@ use std::time::Duration;
 use slab::Slab;
 
 use super::hold::Holding;
-use super::skip::SkipRun;
+use super::skip::SkipClock;
 use super::{Coroutine, Flag};
 use crate::builder::Builder;
 use crate::cleanup::Cleanup;
@@ -113,11 +113,9 @@ pub(crate) struct Extra {
     /// This says how many [`OpenRace`](super::OpenRace)s the task has.
     pub open_races: u32,
     pub cleanups: Vec<Cleanup>,
-    pub skip: Option<Rc<SkipRun>>,
+    pub skip: Option<Rc<SkipClock>>,
     /// The task's game time has been counted up to this frame of its skip.
     pub skipped_until: u64,
-    /// What ends each fast-forward that waits for it.
-    pub forwards: Slab<Rc<dyn Fn()>>,
 
     pub result: Option<Box<dyn Any>>,
     /// The copier is present once several parties may want the result.

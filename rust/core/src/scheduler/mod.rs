@@ -24,7 +24,7 @@ pub(crate) use self::lane::{BeforeTick, Lane};
 pub(crate) use self::queue::Rank;
 pub(crate) use self::step::{Polled, step};
 use crate::builder::Builder;
-use crate::coroutine::skip::SkipRun;
+use crate::coroutine::skip::SkipClock;
 use crate::coroutine::{self, Coroutine, Flag, SpawnPlace, Task};
 use crate::embed::{GameSkip, Host, Standalone};
 use crate::handle::Handle;
@@ -65,7 +65,7 @@ pub(crate) struct Core {
     pub closed: Cell<bool>,
 
     /// These skips go on at the end of the tick, or in the next flush.
-    pub postponed_skips: RefCell<Vec<Rc<SkipRun>>>,
+    pub postponed_skips: RefCell<Vec<Rc<SkipClock>>>,
 
     pub live: Cell<usize>,
     pub steps: Cell<u64>,

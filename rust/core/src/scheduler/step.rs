@@ -133,7 +133,7 @@ fn end_with(task: &Rc<Task>, outcome: Polled) {
 
 #[cold]
 fn conclude_eventful(task: &Rc<Task>, outcome: Polled, again: bool) -> bool {
-    let skipping = skip::run_of(task);
+    let skipping = skip::skip_of(task);
     let generation = task.entry().tag;
     if task.has(Flag::ENDING) || !matches!(outcome, Polled::Pending) {
         end_with(task, outcome);
@@ -147,8 +147,8 @@ fn conclude_eventful(task: &Rc<Task>, outcome: Polled, again: bool) -> bool {
     if task.has(Flag::BLOCKS_ITEMS) {
         task.release_items();
     }
-    if let Some(run) = &skipping {
-        run.go_on(&task.core);
+    if let Some(skip) = &skipping {
+        skip.go_on(&task.core);
     }
     // If the skip stepped the task again, the later step has asked for what it needs.
     again && !task.is_done() && (skipping.is_none() || task.entry().tag == generation)
@@ -219,8 +219,8 @@ impl Task {
         let (core, lane) = (&self.core, self.lane());
         let was_empty = lane.woken.is_empty();
         lane.woken.push(self, self.touch());
-        if let Some(run) = skip::clock_of(self) {
-            run.enqueue(self);
+        if let Some(skip) = skip::clock_of(self) {
+            skip.enqueue(self);
         }
         if was_empty && !lane.ticking.get() && self.callback.get() != Callback::Manual {
             core.host.request_flush();

@@ -199,12 +199,12 @@ fn target(core: &Core, heap: (Callback, Measure), deadline: Deadline) -> Option<
 /// Puts a parked timer into its heap, or on its skip's agenda, unless its clock stands.
 fn arm(task: &Task, index: u32) {
     let timer = read(task, index);
-    if let Some(run) = skip::clock_of(task)
+    if let Some(skip) = skip::clock_of(task)
         && !task.has(Flag::FROZEN)
         && !timer.kind.is_timeout()
     {
         if matches!(timer.status, Status::Parked | Status::BeforeTick) {
-            skipping::hand_over(task, index, &run);
+            skipping::hand_over(task, index, &skip);
         }
         return;
     }
@@ -276,7 +276,11 @@ fn remaining(task: &Task, timer: Timer) -> i64 {
 fn park(task: &Task, index: u32) {
     let timer = read(task, index);
     if timer.status == Status::Skipped {
-        skipping::take_back(task, index, skip::run_of(task).map_or(0, |run| run.frame()));
+        skipping::take_back(
+            task,
+            index,
+            skip::skip_of(task).map_or(0, |skip| skip.frame()),
+        );
     } else if timer.status == Status::Armed {
         queue(&task.core, timer.heap)
             .armed

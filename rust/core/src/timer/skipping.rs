@@ -3,7 +3,7 @@
 use super::{Delay, Measure, Status, Timer, fire, now, read, write};
 use crate::clock::{self, NEVER, SKIP_DELTA};
 use crate::coroutine::Task;
-use crate::coroutine::skip::{Due, SkipRun};
+use crate::coroutine::skip::{Due, SkipClock};
 use crate::state::Callback;
 
 fn real_now(task: &Task) -> i64 {
@@ -26,11 +26,11 @@ fn frames(task: &Task, timer: Timer) -> u64 {
     .max(1)
 }
 
-pub(super) fn hand_over(task: &Task, index: u32, run: &SkipRun) {
+pub(super) fn hand_over(task: &Task, index: u32, skip: &SkipClock) {
     let (timer, Some(task)) = (read(task, index), task.core.arena.task(task.slot)) else {
         return;
     };
-    let sits_out = run.schedule(&task, frames(&task, timer), Due::Timer(index)) as u32;
+    let sits_out = skip.schedule(&task, frames(&task, timer), Due::Timer(index)) as u32;
     let status = Status::Skipped;
     write(
         &task,

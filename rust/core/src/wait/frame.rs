@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::task::{Context, Poll};
 
 use crate::context::{self, CONTEXT};
-use crate::coroutine::skip::{self, Due, SkipRun};
+use crate::coroutine::skip::{self, Due, SkipClock};
 use crate::coroutine::{Flag, Task};
 use crate::inspect::{Cause, Note, Place, described};
 
@@ -47,8 +47,8 @@ impl NextFrame {
         if task.only_checks_race() && self.begun != Self::NEW {
             return self.pending(&task, cx, skippable);
         }
-        if let Some(run) = skip::clock_of(&task).filter(|_| skippable) {
-            return self.poll_skipping(&task, &run, cx);
+        if let Some(skip) = skip::clock_of(&task).filter(|_| skippable) {
+            return self.poll_skipping(&task, &skip, cx);
         }
         if self.begun & Self::SKIPPED == Self::SKIPPED && self.begun != Self::NEW {
             if !task.has(Flag::SKIPPING) {
@@ -88,12 +88,12 @@ impl NextFrame {
         self.pending(&task, cx, skippable)
     }
 
-    fn poll_skipping(&mut self, task: &Rc<Task>, run: &SkipRun, cx: &Context<'_>) -> Poll<f64> {
+    fn poll_skipping(&mut self, task: &Rc<Task>, skip: &SkipClock, cx: &Context<'_>) -> Poll<f64> {
         let in_a_skip = self.begun & Self::SKIPPED == Self::SKIPPED;
-        if in_a_skip && self.begun <= Self::SKIPPED | run.frame() << 2 {
+        if in_a_skip && self.begun <= Self::SKIPPED | skip.frame() << 2 {
             return Poll::Ready(task.skip_delta());
         }
-        self.begun = Self::SKIPPED | run.schedule(task, 1, Due::NextFrame) << 2;
+        self.begun = Self::SKIPPED | skip.schedule(task, 1, Due::NextFrame) << 2;
         self.pending(task, cx, true)
     }
 

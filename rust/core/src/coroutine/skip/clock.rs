@@ -5,13 +5,13 @@
 //! the clock goes straight to the next frame in which something is due.
 //!
 //! While the skipped coroutine waits only for what no clock brings nearer, such as a signal, the
-//! skip *stands*. Its coroutines then go by their lanes, at the normal pace.
+//! skip's coroutines go by their lanes, at the normal pace.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::{Rc, Weak};
 
-use super::{Skip, Sources, change_run, run_of, tree};
+use super::{Skip, Sources, change_skip, skip_of, tree};
 use crate::context::{self, CONTEXT};
 use crate::coroutine::{Coroutine, Flag, Task};
 use crate::inspect::leaves::{self, Answer, Part};
@@ -34,7 +34,7 @@ pub(crate) enum Due {
 
 /// What the coroutines that are skipped together share.
 #[derive(Default)]
-pub(crate) struct SkipRun {
+pub(crate) struct SkipClock {
     pub(super) id: u64,
     /// The host of this scheduler plays the sources.
     core: Weak<Core>,
@@ -50,7 +50,7 @@ pub(crate) struct SkipRun {
     agenda: RefCell<BTreeMap<(u64, Rank, Due), Weak<Task>>>,
     steps: Cell<u32>,
     is_playing: Cell<bool>,
-    pub(super) stands: Cell<bool>,
+    pub(super) uses_lanes: Cell<bool>,
     pub(super) waits_for_host: Cell<bool>,
     /// The sources have yet to move in the present frame.
     owes_move: Cell<bool>,
@@ -62,14 +62,14 @@ pub(crate) struct SkipRun {
 impl Core {
     /// This is called at the end of a tick and in a flush.
     pub fn play_postponed_skips(&self) {
-        for run in self.postponed_skips.take() {
-            run.is_postponed.set(false);
-            run.play();
+        for skip in self.postponed_skips.take() {
+            skip.is_postponed.set(false);
+            skip.play();
         }
     }
 }
 
-impl SkipRun {
+impl SkipClock {
     pub(super) fn new(root: &Rc<Task>) -> Rc<Self> {
         Rc::new(Self {
             id: context::next_id(),
@@ -104,7 +104,7 @@ impl SkipRun {
     }
 
     pub(super) fn has(self: &Rc<Self>, task: &Task) -> bool {
-        !task.is_done() && run_of(task).is_some_and(|run| Rc::ptr_eq(&run, self))
+        !task.is_done() && skip_of(task).is_some_and(|skip| Rc::ptr_eq(&skip, self))
     }
 
     pub fn enqueue(&self, task: &Rc<Task>) {
@@ -123,9 +123,9 @@ impl SkipRun {
     /// This follows each step of one of the skip's tasks.
     ///
     /// The engine forbids much during some of its signals, so the skip never goes on inside an
-    /// emission. A skip that stands looks at its tasks once a tick, and not once a step.
+    /// emission. A skip at the normal pace looks at its tasks once a tick, and not once a step.
     pub fn go_on(self: &Rc<Self>, core: &Core) {
-        if !self.stands.get() && CONTEXT.with(|context| context.signal_depth.get()) == 0 {
+        if !self.uses_lanes.get() && CONTEXT.with(|context| context.signal_depth.get()) == 0 {
             self.play();
         } else if !self.is_playing.get() && !self.is_postponed.replace(true) {
             core.postponed_skips.borrow_mut().push(self.clone());
@@ -195,14 +195,14 @@ impl SkipRun {
         loop {
             let first = agenda.first_entry()?;
             let (frame, _, due) = *first.key();
-            let stands = |task: &Rc<Task>| match due {
+            let is_valid = |task: &Rc<Task>| match due {
                 Due::Timer(index) => skipping::is_due(task, index, frame),
                 Due::NextFrame => true,
             };
             match first
                 .get()
                 .upgrade()
-                .filter(|it| self.has(it) && stands(it))
+                .filter(|it| self.has(it) && is_valid(it))
             {
                 Some(task) => return Some((frame, due, task)),
                 None => _ = first.remove(),
@@ -230,16 +230,16 @@ impl SkipRun {
     }
 
     /// Moves the tasks' timers between the agenda and their lanes.
-    fn set_standing(self: &Rc<Self>, stands: bool) {
+    fn switch_clocks(self: &Rc<Self>, uses_lanes: bool) {
         let tasks = self.tasks();
-        self.stands.set(stands);
+        self.uses_lanes.set(uses_lanes);
         let agenda = self.agenda.take().into_iter();
         let frame_waits = agenda.filter(|((.., due), _)| *due == Due::NextFrame);
         for task in &tasks {
-            change_run(task, Some(self));
+            change_skip(task, Some(self));
         }
         // Each frame wait has to begin anew, on the other clock.
-        let waiting = if stands {
+        let waiting = if uses_lanes {
             frame_waits.filter_map(|(_, task)| task.upgrade()).collect()
         } else {
             tasks
@@ -261,16 +261,16 @@ impl SkipRun {
                 return false;
             }
         };
-        let stands = !self.needs_clock(ending.as_deref().unwrap_or_default());
-        if stands {
+        let uses_lanes = !self.needs_clock(ending.as_deref().unwrap_or_default());
+        if uses_lanes {
             self.note_strangers();
         }
-        if stands != self.stands.get() {
-            self.set_standing(stands);
+        if uses_lanes != self.uses_lanes.get() {
+            self.switch_clocks(uses_lanes);
             return true;
         }
         let frame = match (ending, self.first_due()) {
-            _ if stands => return false,
+            _ if uses_lanes => return false,
             (None, Some((frame, ..))) => frame,
             (Some(ending), due) if due.is_some() || !ending.is_empty() => {
                 self.count_step(None);
@@ -331,7 +331,7 @@ impl SkipRun {
         self.is_dismissed.set(true);
         drop((self.agenda.take(), self.round.take(), self.woken.take()));
         for task in tasks {
-            change_run(&task, None);
+            change_skip(&task, None);
             task.announce_change();
             // The task's frame waits have to begin anew.
             if !task.is_on_stack() {

@@ -4,8 +4,9 @@ use std::rc::{Rc, Weak};
 
 use crate::context::CONTEXT;
 
-/// Until this is dropped, every coroutine of the thread [is skipping](crate::Coroutine::is_skipping),
-/// though its waits take their time. Neither making nor dropping one runs user code.
+/// Until this is dropped, every coroutine of the thread
+/// [is skipping](crate::Coroutine::is_skipping), though its waits take their time. Neither making
+/// nor dropping one runs user code.
 pub struct GameSkip(usize);
 
 impl GameSkip {

@@ -5,14 +5,12 @@
 //! endless loop meets the limit instead of freezing the game.
 
 mod clock;
-mod forward;
 mod game;
 mod sources;
 
 use std::rc::Rc;
 
-pub(crate) use self::clock::{Due, SkipRun};
-pub use self::forward::Forwarded;
+pub(crate) use self::clock::{Due, SkipClock};
 pub use self::game::GameSkip;
 pub use self::sources::{Skip, Sources};
 use super::{Coroutine, Flag, Task};
@@ -23,23 +21,22 @@ pub(crate) fn skip(root: &Rc<Task>) {
     if root.is_done() {
         return;
     }
-    let Some(run) = run_of(root) else {
-        let run = SkipRun::new(root);
-        enlist(root, &run);
-        return run.play();
+    let Some(skip) = skip_of(root) else {
+        let skip = SkipClock::new(root);
+        enlist(root, &skip);
+        return skip.play();
     };
-    // The skip may be standing for an ancestor that waits for a signal.
-    if run.add_root(root) {
-        run.play();
+    // The skip may be keeping the normal pace for an ancestor that waits for a signal.
+    if skip.add_root(root) {
+        skip.play();
     }
 }
 
 /// Ends every skip that a task or one of its descendants takes part in.
 pub(crate) fn end(task: &Rc<Task>) {
-    for run in tree(task).iter().filter_map(|task| run_of(task)) {
-        run.dismiss();
+    for skip in tree(task).iter().filter_map(|task| skip_of(task)) {
+        skip.dismiss();
     }
-    forward::end(task);
     GameSkip::end_all();
 }
 
@@ -56,9 +53,9 @@ pub(super) fn tree(root: &Rc<Task>) -> Vec<Rc<Task>> {
     tasks
 }
 
-fn enlist(root: &Rc<Task>, run: &Rc<SkipRun>) {
+fn enlist(root: &Rc<Task>, skip: &Rc<SkipClock>) {
     for task in tree(root) {
-        change_run(&task, Some(run));
+        change_skip(&task, Some(skip));
         task.set(Flag::WOKEN, false);
         task.wake();
         task.announce_change();
@@ -66,28 +63,28 @@ fn enlist(root: &Rc<Task>, run: &Rc<SkipRun>) {
 }
 
 /// The task's timers go along, with what they have left.
-fn change_run(task: &Task, run: Option<&Rc<SkipRun>>) {
+fn change_skip(task: &Task, skip: Option<&Rc<SkipClock>>) {
     // The running step may be this task's, and its frame waits have to notice.
     CONTEXT.with(|context| context.close_shortcuts());
     task.retime(|now| {
-        set_run(task, run);
+        set_skip(task, skip);
         now
     });
     task.touch();
 }
 
-fn set_run(task: &Task, run: Option<&Rc<SkipRun>>) {
-    task.set(Flag::SKIPPING, run.is_some());
+fn set_skip(task: &Task, skip: Option<&Rc<SkipClock>>) {
+    task.set(Flag::SKIPPING, skip.is_some());
     let mut extra = task.extra_mut();
-    extra.skip = run.cloned();
-    extra.skipped_until = run.map_or(0, |run| run.frame());
+    extra.skip = skip.cloned();
+    extra.skipped_until = skip.map_or(0, |skip| skip.frame());
     drop(extra);
     if !task.is_traced() {
         task.clear_notes();
     }
 }
 
-pub(crate) fn run_of(task: &Task) -> Option<Rc<SkipRun>> {
+pub(crate) fn skip_of(task: &Task) -> Option<Rc<SkipClock>> {
     if task.has(Flag::SKIPPING) {
         task.extra()?.skip.clone()
     } else {
@@ -95,24 +92,24 @@ pub(crate) fn run_of(task: &Task) -> Option<Rc<SkipRun>> {
     }
 }
 
-/// Gives the task's skip, unless that stands and the task goes by its lane.
-pub(crate) fn clock_of(task: &Task) -> Option<Rc<SkipRun>> {
-    run_of(task).filter(|run| !run.stands.get())
+/// Gives the task's skip, unless the task goes by its lane for now.
+pub(crate) fn clock_of(task: &Task) -> Option<Rc<SkipClock>> {
+    skip_of(task).filter(|skip| !skip.uses_lanes.get())
 }
 
 /// A child that is about to start joins its parent's skip.
 pub(crate) fn inherit(child: &Task, parent: &Task) {
-    if let Some(run) = run_of(parent) {
-        set_run(child, Some(&run));
+    if let Some(skip) = skip_of(parent) {
+        set_skip(child, Some(&skip));
     }
 }
 
 /// A running coroutine joins its new parent's skip. If there is none, it stays in its own.
 pub(crate) fn adopt(child: &Rc<Task>, parent: Option<&Rc<Task>>) {
-    if let Some(run) = parent.and_then(|parent| run_of(parent)) {
-        enlist(child, &run);
-    } else if let Some(run) = run_of(child) {
-        run.add_root(child);
+    if let Some(skip) = parent.and_then(|parent| skip_of(parent)) {
+        enlist(child, &skip);
+    } else if let Some(skip) = skip_of(child) {
+        skip.add_root(child);
     }
 }
 
@@ -135,8 +132,8 @@ impl Task {
 
     /// Leaves those frames out of the task's game time, and gives their number.
     pub fn forget_skipped_frames(&self) -> u64 {
-        run_of(self).map_or(0, |run| {
-            run.frame() - std::mem::replace(&mut self.extra_mut().skipped_until, run.frame())
+        skip_of(self).map_or(0, |skip| {
+            skip.frame() - std::mem::replace(&mut self.extra_mut().skipped_until, skip.frame())
         })
     }
 }
@@ -145,9 +142,9 @@ impl Task {
 impl Coroutine {
     /// Gives the [`Skip::id`] of the coroutine's skip. A fast-forward is no skip.
     pub fn skip_id(&self) -> Option<u64> {
-        run_of(&self.0)
+        skip_of(&self.0)
             .filter(|_| !self.is_done())
-            .map(|run| run.id)
+            .map(|skip| skip.id)
     }
 
     /// Gives the game seconds of one frame of a skip.

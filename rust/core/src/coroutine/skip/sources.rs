@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::SkipRun;
+use super::SkipClock;
 use crate::coroutine::Coroutine;
 
 /// What the next frame of a skip would do to its sources.
@@ -20,7 +20,7 @@ pub enum Sources {
 
 /// One skip, of one or more coroutines.
 #[derive(Clone)]
-pub struct Skip(pub(super) Rc<SkipRun>);
+pub struct Skip(pub(super) Rc<SkipClock>);
 
 impl Skip {
     /// Gives the [`Coroutine::skip_id`] of the skip's coroutines, which is never 0.
