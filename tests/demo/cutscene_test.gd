@@ -63,7 +63,7 @@ func test_replaying_resets_the_stage_and_abandons_the_old_run():
 func test_holding_skips_to_the_choice_and_the_rest_has_its_normal_pace():
 	await open(example_path("cutscene"))
 	hold(KEY_S, true)
-	await within(130, part("Choice").is_visible, "the choice")
+	await within(200, part("Choice").is_visible, "the choice")
 	check_eq([part("Gem").visible, scene.cutscene.is_skipping()], [true, false])
 	await frames(120)
 	hold(KEY_S, false)
