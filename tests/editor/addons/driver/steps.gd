@@ -107,7 +107,9 @@ func test_a_click_on_a_stack_line_opens_it():
 func test_at_the_default_height_the_problems_among_300_enemies_are_in_sight():
 	link.send("add_enemies")
 	_tab().custom_minimum_size.y = 0
-	await _until(func(): return _user.summary() == "309 coroutines and 1 unstarted", "they are counted")
+	await _until(
+		func(): return _user.summary() == "309 coroutines and 1 unstarted", "they are counted"
+	)
 	await _until(func(): return "brain ×300 (roam)" in _user.labels(), "they are folded")
 	await _rest(500)
 	var live = _user.part("Live")
