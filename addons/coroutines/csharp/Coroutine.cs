@@ -187,7 +187,7 @@ public class Coroutine : YieldInstruction
     /// <summary>Gives the suspended calls, the innermost first. A coroutine that has failed keeps the calls that awaited then.</summary>
     public IReadOnlyList<CoroutineFrame> GetStack() => Peer.Invoke("get_stack").TakeEach(static call =>
     {
-        CoroutineFrame frame = new(Field(call, "source").Take<string>(), Field(call, "function").Take<string>(), (int)Field(call, "line"));
+        var frame = FrameOf(call);
         call.Drop();
         return frame;
     });
@@ -199,6 +199,9 @@ public class Coroutine : YieldInstruction
     public override int GetHashCode() => Peer.GetHashCode();
 
     internal static Coroutine? OrNull(Value handle) => Peer.Of(handle) is { } peer ? new(peer) : null;
+
+    internal static CoroutineFrame FrameOf(Value call) =>
+        new(Field(call, "source").Take<string>(), Field(call, "function").Take<string>(), (int)Field(call, "line"));
 
     private protected Peer Restarted()
     {

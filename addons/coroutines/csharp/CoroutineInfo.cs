@@ -1,6 +1,8 @@
 #nullable enable
 namespace GodotCoroutines;
 
+using Godot;
+
 /// <summary>Where a coroutine is in its life.</summary>
 public enum CoroutineState
 {
@@ -78,3 +80,10 @@ public sealed record CoroutineInfo(
 /// <param name="Function">The call's method.</param>
 /// <param name="Line">The line of the <see cref="Wait"/>; 0 if the call waits for anything else.</param>
 public sealed record CoroutineFrame(string Source, string Function, int Line);
+
+/// <summary>A waiting function of GDScript that no runner has started.</summary>
+/// <param name="Target">The object whose function this is.</param>
+/// <param name="WaitingOn">The function's wait, in words.</param>
+/// <param name="Held">Whether <see cref="Runner.PausesAwaits"/> holds the function.</param>
+/// <param name="Place">Where the function waits. Only debug builds know that.</param>
+public sealed record UnstartedAwait(GodotObject? Target, string WaitingOn, bool Held, CoroutineFrame? Place);

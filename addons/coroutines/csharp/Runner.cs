@@ -100,6 +100,16 @@ public sealed partial class Runner
         set => Invoke("set_restart_on_reload", value);
     }
 
+    /// <summary>
+    /// Whether the GDScript awaits of the runner's parent, and of all nodes below that parent, pause with their nodes.
+    /// On the global runner, this covers the whole tree. An async void or async Task method of C# is not covered.
+    /// </summary>
+    public bool PausesAwaits
+    {
+        get => (bool)Invoke("is_pausing_awaits");
+        set => Invoke("set_pauses_awaits", value);
+    }
+
     /// <summary>The factor on the runner's shakes, for an options menu.</summary>
     public double ShakeScale
     {
@@ -145,6 +155,22 @@ public sealed partial class Runner
 
     /// <summary>Stops all the runner's coroutines, and gives how many.</summary>
     public int StopAll() => (int)Invoke("stop_all");
+
+    /// <summary>
+    /// Stops the coroutines of an object and of all nodes below it, on any runner, and ends their GDScript functions
+    /// that no runner has started. Gives how many have ended.
+    /// </summary>
+    public int StopAwaits(GodotObject target) => (int)Invoke("stop_awaits", target);
+
+    /// <summary>Gives the waiting GDScript functions that no runner has started: those of one object, or of the whole game.</summary>
+    public IReadOnlyList<UnstartedAwait> GetAwaits(GodotObject? target = null) => Invoke("get_awaits", target).TakeEach(static entry =>
+    {
+        UnstartedAwait typed = new(
+            entry.Invoke("get", "object").Take<GodotObject>(), entry.Invoke("get", "waiting_on").Take<string>(), (bool)entry.Invoke("get", "held"),
+            (bool)entry.Invoke("has", "source") ? Coroutine.FrameOf(entry) : null);
+        entry.Drop();
+        return typed;
+    });
 
     /// <summary>Gives the owner's live coroutine of this name, if there is one.</summary>
     public Coroutine? Find(GodotObject owner, StringName name) => Coroutine.OrNull(Invoke("find", owner, name));

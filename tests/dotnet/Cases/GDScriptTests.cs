@@ -85,6 +85,19 @@ public class GDScriptTests : Case
         }
     }
 
+    public void UnstartedAwaitsAreListedHeldAndStopped()
+    {
+        var script = GDScript();
+        Runner.PausesAwaits = true;
+        script.Call("call_plainly", Actor.HitSignal);
+        script.ProcessMode = Node.ProcessModeEnum.Disabled;
+        var waiting = Runner.GetAwaits(script).Single();
+        Same((waiting.Target, waiting.Held, waiting.Place?.Function), (script, true, "wait_plainly"));
+        Contains(waiting.WaitingOn, "Hit");
+        var coroutine = Runner.Start(script, After(9, 0));
+        Same((Runner.StopAwaits(script), Runner.GetAwaits().Count, coroutine.IsDone), (2, 0, true));
+    }
+
     public async Task LocksChannelsAndPromisesAreShared()
     {
         var (door, channel, promise) = (new CoroutineLock(), new CoroutineChannel<int>(), new CoroutinePromise<int>());

@@ -50,6 +50,15 @@ func restart(handle):
 	return handle.restart()
 
 
+func wait_plainly(source):
+	await source
+	note("went on")
+
+
+func call_plainly(source):
+	wait_plainly(source)
+
+
 func keep_first():
 	kept = runner.get_coroutines()[0]
 
