@@ -180,13 +180,14 @@ impl Chain {
             };
             drop(later);
             // Only as its sole awaiter may we take an inner call over.
-            known = callee.awaited().filter(|_| !raw::has_connections(&signal));
+            let present = callee.present();
+            known = present.awaited().filter(|_| !raw::has_connections(&signal));
             if known.is_none() {
                 return Ran::Suspended(Suspension::on_shared(record, state, signal));
             }
             let inner = Call::nested(&callee, function.id(), record.clone());
             self.callers.extend(self.innermost.replace(inner));
-            function = callee;
+            function = present;
         }
     }
 }

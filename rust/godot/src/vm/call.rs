@@ -22,6 +22,12 @@ pub struct Suspended {
 }
 
 impl Suspended {
+    #[inline]
+    fn latest(state: FunctionState) -> Self {
+        let is_latest = true;
+        Self { state, is_latest }
+    }
+
     /// Takes the value that a call returned, and gives it back unless the function suspended.
     #[inline]
     pub fn from_call(value: Variant) -> Result<Self, Variant> {
@@ -57,6 +63,17 @@ impl Suspended {
         self.state.awaited(is_connected)
     }
 
+    /// Gives the call's present state. A call that comes from `map` may have gone on since.
+    #[inline]
+    pub fn present(&self) -> Self {
+        let has_gone_on = self.state.is_waiting() == Some(false);
+        let later = has_gone_on.then(|| self.state.present()).flatten();
+        Self {
+            is_latest: self.is_latest && later.is_none(),
+            state: later.unwrap_or_else(|| self.state.clone()),
+        }
+    }
+
     /// Gives the nested call whose end `signal` tells, if the signal is a call's.
     #[inline]
     pub fn callee(&self, signal: &Signal, emitter: InstanceId) -> Option<Self> {
@@ -80,7 +97,7 @@ pub enum Resumed {
 pub struct Call {
     /// This is `None` while the function runs, and until its latest `await` has been captured.
     captured: Option<Captured>,
-    /// This fires when the function returns, which nothing else tells from suspending again.
+    /// This fires when the function returns. The outermost call needs it only without the layout.
     returned: Option<Connection>,
     /// This state is the emitter of `returned`, and newer engines no longer keep it alive.
     first: FunctionState,
@@ -122,6 +139,18 @@ impl Call {
         let Some(captured) = self.captured.take() else {
             return Resumed::Dead;
         };
+        // With the layout, the states themselves tell a return from the next `await`.
+        if let (None, Some(is_waiting)) = (&self.returned, captured.state().is_waiting()) {
+            let first = self.first.id();
+            return match is_waiting.then(|| FunctionState::new(captured.resume(value))) {
+                None => Resumed::Dead,
+                Some(Ok(state)) if state.id() != first && state.first() == Some(first) => {
+                    Resumed::Suspended(Suspended::latest(state))
+                }
+                Some(Ok(state)) => Resumed::Returned(state.into_value()),
+                Some(Err(value)) => Resumed::Returned(value),
+            };
+        }
         let listen = || Connection::new(self.first.completed(), None, Hears::Once, None);
         let returned = self.returned.get_or_insert_with(listen);
         let result = captured.resume(value);
@@ -132,10 +161,7 @@ impl Call {
         let is_own = |state: &FunctionState| state.first().is_none_or(|it| it == self.first.id());
         match FunctionState::new(result) {
             Ok(state) if status == Status::Open || is_own(&state) => {
-                Resumed::Suspended(Suspended {
-                    state,
-                    is_latest: true,
-                })
+                Resumed::Suspended(Suspended::latest(state))
             }
             // The connection has gone with the caller, in this very step.
             Ok(state) => Resumed::Returned(state.into_value()),

@@ -24,6 +24,22 @@ func test_one_that_has_moved_on_to_a_later_await():
 	check_result(await runner.wait_all(calls), true, [6])
 
 
+func test_a_stop_reaches_one_that_had_moved_on_before_it_was_awaited():
+	var count = func(times):
+		for time in times:
+			await pinged
+			note(time)
+		return times
+	var calls = [3, 9].map(count)
+	pinged.emit(0)
+	var handles = calls.map(func(call): return runner.start(func(): return await call))
+	pinged.emit(0)
+	handles[1].stop()
+	pinged.emit(0)
+	check_eq(trace, [0, 0, 1, 1, 2])
+	check_completed(handles[0], 3)
+
+
 func test_one_whose_object_is_freed_does_not_complete():
 	var actor = add(Actor.new(self))
 	var handle = watch(func(): return runner.wait_all([1.0].map(actor.sleep)))
