@@ -12,6 +12,7 @@ type Line = (&'static str, fn(&Row) -> bool);
 const LINES: &[Line] = &[
     ("`fast_forward` through a minute with 20 rigid bodies", |row| is(row, "fast_forward_real_time", 60)),
     ("Pausing 500 awaiters of one driven source, each", |row| is(row, "shared_source", 500)),
+    ("`drive` of 10,000 awaited tweens, each", |row| is(row, "drive_awaited", 10_000)),
     ("3,000 `add_child` and `get_child` on an owner", |row| is(row, "owner_children", 3000)),
     ("`stop(callable)` and `get_tagged` among 10,000 others", |row| is(row, "lookup", 10_000)),
     ("A runner with one sleeper, 1,000 runners", |row| is(row, "runners", 1000)),

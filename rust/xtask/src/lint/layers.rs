@@ -185,7 +185,7 @@ mod tests {
     #[test]
     fn a_module_that_is_no_layer_is_refused() {
         assert_eq!(count("util.rs", ""), 1);
-        assert_eq!(count("script/raw/mod.rs", ""), 1);
+        assert_eq!(count("util/raw/mod.rs", ""), 1);
     }
 
     #[test]
