@@ -3,18 +3,20 @@ extends "res://support/coroutine_case.gd"
 
 
 func test_a_skip_does_not_go_on_inside_a_physics_callback():
-	var plate = _shaped(Area2D.new(), Vector2(0, 60))
-	var gate = _shaped(StaticBody2D.new(), Vector2(0, 500))
+	if not ClassDB.class_exists(&"Area2D"):
+		return skip("needs 2D physics")
+	var plate = _shaped(&"Area2D", Vector2(0, 60))
+	var gate = _shaped(&"StaticBody2D", Vector2(0, 500))
 	var body = func():
 		await plate.body_entered
 		await runner.wait_seconds(0.5)
 		gate.get_child(0).disabled = true
 	var handle = runner.start(body)
-	_shaped(RigidBody2D.new(), Vector2.ZERO)
+	_shaped(&"RigidBody2D", Vector2.ZERO)
 	handle.skip()
 	await handle.join()
 	await frames(3)
-	var query = PhysicsPointQueryParameters2D.new()
+	var query = ClassDB.instantiate(&"PhysicsPointQueryParameters2D")
 	query.position = gate.position
 	check_eq(gate.get_world_2d().direct_space_state.intersect_point(query), [])
 
@@ -50,9 +52,10 @@ func test_a_driven_tween_is_skipped_to_the_callback_that_emits_the_signal():
 	check_completed(handle, 7)
 
 
-func _shaped(body, place):
-	var shape = CollisionShape2D.new()
-	shape.shape = CircleShape2D.new()
+func _shaped(type, place):
+	var body = ClassDB.instantiate(type)
+	var shape = ClassDB.instantiate(&"CollisionShape2D")
+	shape.shape = ClassDB.instantiate(&"CircleShape2D")
 	body.add_child(shape)
 	body.position = place
 	return add(body)
