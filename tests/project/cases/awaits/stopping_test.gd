@@ -114,7 +114,7 @@ func test_a_freed_or_null_object_is_a_bad_argument():
 	freed.free()
 	expect_error("CoroutineRunner.stop_awaits: the object is null")
 	check_eq(runner.stop_awaits(null), 0)
-	expect_error("CoroutineRunner.stop_awaits: the object")
+	expect_error("CoroutineRunner.stop_awaits: the object has been freed")
 	check_eq(runner.callv(&"stop_awaits", [freed]), 0)
 
 

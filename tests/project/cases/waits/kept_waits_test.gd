@@ -184,6 +184,19 @@ func test_the_value_of_a_wait_goes_with_the_last_copy():
 	check_eq(weak.get_ref(), null)
 
 
+func test_a_wait_that_its_maker_returns_does_not_keep_that_result_alive():
+	var body = func():
+		var wait = runner.wait_frames(1)
+		await wait
+		return [wait, RefCounted.new()]
+	var handle = runner.start(body)
+	await frames(2)
+	var weak = weakref(handle.result[1])
+	handle = null
+	await frames(2)
+	check_eq(weak.get_ref(), null)
+
+
 func test_thousands_of_waits_can_be_kept():
 	var waits = range(3000).map(func(_index): return runner.wait_signal(pinged))
 	await frames(3)

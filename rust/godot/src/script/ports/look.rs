@@ -157,6 +157,8 @@ impl Port {
         if !self.has_ended() {
             return self.follow_awaiters();
         }
+        // The maker's result or Callable may hold the signal, and would keep the port for ever.
+        self.maker.take();
         if self.is_awaited() {
             let outcome = self.take_outcome().expect("the wait has ended");
             permits::follow(&outcome);
