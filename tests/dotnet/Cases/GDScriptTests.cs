@@ -85,6 +85,23 @@ public class GDScriptTests : Case
         }
     }
 
+    public void AHandleThatCSharpHasStoppedAndForgottenCanBeRestarted()
+    {
+        var script = GDScript();
+        StartAndStop();
+        Collect();
+        Same(Runner.Count, 0);
+        script.Call("restart_kept");
+        Same(Runner.Count, 1);
+
+        void StartAndStop()
+        {
+            var coroutine = Runner.Start(Actor, After(9, 0));
+            script.Call("keep_first");
+            coroutine.Stop();
+        }
+    }
+
     public void UnstartedAwaitsAreListedHeldAndStopped()
     {
         var script = GDScript();

@@ -79,10 +79,10 @@ public class RoutineTests : Case
 
     public async Task AnItemsExceptionIsInTheResult()
     {
-        Array.ForEach(["in time", "first", "second", "winner", "joined", "thread", "task", "locked"], ExpectError);
+        Array.ForEach(["in time", "first", "second", "winner", "joined", "job", "task", "locked"], ExpectError);
         var coroutine = Runner.Start(Actor, Body());
         await Eventually(() => coroutine.IsDone);
-        Traced("in time first 7 winner 1 joined thread task locked");
+        Traced("in time first 7 winner 1 joined job task locked");
 
         async Routine Body()
         {
@@ -90,7 +90,7 @@ public class RoutineTests : Case
             Note(Failure(await Wait.All(After(1, 7), Throwing("first"), Throwing("second"))).Value[0]);
             Note(Failure(await Wait.Any(Wait.Seconds(9), Throwing("winner"))).Index);
             Failure(await Wait.Timeout(Runner.Start(Actor, Throwing("joined")), 9));
-            Failure(await Wait.All([Wait.Thread(() => Throw("thread"))]));
+            Failure(await Wait.All([Wait.Thread(() => Throw("job"))]));
             Failure(await Wait.All([Task.Run(() => Throw("task"))]));
             Failure(await Wait.Timeout(new CoroutineLock().Run(Throwing("locked")), 9));
             Check(await Wait.Timeout(Throwing("never"), 0, realTime: false) is { Exception: null, Error: "", TimedOut: true });

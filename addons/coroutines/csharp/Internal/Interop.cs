@@ -55,6 +55,11 @@ internal static class Interop
         // Only the editor reloads a library.
         _canMove = Engine.IsEditorHint() || _library == null;
         var address = unchecked((nint)(long)Library.CallStatic("_csharp_address", [], mayBeMissing: true));
+        if (address == 0)
+        {
+            _canMove = true;
+            throw new InvalidOperationException("the addon's C# files are not of its library's version");
+        }
         if (address != _libraryAddress)
         {
             (_library, _libraryAddress) = (Marshal.GetDelegateForFunctionPointer<LibraryFunction>(address), address);

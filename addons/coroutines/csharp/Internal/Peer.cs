@@ -18,6 +18,8 @@ using Godot;
 /// </remarks>
 internal sealed class Peer
 {
+    private const string Class = "CoroutineHandle";
+
     private static readonly Dictionary<long, WeakReference<Peer>> ById = new();
     private static readonly ConditionalWeakTable<GodotObject, Peer> OnWrappers = new();
     private static readonly ConcurrentQueue<(long Id, bool WasKept)> Collected = new();
@@ -26,6 +28,9 @@ internal sealed class Peer
     private readonly long _id;
     private GodotObject? _wrapper;
     private CoroutineState? _finalState;
+
+    /// <summary>This many calls of the handle are in progress. Each holds a reference, which is no sign of another holder.</summary>
+    private int _calls;
 
     /// <summary>Whether the library has given the handle again, for the game to see.</summary>
     private bool _wasAskedFor;
@@ -133,7 +138,19 @@ internal sealed class Peer
         OnWrappers.Clear();
     }
 
-    public Value Invoke(string method, params Value[] args) => Library.Invoke(Value, "CoroutineHandle", method, args);
+    public Value Invoke(string method, params Value[] args)
+    {
+        Library.RequireMainThread(Class, method);
+        _calls++;
+        try
+        {
+            return Library.Invoke(Value, Class, method, args);
+        }
+        finally
+        {
+            _calls--;
+        }
+    }
 
     /// <summary>Makes the peer live for as long as any language holds the handle, and gives the wrapper.</summary>
     public GodotObject Share()
@@ -156,7 +173,7 @@ internal sealed class Peer
             return;
         }
         // A restart may be GDScript's, which gets the handle only after this.
-        if (Body!.First != this || (bool)Library.Ask(Request.IsShared, Value))
+        if (Body!.First != this || (bool)Library.Ask(Request.IsShared, Value, _calls))
         {
             Share();
         }
@@ -195,7 +212,7 @@ internal sealed class Peer
     {
         var wrapper = GodotObject.InstanceFromId(unchecked((ulong)_id));
         GC.KeepAlive(this);
-        return wrapper ?? throw new ObjectDisposedException("CoroutineHandle");
+        return wrapper ?? throw new ObjectDisposedException(Class);
     }
 
     private void TellOfEnd()

@@ -36,7 +36,8 @@ const FAIL: i64 = 7;
 const RESUME: i64 = 8;
 /// `(handle, object)` stops the coroutine if the object is freed before the result is dropped.
 const WATCH: i64 = 9;
-/// `(handle)` asks, as a body ends, whether any other language has the handle or may yet get it.
+/// `(handle, calls)` asks, as a body ends, whether any other language has the handle or may yet get
+/// it. C# is in that many calls of the handle.
 const IS_SHARED: i64 = 10;
 
 pub struct Requests;
@@ -98,7 +99,13 @@ fn about_coroutine(values: &Values, request: i64, handle: Variant, argument: Wor
         FAIL => this.fail(argument.to_string(), false),
         RESUME => Record::ensure(&this).hear(Event::Fired(Emission::Empty)),
         WATCH => return Some(values.keep_opaque(watch(this, &argument))),
-        _ => return Some(values.encode(raw::boolean(is_shared(&this, handle)))),
+        _ => {
+            return Some(values.encode(raw::boolean(is_shared(
+                &this,
+                handle,
+                raw::to_integer(&argument),
+            ))));
+        }
     }
     None
 }
@@ -151,9 +158,9 @@ fn watch(this: Coroutine, object: &Variant) -> Rc<OnceCell<Connection>> {
 }
 
 /// Cleanups can ask for the current handle, and the runner emits the handle of a failure.
-fn is_shared(this: &Coroutine, handle: Variant) -> bool {
+fn is_shared(this: &Coroutine, handle: Variant, calls: i64) -> bool {
     /// The record has one reference, C# has one, and `handle` is one.
     const OURS: i64 = 3;
-    let has_holders = Counted::new(handle, |it| it.references() > OURS).is_ok();
+    let has_holders = Counted::new(handle, |it| it.references() > OURS + calls).is_ok();
     has_holders || embed::has_cleanups(this) || this.state() == State::Failed
 }
