@@ -1,6 +1,6 @@
 extends Node
-## Keeps, shares and awaits waits again at random. Each wait has a number of its own to give, and the
-## ledger here checks that every awaiter gets that number and goes on.
+## Keeps, shares and awaits waits again at random. Each wait has a number of its own to give,
+## and the ledger here checks that every awaiter gets that number and goes on.
 
 const Actor = preload("res://support/actor.gd")
 
