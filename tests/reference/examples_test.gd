@@ -317,7 +317,7 @@ func test_monitor_class():
 	runner.start(runner.wait_seconds.bind(100.0))
 	var monitor = _example("class", "CoroutineMonitor").add_monitor()
 	await frames(2)
-	check_eq(monitor.find_child("Summary", true, false).text, "1 coroutine")
+	check_eq(monitor.find_child("Summary", true, false).text, "1 coroutine and 2 unstarted")
 
 
 func test_lock_class():

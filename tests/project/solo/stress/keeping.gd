@@ -46,13 +46,12 @@ func run(count):
 			await _case.frames(1)
 	while not _unrung.is_empty():
 		_ring()
-	for handle in _handles:
-		handle.resume()
+	while not _handles.is_empty():
+		_handles.pop_front().resume()
 	await _case.frames(12)
 	_case.check_eq(_case.runner.get_count(), 0, "coroutines that hang")
 	_case.check_eq(_waiting, 0, "functions that hang")
 	_entries.clear()
-	_handles.clear()
 	_victim.free()
 	_victim = null
 	await _case.frames(3)
