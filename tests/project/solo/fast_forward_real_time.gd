@@ -54,10 +54,15 @@ func test_a_frame_of_a_skip_holds_one_tick():
 		return
 	runner.fast_forward(never, INF, INF)
 	await frames(100)
-	var ticks = Engine.get_physics_frames()
-	await frames(200)
-	# A frame before which the tick rate rises may have two.
-	check_near(Engine.get_physics_frames() - ticks, 200, 20)
+	for index in 200:
+		var ticks = Engine.get_physics_frames()
+		# Only a frame that takes a whole tick of real time is sure to have one.
+		var is_long = index % 20 == 0
+		OS.delay_msec(80 if is_long else 0)
+		await frames(1)
+		# A frame before which the tick rate rises may have two.
+		var held = Engine.get_physics_frames() - ticks
+		check(held <= 2 and held >= int(is_long), "frame %d held %d ticks" % [index, held])
 
 
 func test_a_real_wait_keeps_to_the_wall_clock():
