@@ -123,7 +123,8 @@ func _act(action, slot):
 func _free_owner_or_runner(handle):
 	if _random.randf() < 0.1:
 		_runner.queue_free()
-	else:
+	# A coroutine whose owner has been freed in its own step is not done before that step is.
+	elif handle.owner != null:
 		handle.owner.free()
 
 
