@@ -55,7 +55,9 @@ impl Sound {
 
     /// Lets time pass for a sound that is playing and will end. This may emit `finished`.
     pub fn advance(&self, seconds: f64) {
-        let voice = self.voice().filter(|_| self.player.is("is_playing"));
+        // A sample, which the web plays by default, counts as playing while it is paused.
+        let plays = || self.player.is("is_playing") && !self.player.is("get_stream_paused");
+        let voice = self.voice().filter(|_| plays());
         let Some((voice, length)) = voice.and_then(|it| Some((it, self.length()?))) else {
             return;
         };
