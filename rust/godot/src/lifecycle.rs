@@ -59,6 +59,10 @@ pub fn on_stage_init(stage: InitStage) {
 pub fn on_stage_deinit(stage: InitStage) {
     match stage {
         InitStage::MainLoop if engine::is_open() => {
+            // Elsewhere, nodes are still there only at a reload, which their functions outlive.
+            if cfg!(target_family = "wasm") {
+                awaits::end_covered();
+            }
             close_runners(ShutdownPhase::Stopping);
             debugger::disconnect();
             script::disconnect();

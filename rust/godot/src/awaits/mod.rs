@@ -49,6 +49,13 @@ pub fn open() {
     });
 }
 
+/// Ends the functions of the covered nodes that outlast the main loop, as all nodes do on the web. We
+/// could not find those functions any more when the nodes are freed.
+pub fn end_covered() {
+    let nodes = Vec::from_iter(STATE.get().nodes.borrow().keys().copied());
+    drop(stop::end_functions(&nodes));
+}
+
 pub fn close() {
     cover::disconnect();
     hold::close();
