@@ -77,7 +77,7 @@ thread_local! {
 
 pub(crate) enum Running {
     Task(Rc<Task>),
-    /// A run of steps on one scheduler; [`Step::slot`] says whose turn it is.
+    /// This is a run of steps on one scheduler; [`Step::slot`] says whose turn it is.
     Batch(Rc<Core>),
 }
 

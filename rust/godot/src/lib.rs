@@ -68,7 +68,7 @@ pub use self::api::{
 pub use self::debugger::CoroutineMonitor;
 pub use self::handle::{CoroutineHandle, Handle, HandleExt, SharedValue};
 pub use self::lifecycle::{on_main_loop_frame, on_stage_deinit, on_stage_init};
-// For the addon's entry point; no public API.
+// The addon's entry point needs this function, which is no public API.
 #[doc(hidden)]
 pub use self::raw::tolerate_missing_methods as __tolerate_missing_methods;
 pub use self::waits::listen::{listen, listen_untyped};

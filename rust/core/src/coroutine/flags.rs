@@ -25,7 +25,7 @@ bitflags::bitflags! {
         /// The task or an ancestor ignores the time scale.
         const UNSCALED = 1 << 6;
         /// The task goes by the clock of a skip.
-const SKIPPING = 1 << 7;
+        const SKIPPING = 1 << 7;
 
         // These flags say where the task is in its life.
 
@@ -42,7 +42,7 @@ const SKIPPING = 1 << 7;
         /// The task was stopped or failed from inside, and ends with this step.
         const ENDING = 1 << 13;
         /// There was [news](Self::NEWS) as the task's latest step began.
-const HAD_NEWS = 1 << 14;
+        const HAD_NEWS = 1 << 14;
         /// The task's cleanup has begun.
         const FINALIZING = 1 << 15;
         /// The task's cleanup is over, and its slot belongs to someone else.
@@ -118,7 +118,7 @@ impl Task {
         let excludes = |flag, other, rule| check(!(has(flag) && has(other)), rule);
 
         excludes(Flag::COUNTED, Flag::HIDDEN, "no hidden task counts");
-        excludes(Flag::REPLACING, Flag::STEPPED, "a gated task takes no step");
+        excludes(Flag::REPLACING, Flag::STEPPED, "a replacement waits");
         implies(Flag::FINISHED, Flag::FINALIZING, "the cleanup comes first");
         let polling = Flag::RACING | Flag::PAIRING | Flag::RACE_OVER;
         check(!has(polling), "these last only for a part of a step");
@@ -132,7 +132,7 @@ impl Task {
         if state == State::Running {
             let stands = has(Flag::PAUSED | Flag::HELD) || !has(Flag::STEPPED);
             check(has(Flag::FROZEN) == stands, "the clock stands for a cause");
-            implies(Flag::OWN_PAUSE, Flag::PAUSED, "a pause suspends");
+            implies(Flag::OWN_PAUSE, Flag::PAUSED, "a pause passes down");
             implies(Flag::IGNORES_TIME_SCALE, Flag::UNSCALED, "it is unscaled");
             implies(Flag::ITEM, Flag::IN_RACE, "an item is in a race");
         }

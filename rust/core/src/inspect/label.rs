@@ -20,7 +20,7 @@ enum Detail {
     Text(Rc<dyn Display>),
     Id(u64),
     Items(usize),
-    /// The whole length of a timer, in seconds or frames.
+    /// This is the whole length of a timer, in seconds or frames.
     Length(Delay, f64),
 }
 

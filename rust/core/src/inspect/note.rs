@@ -53,7 +53,7 @@ pub(crate) enum Need {
     /// The wait needs no coroutine in particular.
     Event(Cause),
     End(Weak<Task>),
-    /// The end of the coroutine that is ahead in a queue.
+    /// The wait needs the end of the coroutine that is ahead in a queue.
     Turn(Weak<Task>),
     Release(sync::Weak<dyn Permits>),
     Any(Weak<Items>),

@@ -42,7 +42,7 @@ impl Index {
 }
 
 impl Task {
-    /// Enters its tags and key into the index, or takes them out.
+    /// Enters the task's tags and key into the index, or takes them out.
     pub fn set_listed(&self, listed: bool) {
         if self.has(Flag::FINISHED) {
             return;

@@ -82,7 +82,7 @@ enum Status {
     Parked,
     /// `at` is the timer's deadline on the heap's clock.
     Armed,
-    /// Like `Parked`, but a skip will fire the timer in the frame that `sits_out` names.
+    /// The timer is as if `Parked`, but a skip will fire it in the frame that `sits_out` names.
     Skipped,
     /// `at` is the task's game time at the deadline.
     Fired,

@@ -30,7 +30,7 @@ use crate::raw::{self, layer};
 
 struct State {
     coordination: coordination::Classes,
-    /// The global runner, once it has been sent on its way into the tree.
+    /// The global runner is here once it has been sent on its way into the tree.
     global: Cell<Option<InstanceId>>,
     recent: RefCell<Option<spawn::Recent>>,
     tickers: ticker::Tickers,

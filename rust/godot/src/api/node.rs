@@ -41,7 +41,7 @@ impl CoroutineRunner {
 }
 
 impl CoroutineRunner {
-    /// A runner that outlives scene changes, usable at any time and from any object.
+    /// Gives a runner that outlives scene changes, and can be used at any time and from any object.
     ///
     /// Any thread gets it, but only the main one may use it. Without `experimental-threads`, gdext
     /// panics on the others, as for any call.

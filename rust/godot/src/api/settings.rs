@@ -68,7 +68,7 @@ pub const CONSTANTS: Members<CoroutineRunner> = members! { CoroutineRunner:
 settings! {
     // This one is not stored, so that a scene which is saved in a pause does not open paused.
     paused: bool = false, script is_paused;
-    /// Whether the runner holds all its coroutines.
+    /// Tells whether the runner holds all its coroutines.
     get is_paused;
     /// Holds every coroutine of this runner, whatever its owner or process mode. One that starts
     /// meanwhile still takes its first step.
@@ -76,58 +76,59 @@ settings! {
 
     process_callback: Callback = Callback::Idle, script get_process_callback,
         ENUM "Physics,Idle,Manual";
-    /// The callback of new coroutines.
+    /// Gives the callback of new coroutines.
     get process_callback;
     /// Sets the callback of new coroutines.
     set set_process_callback(callback);
 
     speed_scale: f64 = 1.0, script get_speed_scale, RANGE "0,4,0.001,or_greater";
-    /// The factor on game time for the runner's coroutines.
+    /// Gives the factor on game time for the runner's coroutines.
     get speed_scale;
     /// Sets the factor on game time. One that is negative or not finite is logged and ignored.
     set set_speed_scale(speed_scale) if check_speed;
 
     shake_scale: f64 = 1.0, script get_shake_scale, RANGE "0,2,0.01,or_greater";
-    /// The factor on the noise of the runner's shakes.
+    /// Gives the factor on the noise of the runner's shakes.
     get shake_scale;
     /// Sets the factor on the runner's shakes, also on running ones. A factor that is negative or
     /// not finite is logged and ignored.
     set set_shake_scale(shake_scale) if check_scale;
 
     drives_sources: bool = true, script is_driving_sources, NONE "";
-    /// The [`drives_sources`](crate::Coroutine::drives_sources) of new coroutines.
+    /// Gives the [`drives_sources`](crate::Coroutine::drives_sources) of new coroutines.
     get drives_sources;
     /// Sets [`Self::drives_sources`].
     set set_drives_sources(enabled);
 
     pauses_awaits: bool = false, script is_pausing_awaits, NONE "";
-    /// Whether the GDScript awaits of the runner's parent, and of all nodes below that, pause with
-    /// their nodes although no runner has started them.
+    /// Tells whether the GDScript awaits of the runner's parent, and of all nodes below that, pause
+    /// with their nodes although no runner has started them.
     get pauses_awaits;
     /// Sets [`Self::pauses_awaits`].
     set set_pauses_awaits(enabled);
 
     frame_budget_usec: i64 = 0, script get_frame_budget_usec,
         RANGE "0,16000,1,or_greater,suffix:µs";
-    /// The microseconds that each callback's steps may take in a frame; 0 is unlimited.
+    /// Gives the microseconds that each callback's steps may take in a frame; 0 is unlimited.
     get frame_budget_usec;
     /// Sets [`Self::frame_budget_usec`]. A negative number is logged and ignored.
     set set_frame_budget_usec(usec) if check_limit;
 
     max_steps_per_frame: i64 = 0, script get_max_steps_per_frame, RANGE "0,10000,1,or_greater";
-    /// The steps that each callback may take in a frame; 0 is unlimited.
+    /// Gives the steps that each callback may take in a frame; 0 is unlimited.
     get max_steps_per_frame;
     /// Sets [`Self::max_steps_per_frame`]. A negative number is logged and ignored.
     set set_max_steps_per_frame(steps) if check_limit;
 
     restart_on_reload: bool = false, script is_restarting_on_reload, NONE "";
-    /// Whether a GDScript coroutine is started again, with the new code, when its script is reloaded.
+    /// Tells whether a GDScript coroutine is started again, with the new code, when its script is
+    /// reloaded.
     get restart_on_reload;
     /// Sets [`Self::restart_on_reload`].
     set set_restart_on_reload(enabled);
 
     profiling: bool = false, script is_profiling, NONE "";
-    /// Whether the runner records CPU time and where coroutines are started.
+    /// Tells whether the runner records CPU time and where coroutines are started.
     get is_profiling;
     /// Sets [`Self::is_profiling`].
     set set_profiling(enabled);

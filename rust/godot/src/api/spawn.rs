@@ -43,7 +43,7 @@ pub trait RunnerExt: sealed::Sealed {
     where
         F: Future<Output: 'static> + 'static;
 
-    /// Like [`Self::spawn`], but an `Err` fails the coroutine.
+    /// Works like [`Self::spawn`], but an `Err` fails the coroutine.
     #[track_caller]
     fn try_spawn<O: Inherits<Object>, T: 'static, E: Display>(
         &self,
@@ -74,8 +74,8 @@ pub trait RunnerExt: sealed::Sealed {
         builder.fast_forward(speed, LIMIT, Some(until.clone()), end, fast_forward::stop())
     }
 
-    /// Like [`Self::fast_forward`] at an infinite speed, for at most `limit` game seconds. The
-    /// result tells whether the coroutine has ended within the limit.
+    /// Works like [`Self::fast_forward`] at an infinite speed, for at most `limit` game seconds.
+    /// The result tells whether the coroutine has ended within the limit.
     #[track_caller]
     fn fast_forward_within(&self, until: &Coroutine, limit: f64) -> Handle<bool> {
         let (builder, end) = (self.build_unowned().at_once(), until.ended());
@@ -86,8 +86,8 @@ pub trait RunnerExt: sealed::Sealed {
         builder.fast_forward(f64::INFINITY, limit, Some(until.clone()), end, ready(false))
     }
 
-    /// Like [`Self::fast_forward`], until a future has finished. That future is first polled later
-    /// in this frame, and is dropped if the fast-forward is stopped.
+    /// Works like [`Self::fast_forward`], until a future has finished. That future is first polled
+    /// later in this frame, and is dropped if the fast-forward is stopped.
     #[track_caller]
     fn fast_forward_until<F>(&self, until: F, speed: f64) -> Handle<F::Output>
     where
@@ -96,8 +96,8 @@ pub trait RunnerExt: sealed::Sealed {
         (self.build_unowned()).fast_forward(speed, LIMIT, None, until, fast_forward::stop())
     }
 
-    /// How many times as fast a fast-forward makes this frame, or 1. A camera or a menu keeps its
-    /// own pace by dividing its delta by this factor.
+    /// Tells how many times as fast a fast-forward makes this frame, or 1. A camera or a menu keeps
+    /// its own pace by dividing its delta by this factor.
     fn game_speed(&self) -> f64 {
         crate::engine::fast_forward::game_speed()
     }
@@ -114,7 +114,7 @@ pub trait RunnerExt: sealed::Sealed {
         self.shake_layer(camera, duration, magnitude, frequency, "")
     }
 
-    /// Like [`Self::shake`], but it replaces only the previous shake of this `layer`, and layers
+    /// Works like [`Self::shake`], but replaces only the previous shake of this `layer`, and layers
     /// add up. A `Camera3D` is shaken too: sideways and upwards, in its own units.
     fn shake_layer<C: Inherits<Object>>(
         &self,
@@ -154,25 +154,25 @@ pub trait RunnerExt: sealed::Sealed {
         source
     }
 
-    /// One frame of `delta` seconds for its [`Callback::Manual`] coroutines.
+    /// Runs one frame of `delta` seconds for the runner's [`Callback::Manual`] coroutines.
     fn advance(&self, delta: f64);
 
-    /// How many of its coroutines have started and not ended.
+    /// Tells how many of the runner's coroutines have started and not ended.
     fn count(&self) -> usize;
 
-    /// Its live coroutines, in start order.
+    /// Gives the runner's live coroutines, in start order.
     fn coroutines(&self) -> Vec<Coroutine>;
 
-    /// Its live coroutines of one owner, in start order.
+    /// Gives the runner's live coroutines of one owner, in start order.
     fn owned_by<O: Inherits<Object>>(&self, owner: &Gd<O>) -> Vec<Coroutine>;
 
-    /// Its live coroutines of one owner that have this name, in start order.
+    /// Gives the runner's live coroutines of one owner that have this name, in start order.
     fn named<O: Inherits<Object>>(&self, owner: &Gd<O>, name: &str) -> Vec<Coroutine>;
 
-    /// Its live coroutines that have this tag, in start order.
+    /// Gives the runner's live coroutines that have this tag, in start order.
     fn tagged(&self, tag: &str) -> Vec<Coroutine>;
 
-    /// Stops its coroutines of one owner, and returns how many.
+    /// Stops the runner's coroutines of one owner, and returns how many.
     fn stop_owned_by<O: Inherits<Object>>(&self, owner: &Gd<O>) -> usize {
         Coroutine::stop_together(self.owned_by(owner))
     }
@@ -188,7 +188,7 @@ pub trait RunnerExt: sealed::Sealed {
     /// what each waits for and where. Those that are alike are counted.
     fn dump(&self) -> String;
 
-    /// Stops all its coroutines, and returns how many.
+    /// Stops all the runner's coroutines, and returns how many.
     fn stop_all(&self) -> usize {
         Coroutine::stop_together(self.coroutines())
     }
@@ -210,7 +210,8 @@ impl RunnerExt for Gd<CoroutineRunner> {
     where
         F: Future<Output: 'static> + 'static,
     {
-        // As in `build`, but this way the builder is not copied, which is a twentieth of a start.
+        // This repeats `build`, because this way the builder is not copied, which is a twentieth of
+        // a start.
         let ids = (self.instance_id_unchecked(), owner.instance_id_unchecked());
         match recent(ids) {
             Some((spawner, owner)) => Handle(spawner.build().owner(owner).spawn(future)),
@@ -321,29 +322,30 @@ impl Builder {
         }
     }
 
-    /// Names it; by default it has the name of the function that made its future.
+    /// Names the coroutine; by default it has the name of the function that made its future.
     pub fn name(self, name: &str) -> Self {
         Self(self.0.name(name))
     }
 
-    /// Names it, and first stops its owner's coroutines of that name on this runner. Their cleanup
-    /// runs inside the call that starts it, unless they are on the call stack.
+    /// Names the coroutine, and first stops its owner's coroutines of that name on this runner.
+    /// Their cleanup runs inside the call that starts it, unless they are on the call stack.
     pub fn replacing(self, name: &str) -> Self {
         Self(self.0.replacing(name))
     }
 
-    /// Like [`Self::replacing`], whichever runner they are on.
+    /// Works like [`Self::replacing`], whichever runner the namesakes are on.
     pub fn replacing_on_any_runner(self, name: &str) -> Self {
         Self(self.0.replacing_anywhere(name))
     }
 
-    /// Names it, and starts it once its owner's earlier coroutines of that name on this runner have
-    /// ended and been cleaned up. Until then it is ready, but is listed like a running one.
+    /// Names the coroutine, and starts it once its owner's earlier coroutines of that name on this
+    /// runner have ended and been cleaned up. Until then it is ready, but is listed like a running
+    /// one.
     pub fn enqueued(self, name: &str) -> Self {
         Self(self.0.enqueued(name))
     }
 
-    /// Gives its owner's live coroutine of this name, or else starts `future` under that name.
+    /// Gives the owner's live coroutine of this name, or else starts `future` under that name.
     #[track_caller]
     pub fn spawn_if_idle(
         self,
@@ -363,12 +365,12 @@ impl Builder {
         Self(self.0.priority(priority))
     }
 
-    /// Multiplies its game time. A factor that is negative or not finite fails it.
+    /// Multiplies the coroutine's game time. A factor that is negative or not finite fails it.
     pub fn speed_scale(self, speed_scale: f64) -> Self {
         Self(self.0.speed_scale(speed_scale))
     }
 
-    /// Leaves `Engine.time_scale` out of its game time.
+    /// Leaves `Engine.time_scale` out of the coroutine's game time.
     pub fn ignore_time_scale(self) -> Self {
         Self(self.0.ignore_time_scale())
     }
@@ -378,37 +380,38 @@ impl Builder {
         Self(self.0.drives_sources(on))
     }
 
-    /// The kind of frame that moves it; by default its parent's, or else the runner's.
+    /// Sets the kind of frame that moves the coroutine. The default is its parent's, or else the
+    /// runner's.
     pub fn callback(self, callback: Callback) -> Self {
         Self(self.0.callback(callback))
     }
 
-    /// Decides when it is held; by default its parent's mode does, or else its owner.
+    /// Decides when the coroutine is held; by default its parent's mode does, or else its owner.
     pub fn process_mode(self, mode: ProcessMode) -> Self {
         Self(self.0.process_mode(mode))
     }
 
-    /// Makes it a child of the current coroutine: paused, scaled and skipped with it, and stopped
-    /// however that ends. Outside a coroutine, the child fails.
+    /// Makes the coroutine a child of the current coroutine: paused, scaled and skipped with it,
+    /// and stopped however that ends. Outside a coroutine, the child fails.
     pub fn child(self) -> Self {
         Self(self.0.child())
     }
 
-    /// Takes the first step inside the call that starts it. That step must not bind an object
-    /// which the caller has bound mutably.
+    /// Takes the first step inside the call that starts the coroutine. That step must not bind an
+    /// object which the caller has bound mutably.
     #[inline]
     pub fn at_once(self) -> Self {
         Self(self.0.at_once())
     }
 
-    /// Starts it.
+    /// Starts the coroutine.
     #[track_caller]
     #[inline]
     pub fn spawn<F: Future<Output: 'static> + 'static>(self, future: F) -> Handle<F::Output> {
         Handle(self.0.spawn(future))
     }
 
-    /// Starts it; an `Err` fails it.
+    /// Starts the coroutine; an `Err` fails it.
     #[track_caller]
     pub fn try_spawn<T: 'static, E: Display>(
         self,

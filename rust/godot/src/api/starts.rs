@@ -59,7 +59,8 @@ pub const MEMBERS: Members<CoroutineRunner> = members! { CoroutineRunner:
 
     fn find(runner, owner: Object, name: StringName) -> Option<Gd<CoroutineHandle>> => {
         let found = named(runner, owner, &name);
-        // One that is being replaced stays on the call stack for a while, beside its successor.
+        // A coroutine that is being replaced stays on the call stack for a while, beside its
+        // successor.
         found.iter().find(|it| !it.is_ending()).or(found.last()).map(handle::of)
     };
     fn get_coroutines(runner) -> Vec<Coroutine> => runner.scheduler.coroutines();

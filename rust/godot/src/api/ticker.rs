@@ -34,7 +34,7 @@ struct Entry {
     node: Gd<Node>,
     ticker: Cell<Option<InstanceId>>,
     priorities: [Cell<i32>; 2],
-    /// Whether the ticker has shown that it works, since the latest frame began.
+    /// The ticker has shown that it works, since the latest frame began.
     worked: [Cell<bool>; 2],
     ticking: Cell<bool>,
 }

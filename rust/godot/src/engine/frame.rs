@@ -44,13 +44,13 @@ pub enum FrameSignal {
 /// A moment that is still to come, for work that is put off.
 #[derive(Clone, Copy)]
 pub enum Moment {
-    /// Among the engine's next deferred calls.
+    /// The work runs among the engine's next deferred calls.
     Deferred,
-    /// After every deferred call that has been made so far.
+    /// The work runs after every deferred call that has been made so far.
     AfterDeferred,
-    /// When the tree next runs its timers, after those that exist by now.
+    /// The work runs when the tree next runs its timers, after those that exist by now.
     Timers,
-    /// As the next `_process` phase begins.
+    /// The work runs as the next `_process` phase begins.
     NextFrame,
 }
 
@@ -58,7 +58,7 @@ type Work = Box<dyn FnOnce()>;
 
 pub(super) struct Frames {
     on_frame: fn(FrameSignal),
-    /// Each [`FrameSignal`] with its emitter, once there is a tree.
+    /// Each [`FrameSignal`] is here with its emitter, once there is a tree.
     signals: RefCell<Vec<(Signal, Option<InstanceId>)>>,
     /// All this work shares one deferred call, which has been made if `is_scheduled` is set.
     deferred: DeferredWork,
@@ -68,7 +68,7 @@ pub(super) struct Frames {
     /// Each piece of the work of [`Moment::Timers`] is connected to a timer of no length.
     markers: RefCell<Vec<Connection>>,
     next_frame: RefCell<Vec<Work>>,
-    /// How many frames have started since the latest call of [`end`].
+    /// This many frames have started since the latest call of [`end`].
     unended: Cell<u8>,
 }
 
@@ -94,7 +94,8 @@ impl DeferredWork {
     }
 }
 
-/// The hooks on `Process` and `Physics`. Callables that are made from one function are equal.
+/// These are the hooks on `Process` and `Physics`. Callables that are made from one function are
+/// equal.
 static HOOKS: [raw::HookFunction; 2] = [
     |_| hear(FrameSignal::Process),
     |_| hear(FrameSignal::Physics),
@@ -220,7 +221,8 @@ pub fn end() {
     }
 }
 
-/// Whether a whole frame has passed without a call of [`end`]. A Rust game may not forward that hook.
+/// Tells whether a whole frame has passed without a call of [`end`]. A Rust game may not forward
+/// that hook.
 pub fn misses_ends() -> bool {
     STATE.get().frames.unended.get() > 1
 }

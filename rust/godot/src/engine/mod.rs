@@ -51,12 +51,12 @@ struct State {
     engine: Gd<Engine>,
     /// The anchor has the signals of our own. As a plain Object, it outlives a reload of the extension.
     anchor: Gd<Object>,
-    /// A signal of the anchor that is never emitted.
+    /// This signal of the anchor is never emitted.
     never: crate::raw::SharedSignal,
     frames: frame::Frames,
     clock: RefCell<time::Clock>,
     fast_forward: fast_forward::FastForward,
-    /// The keys of [`report::warn_once`].
+    /// [`report::warn_once`] has warned for these keys.
     warned: RefCell<HashSet<String>>,
 }
 

@@ -9,7 +9,7 @@ use godot::global::{PrintLevel, PrintRecord, PrintSource, print_custom};
 use godot::prelude::*;
 use godot_coroutines_core::StackFrame;
 
-/// Whether the engine, not this library, is a debug build.
+/// Tells whether the engine, not this library, is a debug build.
 #[inline]
 pub fn is_debug_build() -> bool {
     static IS_DEBUG: LazyLock<bool> = LazyLock::new(|| Os::singleton().is_debug_build());

@@ -17,21 +17,23 @@ pub type Deltas = (f64, f64);
 
 #[derive(Default)]
 pub(super) struct Clock {
-    /// The number of the latest frame that has started.
+    /// The latest frame that has started has this number.
     frame: Option<u64>,
-    /// The ticks per real second in this frame, as the engine read them.
+    /// The engine has read this many ticks per real second for this frame.
     pub rate: f64,
-    /// The share of a tick that is left over after this frame's last tick.
+    /// This share of a tick is left over after this frame's last tick.
     pub leftover: f64,
-    /// How many ticks came before the latest `_process` phase, in its frame.
+    /// This many ticks came before the latest `_process` phase, in its frame.
     pub ticks: f64,
-    /// The engine's number of ticks at the latest `_process` phase, and the seconds left over then.
+    /// At the latest `_process` phase, the engine had this number of ticks, and these seconds left
+    /// over.
     passed: Option<(u64, f64)>,
-    /// The seconds of the engine's clock that the latest `_process` phase stands for.
+    /// The latest `_process` phase stands for this many seconds of the engine's clock.
     pub step: f64,
     /// A fast-forward multiplies this frame's unscaled deltas by this factor.
     pub stretch: f64,
-    /// The deltas of the present physics tick or `_process` phase, once a runner has asked for them.
+    /// The deltas of the present physics tick or `_process` phase are here once a runner has asked
+    /// for them.
     deltas: Option<(FrameSignal, Deltas)>,
 }
 
@@ -77,7 +79,7 @@ impl Clock {
     }
 }
 
-/// The longest of this frame's deltas and its physics ticks', with or without the time scale.
+/// Gives the longest of this frame's deltas and its physics ticks', with or without the time scale.
 pub fn longest_delta(node: &Gd<Node>) -> f64 {
     let state = STATE.get();
     let read = |signal| state.clock.borrow().read(signal, node);

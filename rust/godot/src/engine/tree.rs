@@ -18,7 +18,7 @@ pub fn new_tween() -> Option<Gd<Tween>> {
     optional(tree()?.create_tween())
 }
 
-/// A timer that ignores `Engine.time_scale`.
+/// Makes a timer that ignores `Engine.time_scale`.
 pub fn new_unscaled_timer(seconds: f64) -> Option<Gd<SceneTreeTimer>> {
     let mut tree = tree()?;
     optional(tree.create_timer_ex(seconds).ignore_time_scale(true).done())

@@ -17,20 +17,20 @@ pub struct SharedValue(Form);
 #[derive(Clone)]
 enum Form {
     Script(Portable),
-    /// Only the main thread can make a Variant of it.
+    /// Only the main thread can make a Variant of a value of Rust's.
     Rust(Arc<dyn Fn() -> Variant + Send + Sync>),
 }
 
 impl SharedValue {
-    /// Works on any thread. For the engine's own types, use `from` with a `Variant`.
+    /// Wraps a value, on any thread. For the engine's own types, use `from` with a `Variant`.
     pub fn new(value: impl ToGodot + Send + Sync + 'static) -> Self {
         Self(Form::Rust(Arc::new(move || value.to_variant())))
     }
 
-    /// The value as GDScript sees it.
+    /// Gives the value as GDScript sees it.
     ///
     /// # Panics
-    /// On another thread than the main one.
+    /// This panics on another thread than the main one.
     pub fn into_variant(mut self) -> Variant {
         assert!(
             raw::on_main_thread(),

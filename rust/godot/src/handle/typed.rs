@@ -20,15 +20,16 @@ impl<T: 'static> Handle<T> {
         self.0.untyped()
     }
 
-    /// Stops it and starts it anew with the same settings. Gives `None`, and does nothing, unless
-    /// it was made by [`Builder::spawn_restartable`](crate::Builder::spawn_restartable).
+    /// Stops the coroutine and starts it anew with the same settings. Gives `None`, and does
+    /// nothing, unless it was made by
+    /// [`Builder::spawn_restartable`](crate::Builder::spawn_restartable).
     pub fn restart(&self) -> Option<Self> {
         self.0.restart().map(Self)
     }
 }
 
 impl<T: Clone + 'static> Handle<T> {
-    /// The result, if it has completed.
+    /// Gives the result, if the coroutine has completed.
     pub fn result(&self) -> Option<T> {
         self.0.result()
     }

@@ -143,7 +143,8 @@ unsafe fn find_line(
 ) -> Option<(usize, usize)> {
     // SAFETY: the state has that room. The first place is the object's own id.
     let first = unsafe { search::places_of(state, id, HEAD) }.nth(1)?;
-    // The script, `instance`, the names, and a Vector, which is an empty member and an address.
+    // Next come the script, `instance`, the names, and a Vector, which is an empty member and an
+    // address.
     let words = if landmarks.has_names { 6 } else { 4 };
     let usual = first + 8 + words * WORD + 8;
     let mut places: Vec<_> = (first + 24..first + 8 + BETWEEN).step_by(4).collect();

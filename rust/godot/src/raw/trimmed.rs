@@ -29,9 +29,10 @@ struct Originals {
 static ORIGINALS: OnceLock<Originals> = OnceLock::new();
 
 struct Missing {
-    /// By the number of its placeholder, until it has been reported.
+    /// Each method is here under the number of its placeholder, until it has been reported.
     methods: Vec<Option<String>>,
-    /// The latest class, and whether it is missing. gdext asks for a class's methods in a row.
+    /// The latest class is here, with whether it is missing. gdext asks for a class's methods in a
+    /// row.
     class: (Vec<char>, bool),
 }
 
@@ -220,7 +221,7 @@ impl EarlyCalls {
     }
 }
 
-/// The hash of the signature `bool (StringName) const`.
+/// This is the hash of the signature `bool (StringName) const`.
 const NAME_TO_BOOL: i64 = 2_619_796_661;
 
 fn singleton(name: &StringName) -> Instance {

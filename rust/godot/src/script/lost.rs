@@ -20,7 +20,7 @@ pub enum Loss {
     ObjectInStep,
     /// The function had no connection by the time that we came to take it over.
     Unconnected,
-    /// One of the coroutine's connections has gone, or the Tween that it awaits.
+    /// One of the coroutine's connections has gone, or the Tween that it awaits has.
     Connection,
 }
 

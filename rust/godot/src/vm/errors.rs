@@ -15,7 +15,7 @@ use crate::raw;
 #[derive(Default)]
 pub(super) struct Errors {
     count: Cell<u64>,
-    /// With the depth of its call stack.
+    /// The latest error is here with the depth of its call stack.
     last: RefCell<(i32, String)>,
     logger: Cell<Option<Gd<Logger>>>,
 }
@@ -49,7 +49,7 @@ pub fn uninstall() {
     }
 }
 
-/// Taken before a call.
+/// A mark is taken before a call, to tell the errors of that call from earlier ones.
 #[derive(Clone, Copy)]
 pub struct Mark(u64);
 
@@ -59,7 +59,7 @@ pub fn mark() -> Mark {
 }
 
 impl Mark {
-    /// After the function has returned: the error that made it, with file and line.
+    /// Gives the error that has made the function return, with file and line.
     #[inline]
     pub fn aborting_error(self) -> Option<String> {
         let errors = &STATE.get().errors;
@@ -76,7 +76,7 @@ impl Mark {
     }
 }
 
-/// The script line that is calling us, where the engine keeps a call stack.
+/// Gives the script line that is calling us, where the engine keeps a call stack.
 pub fn call_site() -> Option<String> {
     let traces = Engine::singleton().capture_script_backtraces();
     let trace = traces.iter_shared().find(|trace| !trace.is_empty())?;
@@ -89,7 +89,7 @@ pub fn call_site() -> Option<String> {
     })
 }
 
-/// A message with [`call_site`] after it.
+/// Puts the [`call_site`] after a message.
 pub fn with_call_site(message: String) -> String {
     match call_site() {
         Some(place) => format!("{message} ({place})"),

@@ -19,7 +19,7 @@ use super::STATE;
 use crate::engine::frame::{self, Moment};
 use crate::raw;
 
-/// The actions that are waited for.
+/// These actions are waited for.
 #[derive(Default)]
 pub(super) struct Actions(RefCell<Vec<Weak<Action>>>);
 

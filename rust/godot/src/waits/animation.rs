@@ -44,7 +44,7 @@ pub fn animation<N: Into<StringName>>(
     )
 }
 
-/// Like [`animation`], for an `AnimatedSprite2D`, `AnimatedSprite3D`, `AnimationTree` or
+/// Works like [`animation`], for an `AnimatedSprite2D`, `AnimatedSprite3D`, `AnimationTree` or
 /// `AnimationPlayer`. Another kind of node fails the coroutine.
 #[track_caller]
 pub fn animation_on<T: Inherits<Node>, N: Into<StringName>>(

@@ -17,7 +17,7 @@ use crate::engine::fast_forward::{self, Demand};
 use crate::engine::frame::{self, Moment};
 use crate::engine::{self, NodesOf, report};
 
-/// The name of a fast-forward's coroutine. No game would use this name.
+/// A fast-forward's coroutine has this name, which no game would use.
 pub const NAME: &str = "CoroutineRunner.fast_forward";
 
 /// By default, a fast-forward at an infinite speed gives up after this many game seconds.
@@ -40,7 +40,8 @@ pub fn check(speed: f64, limit: f64) -> Result<(), String> {
     }
 }
 
-/// Whether hurrying the game would only age the world during this wait, or let its timeout run out.
+/// Tells whether hurrying the game would only age the world during this wait, or let its timeout
+/// run out.
 fn is_in_real_time(wait: &Label, has_timeout: bool) -> bool {
     match wait.kind() {
         "action" | "an action" | "resource" | "a resource" | "a thread" | "real seconds" => true,
@@ -58,16 +59,16 @@ struct Hurry {
     awaited: Option<Coroutine>,
     speed: f64,
     limit: f64,
-    /// The game seconds for which the fast-forward has run at an infinite speed.
+    /// The fast-forward has run at an infinite speed for this many game seconds.
     skipped: Cell<f64>,
-    /// The game's time scale, as the fast-forward began. A lower one is a hit-stop.
+    /// The game had this time scale as the fast-forward began. A lower one is a hit-stop.
     time_scale: f64,
     /// Making or dropping a skip calls [`Self::follow`] again, so this flag changes first.
     has_skip: Cell<bool>,
     skip: Cell<Option<GameSkip>>,
-    /// Whether a coroutine's `end_skip` has ended the fast-forward.
+    /// A coroutine's `end_skip` has ended the fast-forward.
     is_ended: Cell<bool>,
-    /// The tree's audio players, from the first frame that is skipped.
+    /// The tree's audio players are here from the first frame that is skipped.
     sounds: Cell<Option<(NodesOf, FxHashMap<InstanceId, Sound>)>>,
     waker: Cell<Option<Waker>>,
 }

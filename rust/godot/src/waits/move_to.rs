@@ -155,7 +155,7 @@ pub fn move_to<N: Inherits<Node>, T: ToGodot>(
     )
 }
 
-/// Like [`move_to`], at the changing speed of one of Tween's curves.
+/// Works like [`move_to`], at the changing speed of one of Tween's curves.
 #[track_caller]
 pub fn move_to_eased<N: Inherits<Node>, T: ToGodot>(
     node: &Gd<N>,

@@ -65,8 +65,9 @@ pub fn resource<P: Into<GString>>(path: P) -> impl Future<Output = Option<Gd<Res
     embed::described("a resource", load("wait::resource", path.into(), |_| {}))
 }
 
-/// Like [`resource`], and calls `on_progress` on the main thread: with 0 as the load begins, with a
-/// higher number in each frame in which it has advanced, and with 1 only once it has succeeded.
+/// Works like [`resource`], and calls `on_progress` on the main thread: with 0 as the load begins,
+/// with a higher number in each frame in which it has advanced, and with 1 only once it has
+/// succeeded.
 #[track_caller]
 pub fn resource_with_progress<P: Into<GString>, F: FnMut(f64)>(
     path: P,

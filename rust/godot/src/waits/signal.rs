@@ -41,7 +41,7 @@ struct Heard<T> {
     filter: Filter<T>,
     is_over: Cell<bool>,
     outcome: Cell<Option<Result<T, String>>>,
-    /// The coroutine that is suspended on the wait, with the waker of a group in between.
+    /// This coroutine is suspended on the wait. The waker is that of a group in between.
     waiter: Cell<Option<(Coroutine, Option<Waker>)>>,
     before_first_poll: Cell<Option<fn()>>,
     /// A frozen coroutine awaits a frame signal anew.
@@ -61,7 +61,7 @@ impl SignalWait {
 }
 
 impl<T: 'static> SignalWait<T> {
-    /// Waits for the first emission of which `filter` makes a value. It is asked during each one.
+    /// Waits for the first emission of which `filter` makes a value. Each emission asks the filter.
     pub fn filtered(
         signal: &Signal,
         filter: impl Fn(Emission) -> Result<Option<T>, String> + 'static,
@@ -204,8 +204,8 @@ pub fn signal<C: WithSignals, A: SignalArguments>(
     })
 }
 
-/// Like [`signal`], for the first emission that `filter` accepts. It is asked during each emission,
-/// also while the coroutine is paused or held. Its panic fails the coroutine.
+/// Works like [`signal`], for the first emission that `filter` accepts. The filter is asked during
+/// each emission, also while the coroutine is paused or held. Its panic fails the coroutine.
 #[track_caller]
 pub fn signal_where<C: WithSignals, A: SignalArguments, F: Fn(&A) -> bool + 'static>(
     signal: &TypedSignal<'_, C, A>,
@@ -214,7 +214,7 @@ pub fn signal_where<C: WithSignals, A: SignalArguments, F: Fn(&A) -> bool + 'sta
     accepted(&A::untyped(signal), |it| A::convert(it.as_slice()), filter)
 }
 
-/// Like [`untyped_signal`], with the filter of [`signal_where`].
+/// Works like [`untyped_signal`], with the filter of [`signal_where`].
 #[track_caller]
 pub fn untyped_signal_where<F: Fn(&Variant) -> bool + 'static>(
     signal: &Signal,

@@ -15,7 +15,8 @@ pub const CLASSES: &[&str] = &[
     "AudioStreamPlayer3D",
 ];
 
-/// Streams that are made of others, with the property that counts those and the method that gives one.
+/// These streams are made of others. Each comes with the property that counts those and the method
+/// that gives one.
 const COMPOSITES: [(&str, &str, &str); 3] = [
     ("AudioStreamPlaylist", "stream_count", "get_list_stream"),
     ("AudioStreamRandomizer", "streams_count", "get_stream"),
@@ -24,7 +25,7 @@ const COMPOSITES: [(&str, &str, &str); 3] = [
 
 pub struct Sound {
     player: AnyObject,
-    /// The voice that has been advanced, and the position that this voice would have.
+    /// This voice has been advanced, and would have this position.
     advanced: Cell<Option<(InstanceId, f64)>>,
 }
 
@@ -34,14 +35,14 @@ impl Sound {
         player.is_a(CLASSES).then(|| Self { player, advanced })
     }
 
-    /// The player's latest voice. A player keeps its voice while it is paused, and until it has
-    /// emitted `finished`.
+    /// Gives the player's latest voice. A player keeps its voice while it is paused, and until it
+    /// has emitted `finished`.
     pub fn voice(&self) -> Option<InstanceId> {
         let voice = || self.player.call("get_stream_playback", &[])?.object_id();
         self.player.is("has_stream_playback").then(voice)?
     }
 
-    /// Whether the player has a voice that will end by itself.
+    /// Tells whether the player has a voice that will end by itself.
     pub fn ends(&self) -> bool {
         self.voice().is_some() && self.length().is_some()
     }

@@ -58,7 +58,8 @@ pub fn thread<T: Send + 'static>(
     embed::described("a thread", thread_of(None, false, work))
 }
 
-/// Like [`thread`], on any of the pool's threads. Other work, and loads, share only 30% of those.
+/// Works like [`thread`], on any of the pool's threads. Other work, and loads, share only 30% of
+/// those.
 #[track_caller]
 pub fn high_priority_thread<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
@@ -66,7 +67,7 @@ pub fn high_priority_thread<T: Send + 'static>(
     embed::described("a thread", thread_of(None, true, work))
 }
 
-/// Like [`thread`]. The free of `node` waits for the work, if that free is
+/// Works like [`thread`]. The free of `node` waits for the work, if that free is
 /// [foreseen](owner::foresees_free).
 pub async fn thread_of<T: Send + 'static>(
     node: Option<InstanceId>,

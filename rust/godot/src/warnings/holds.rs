@@ -16,16 +16,17 @@ use crate::{owner, raw};
 
 #[derive(Default)]
 pub(super) struct Holds {
-    /// By id, the coroutines that a mistake was holding at the previous sweep.
+    /// A mistake was holding the coroutines with these ids at the previous sweep.
     seen: RefCell<FxHashMap<u64, Seen>>,
-    /// The seconds that have passed while `seen` was not empty.
+    /// This many seconds have passed while `seen` was not empty.
     now: Cell<f64>,
     waits: RefCell<Vec<HeldWait>>,
 }
 
 struct Seen {
     steps: u32,
-    /// When the coroutine would have gone on. `None` once the warning has been given.
+    /// The coroutine would have gone on at this time, which is `None` once the warning has been
+    /// given.
     due_at: Option<f64>,
 }
 
@@ -82,7 +83,8 @@ impl Holds {
 }
 
 impl Mistake {
-    /// The mistake that holds a coroutine, and the seconds after which it would go on otherwise.
+    /// Gives the mistake that holds a coroutine, and the seconds after which it would go on
+    /// otherwise.
     fn of(runner: &Runner, coroutine: &Coroutine) -> Option<(Self, f64)> {
         let node = |id| Gd::<Node>::try_from_instance_id(id).ok();
         let inherits = coroutine.effective_mode() == ProcessMode::Inherit;

@@ -23,12 +23,12 @@ const COST_PER_FRAME: usize = 200;
 
 #[derive(Default)]
 struct State {
-    /// The frames until the next sweep.
+    /// The next sweep comes after this many frames.
     rest: Cell<usize>,
     holds: holds::Holds,
-    /// The coroutines that a reload has stopped, and that no warning has named yet.
+    /// A reload has stopped these coroutines, and no warning has named them yet.
     reloaded: RefCell<Vec<reloads::Reloaded>>,
-    /// A frame, and how many rationed traces have been taken in that frame.
+    /// In the frame of this number, this many rationed traces have been taken.
     traces: Cell<(u64, u32)>,
 }
 

@@ -10,10 +10,10 @@ use crate::engine::report;
 
 /// A coroutine that a reload has stopped.
 pub(super) struct Reloaded {
-    /// The coroutine's outermost ancestor, or the coroutine itself.
+    /// This is the coroutine's outermost ancestor, or the coroutine itself.
     root: Coroutine,
     name: String,
-    /// The call whose script was reloaded.
+    /// The script of this call was reloaded.
     call: StackFrame,
     stack: Vec<StackFrame>,
     cure: &'static str,

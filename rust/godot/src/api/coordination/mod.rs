@@ -59,13 +59,13 @@ mod sealed {
 /// # Panics
 /// Both functions belong on the main thread. What they share may then go to any.
 pub trait SharedExt: sealed::Sealed {
-    /// Rust's side of it.
+    /// This is the type that Rust uses in place of the object.
     type Shared;
 
     /// Makes an object for scripts.
     fn sharing(shared: Self::Shared) -> Self;
 
-    /// What is behind this object.
+    /// Gives Rust's side of this object.
     fn shared(&self) -> Self::Shared;
 }
 

@@ -28,7 +28,8 @@ const STOPWATCH: f64 = 1e6;
 
 /// One fast-forward. Of several, the fastest counts.
 pub trait Demand {
-    /// The speed for the next frame, if the fast-forward asks for one. This must run no user code.
+    /// Gives the speed for the next frame, if the fast-forward asks for one. This must run no user
+    /// code.
     fn speed(&self) -> Option<f64>;
 }
 
@@ -36,23 +37,24 @@ pub trait Demand {
 pub(super) struct FastForward {
     session: RefCell<Option<Rc<Session>>>,
     scripts: RefCell<Option<Rc<hooks::Scripts>>>,
-    /// The plan of the present frame.
+    /// This is the plan of the present frame.
     plan: Cell<Plan>,
-    /// Whether the present frame's time has been given to the sounds.
+    /// The present frame's time has been given to the sounds.
     has_moved_sounds: Cell<bool>,
 }
 
 /// A session lasts from the first demand to the end of the first frame without one.
 struct Session {
     demands: RefCell<Vec<Weak<dyn Demand>>>,
-    /// Tells a frame's whole length by the engine's clock, which `--fixed-fps` parts from the wall's.
+    /// This timer tells a frame's whole length by the engine's clock, which `--fixed-fps` parts
+    /// from the wall's.
     stopwatch: Gd<SceneTreeTimer>,
     tick_rate: RefCell<TickRate>,
     screen: Screen,
     input: hooks::Input,
-    /// The game's time scale, as the present frame started.
+    /// The game had this time scale as the present frame started.
     time_scale: Cell<f64>,
-    /// The seconds of the latest sleep between two frames.
+    /// The latest sleep between two frames took this many seconds.
     sleep: Cell<f64>,
     /// Between two frames, this describes the one that has ended.
     ended: Cell<Option<Reading>>,
@@ -83,7 +85,7 @@ pub fn put_back() {
     with(Session::put_back);
 }
 
-/// The factor by which the present frame is faster than it would be without a fast-forward.
+/// Gives the factor by which the present frame is faster than it would be without a fast-forward.
 pub fn game_speed() -> f64 {
     STATE.get().fast_forward.plan.get().game_speed
 }

@@ -17,13 +17,13 @@ const NO_JITTER_FIX: f64 = f64::MIN_POSITIVE;
 /// How one frame is played.
 #[derive(Clone, Copy)]
 pub struct Plan {
-    /// The speed that was asked for.
+    /// The game has asked for this speed.
     pub speed: f64,
     /// The game's time scale is multiplied by this factor.
     pub factor: f64,
-    /// The speed that comes of the factor, after the time that the engine drops from long frames.
+    /// This speed comes of the factor, after the time that the engine drops from long frames.
     pub game_speed: f64,
-    /// How many ticks fit into [`LONGEST_FRAME`].
+    /// This many ticks fit into [`LONGEST_FRAME`].
     room: f64,
     /// If the frame does not wait for the screen, this is the real time that it should take.
     pub free_length: Option<f64>,

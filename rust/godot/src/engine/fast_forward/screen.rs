@@ -29,7 +29,7 @@ pub struct Screen {
     is_wayland: bool,
     is_headless: bool,
     nodes: OnceCell<NodesOf>,
-    /// When the latest frame that was shown ended.
+    /// The latest frame that was shown ended at this moment.
     shown: Cell<Instant>,
     /// In a frame that is not to be shown, this has the number of frames drawn before.
     hidden: Cell<Option<(Replaced, i32)>>,
@@ -55,7 +55,7 @@ impl Screen {
         }
     }
 
-    /// How many frames a second the game shows when it is watched.
+    /// Tells how many frames a second the game shows when it is watched.
     pub fn fps(&self) -> f64 {
         let limit = Some(MAX_FPS.get()).filter(|&it| it > 0.0);
         self.refresh_rate.min(limit.unwrap_or(f64::INFINITY))
@@ -71,7 +71,7 @@ impl Screen {
             || (scripts.interface.as_ref()).is_some_and(|it| it.is_another_active())
     }
 
-    /// Whether the game could tell if a frame were left undrawn.
+    /// Tells whether the game could notice if a frame were left undrawn.
     pub fn needs_draws(&self) -> bool {
         let server = RenderingServer::singleton();
         let nodes = || self.nodes.get_or_init(|| NodesOf::new(NEED_DRAWS));

@@ -12,20 +12,20 @@ const TOLERANCE: f64 = 0.25;
 /// What the engine's clock says at the end of a frame.
 #[derive(Clone, Copy)]
 pub struct Reading {
-    /// The frame's tick rate, in ticks per real second.
+    /// The frame had this many ticks per real second.
     pub rate: f64,
-    /// The frame's length, in real seconds.
+    /// The frame lasted this many real seconds.
     pub length: f64,
-    /// The share of a tick that has passed since the latest tick.
+    /// This share of a tick has passed since the latest tick.
     pub leftover: f64,
-    /// The game's own time scale in that frame.
+    /// The game itself had this time scale in the frame.
     pub scale: f64,
-    /// The share of the frame's ticks that the engine has not dropped.
+    /// The engine has played this share of the frame's ticks, and dropped the rest.
     pub kept: f64,
 }
 
 impl Reading {
-    /// What the leftover becomes if the next frame has this rate.
+    /// Tells what the leftover becomes if the next frame has this rate.
     pub fn leftover_at(self, rate: f64) -> f64 {
         self.leftover * rate / self.rate
     }
@@ -38,7 +38,7 @@ impl Reading {
 #[derive(Default)]
 pub struct TickRate {
     previous: Option<Reading>,
-    /// The ticks that physics has gained, each weighed by its time scale.
+    /// Physics has gained this many ticks, each weighed by its time scale.
     lead: f64,
 }
 
@@ -63,7 +63,7 @@ impl TickRate {
         rate.clamp(*bounds.start(), *bounds.end())
     }
 
-    /// Whether a lower rate would now take a good part of the lead back.
+    /// Tells whether a lower rate would now take a good part of the lead back.
     fn is_ahead(&self, now: Reading) -> bool {
         self.lead > 0.5 && now.leftover > 0.5
     }

@@ -15,15 +15,16 @@ use crate::warnings::mistakes;
 
 #[derive(Default)]
 pub(super) struct Lists {
-    /// Their claims have ended. The statement that has awaited them may still hold their signals.
+    /// The claims of these ports have ended. The statement that has awaited them may still hold
+    /// their signals.
     released: RefCell<Vec<Rc<Port>>>,
-    /// These are looked at among the next deferred calls.
+    /// These ports are looked at among the next deferred calls.
     soon: RefCell<Vec<Rc<Port>>>,
-    /// This many of those have had their awaiters watched already.
+    /// This many of the ports in `soon` have had their awaiters watched already.
     watched: Cell<usize>,
-    /// These are looked at as the next frame begins.
+    /// These ports are looked at as the next frame begins.
     kept: RefCell<Vec<Rc<Port>>>,
-    /// These are looked at once the game is paused.
+    /// These ports are looked at once the game is paused.
     timed: RefCell<Vec<Rc<Port>>>,
 }
 
@@ -121,7 +122,7 @@ impl Port {
         }
     }
 
-    /// Like [`Self::look`], but it resumes nobody, since a coroutine is on the call stack.
+    /// Works like [`Self::look`], but resumes nobody, since a coroutine is on the call stack.
     #[inline]
     pub(super) fn look_after_step(self: Rc<Self>) {
         match (self.has_ended(), self.is_kept()) {

@@ -24,11 +24,12 @@ const MAX_SPEED: f64 = 1000.0;
 /// What has made a tie.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin {
-    /// A call of `drive`. The source follows in every way, whoever awaits it.
+    /// `drive` has made the tie. The source follows in every way, whoever awaits it.
     Drive,
-    /// `wait_tween`, `wait_animation` or `wait_audio`.
+    /// `wait_tween`, `wait_animation` or `wait_audio` has made the tie.
     Wait,
-    /// A plain `await`, with the GDScript function that is suspended in it, if there is one.
+    /// A plain `await` has made the tie. The id is the suspended GDScript function's, if there is
+    /// one.
     Await(Option<InstanceId>),
 }
 
