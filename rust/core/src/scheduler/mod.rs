@@ -404,6 +404,6 @@ impl Scheduler {
 
     /// Gives the live coroutines that have this [`Record::key`], in start order.
     pub fn keyed(&self, key: u64) -> Vec<Coroutine> {
-        self.live_in(self.0.0.index.keyed(&self.0.0.arena, key))
+        self.live_in(self.0.0.index.keyed(key))
     }
 }

@@ -104,6 +104,25 @@ func test_stop_by_callable_ignores_bound_arguments():
 	check_eq(runner.stop(sleep.bind(9.0)), 1)
 
 
+func test_a_stop_by_callable_finds_exactly_those_that_are_left():
+	var random = RandomNumberGenerator.new()
+	random.seed = 1
+	var bodies = [wait_forever, next_ping]
+	var live = [[], []]
+	for _round in 400:
+		var kind = random.randi() % 2
+		var handles = live[kind]
+		if random.randf() < 0.05:
+			check_eq(runner.stop(bodies[kind]), handles.size())
+			check(handles.all(func(it): return it.is_done()))
+			handles.clear()
+		elif handles and random.randf() < 0.4:
+			handles.pop_at(random.randi() % handles.size()).stop()
+		else:
+			handles.append(runner.start(bodies[kind]))
+			handles[-1].tags = [&"tagged"]
+
+
 func test_stop_by_callable_tells_lambdas_apart():
 	var first = func(): await never
 	var second = func(): await never
