@@ -141,6 +141,13 @@ impl FunctionState {
         self.read(Layout::object)?
     }
 
+    /// Tells whether both functions are known to have one script and one `self`. The engine gives
+    /// such functions up together.
+    #[inline]
+    pub fn is_lost_with(&self, other: &Self) -> bool {
+        self.read(|it, state| it.holders(state) == it.holders(other)) == Some(true)
+    }
+
     /// Lists the objects in the function's locals and temporaries. They may have been freed.
     pub fn local_objects(&self) -> impl Iterator<Item = InstanceId> {
         let traces = STATE

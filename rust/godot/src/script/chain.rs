@@ -72,6 +72,10 @@ impl Body for Chain {
             let (step, mark) = (Step::enter(this), errors::mark());
             let resumed = call.resume(&value);
             drop(value);
+            if self.callers.last().is_some_and(Call::is_lost) {
+                // The step has freed the caller's object, while no connection watched that.
+                record.is_lost.set(true);
+            }
             value = match resumed {
                 Resumed::Suspended(next) => return self.take_over(this, record, &step, next),
                 Resumed::Dead => return Ran::lost(this, record, Loss::Object),
@@ -185,7 +189,7 @@ impl Chain {
             if known.is_none() {
                 return Ran::Suspended(Suspension::on_shared(record, state, signal));
             }
-            let inner = Call::nested(&callee, function.id(), record.clone());
+            let inner = Call::nested(&callee, &function, record.clone());
             self.callers.extend(self.innermost.replace(inner));
             function = present;
         }

@@ -34,8 +34,8 @@ pub enum Suspension {
 
 /// Has the record hear if the object of `state` is freed, or its script reloaded.
 ///
-/// A wait of one frame does without in release builds, where resuming a dead state is silent and
-/// tells us just as soon. Its watch comes only if the coroutine is frozen.
+/// A wait of at most one frame does without in release builds, where resuming a dead state is silent
+/// and tells us just as soon. Its watch comes only if the coroutine is frozen.
 #[inline]
 fn watch(record: &Rc<Record>, state: Option<InstanceId>, one_frame: bool) -> Option<Connection> {
     let is_frozen = || record.running().is_some_and(|it| it.is_frozen());
@@ -57,7 +57,7 @@ impl Suspension {
     #[inline]
     pub fn on_wait(record: &Rc<Record>, state: Option<InstanceId>, claim: Claim) -> Self {
         record.signal.take();
-        let _watch = watch(record, state, claim.wait().is_next_frame());
+        let _watch = watch(record, state, claim.wait().ends_by_next_frame());
         Self::Wait { claim, _watch }
     }
 

@@ -161,8 +161,8 @@ impl Wait {
     }
 
     #[inline]
-    pub(super) fn is_next_frame(&self) -> bool {
-        matches!(self.form, Form::NextFrame(_))
+    pub(super) fn ends_by_next_frame(&self) -> bool {
+        matches!(self.form, Form::NextFrame(_) | Form::Ended(_))
     }
 
     #[inline]

@@ -97,8 +97,10 @@ pub enum Resumed {
 pub struct Call {
     /// This is `None` while the function runs, and until its latest `await` has been captured.
     captured: Option<Captured>,
-    /// This fires when the function returns. The outermost call needs it only without the layout.
+    /// This fires when the function returns. With the layout, it is needed only to hear of the loss
+    /// of a caller that has another script or object.
     returned: Option<Connection>,
+    has_returned: bool,
     /// This state is the emitter of `returned`, and newer engines no longer keep it alive.
     first: FunctionState,
 }
@@ -109,21 +111,28 @@ impl Call {
         Self {
             captured: None,
             returned: None,
+            has_returned: false,
             first: function.state.clone(),
         }
     }
 
-    /// `handler` hears of the call's return, and of the loss of its caller.
-    pub fn nested(function: &Suspended, caller: InstanceId, handler: Rc<dyn Hear>) -> Self {
+    /// `handler` hears of the call's return and of the loss of its caller, unless the call would be
+    /// lost along with that caller.
+    #[inline]
+    pub fn nested(function: &Suspended, caller: &Suspended, handler: Rc<dyn Hear>) -> Self {
         let mut call = Self::new(function);
-        let completed = call.first.completed();
-        call.returned = Some(Connection::new(
-            completed,
-            Some(caller),
-            Hears::Once,
-            Some(handler),
-        ));
+        if !function.state.is_lost_with(&caller.state) {
+            let (completed, target) = (call.first.completed(), Some(caller.id()));
+            let returned = Connection::new(completed, target, Hears::Once, Some(handler));
+            call.returned = Some(returned);
+        }
         call
+    }
+
+    /// Tells whether the engine is known to have given up on the suspended function.
+    #[inline]
+    pub fn is_lost(&self) -> bool {
+        (self.captured.as_ref()).is_some_and(|it| it.state().is_waiting() == Some(false))
     }
 
     /// Takes the function over, if it has suspended on `signal`.
@@ -136,6 +145,13 @@ impl Call {
     /// Runs the function on, with `value` as the result of its `await`.
     #[inline]
     pub fn resume(&mut self, value: &Variant) -> Resumed {
+        let resumed = self.run_on(value);
+        self.has_returned = matches!(resumed, Resumed::Returned(_));
+        resumed
+    }
+
+    #[inline]
+    fn run_on(&mut self, value: &Variant) -> Resumed {
         let Some(captured) = self.captured.take() else {
             return Resumed::Dead;
         };
@@ -174,8 +190,8 @@ impl Call {
 impl Drop for Call {
     #[inline]
     fn drop(&mut self) {
-        let returned = self.returned.take().map(|it| it.status());
-        if returned != Some(Status::Fired) && engine::is_open() {
+        self.returned = None;
+        if !self.has_returned && engine::is_open() {
             // Others may have begun to await the call since we took it over.
             cut_off(&self.first.completed());
         }

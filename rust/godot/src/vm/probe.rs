@@ -70,7 +70,7 @@ impl Probe {
         let callee = caller.callee(&completed, raw::emitter(&completed)?)?;
         let mut outer = Call::new(&caller);
         require(outer.capture(&caller, &completed) && callee.awaited()? == self.signal)?;
-        let mut inner = Call::nested(&callee, caller.id(), Rc::new(move |_| handler.set(true)));
+        let mut inner = Call::nested(&callee, &caller, Rc::new(move |_| handler.set(true)));
         require(inner.capture(&callee, &self.signal))?;
         let Resumed::Suspended(again) = inner.resume(&40.to_variant()) else {
             return None;

@@ -7,6 +7,18 @@ func listen(source):
 """
 
 
+class Nester:
+	extends Node
+
+	func outer(step):
+		await inner(step)
+		step.call()
+
+	func inner(step):
+		await step.call()
+		await step.call()
+
+
 func test_a_freed_emitter():
 	var actor = add(Actor.new(self))
 	var handle = _start_victim(func(): await actor.poked)
@@ -97,6 +109,25 @@ func test_a_freed_callee_in_the_middle_of_the_chain():
 	var actor = add(Actor.new(self))
 	var handle = _start_victim(actor.await_call.bind(wait_forever))
 	actor.free()
+	await _check_stopped_within_a_frame(handle)
+
+
+func test_calls_of_one_object_are_lost_together():
+	var waits = [func(): return pinged, runner.wait_next_frame, runner.wait_seconds.bind(100.0)]
+	for wait in waits:
+		for lose in [func(it): it.free(), func(it): it.set_script(null)]:
+			trace.clear()
+			var nester = add(Nester.new())
+			var handle = _start_victim(nester.outer.bind(wait))
+			lose.call(nester)
+			await _check_stopped_within_a_frame(handle)
+
+
+func test_a_callee_that_frees_its_object_does_not_return_to_a_caller_on_it():
+	var nester = add(Nester.new())
+	var steps = [func(): return pinged, nester.free, note.bind("the caller went on")]
+	var handle = _start_victim(nester.outer.bind(func(): return steps.pop_front().call()))
+	pinged.emit(null)
 	await _check_stopped_within_a_frame(handle)
 
 
