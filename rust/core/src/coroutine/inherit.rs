@@ -157,7 +157,6 @@ impl Task {
         add(Flag::PAUSED, self.has(Flag::OWN_PAUSE));
         add(Flag::IN_RACE, self.has(Flag::ITEM));
         add(Flag::UNSCALED, self.has(Flag::IGNORES_TIME_SCALE));
-
         add(Flag::SCALED, scale != 1.0);
         add(Flag::HELD, self.is_held(mode, parent));
         let is_frozen = flags.intersects(Flag::PAUSED | Flag::HELD) || !self.has(Flag::STEPPED);

@@ -270,6 +270,7 @@ impl Task {
             self.set(Flag::STEP_WAKERS, true);
         }
     }
+
     #[cold]
     fn wake_step_wakers(&self) {
         self.set(Flag::STEP_WAKERS, false);

@@ -143,6 +143,13 @@ fn write(task: &Task, index: u32, timer: Timer) {
     }
 }
 
+/// Gives a timer another status, and the number that `at` means in that status.
+fn set_status(task: &Task, index: u32, status: Status, at: i64) {
+    let mut timer = read(task, index);
+    (timer.status, timer.at) = (status, at);
+    write(task, index, timer);
+}
+
 fn for_each(task: &Task, mut visit: impl FnMut(u32)) {
     if task.timer.get().status != Status::Free {
         visit(INLINE);
@@ -185,6 +192,10 @@ fn now(core: &Core, (callback, measure): (Callback, Measure)) -> i64 {
     }
 }
 
+fn real_now(core: &Core) -> i64 {
+    now(core, (Callback::Idle, Measure::Real))
+}
+
 fn queue(core: &Core, (callback, measure): (Callback, Measure)) -> &TimerQueue {
     &core.lane(callback).timers[measure as usize]
 }
@@ -198,7 +209,7 @@ fn target(core: &Core, heap: (Callback, Measure), deadline: Deadline) -> Option<
 
 /// Puts a parked timer into its heap, or on its skip's agenda, unless its clock stands.
 fn arm(task: &Task, index: u32) {
-    let timer = read(task, index);
+    let mut timer = read(task, index);
     if let Some(skip) = skip::clock_of(task)
         && !task.has(Flag::FROZEN)
         && !timer.kind.is_timeout()
@@ -229,16 +240,8 @@ fn arm(task: &Task, index: u32) {
             at
         }
     };
-    write(
-        task,
-        index,
-        Timer {
-            at,
-            status: Status::Armed,
-            heap,
-            ..timer
-        },
-    );
+    (timer.status, timer.at, timer.heap) = (Status::Armed, at, heap);
+    write(task, index, timer);
     let queue = queue(core, heap);
     queue.armed.update(|armed| armed + 1);
     let mut entries = queue.heap.borrow_mut();
@@ -285,15 +288,7 @@ fn park(task: &Task, index: u32) {
         queue(&task.core, timer.heap)
             .armed
             .update(|armed| armed - 1);
-        write(
-            task,
-            index,
-            Timer {
-                at: remaining(task, timer),
-                status: Status::Parked,
-                ..timer
-            },
-        );
+        set_status(task, index, Status::Parked, remaining(task, timer));
     }
 }
 
@@ -357,15 +352,7 @@ pub(crate) fn take_wakers(task: &Task) -> Vec<Waker> {
 
 fn fire(task: &Task, index: u32, deadline: Nanos) {
     task.set(Flag::TIMER_FIRED, true);
-    write(
-        task,
-        index,
-        Timer {
-            at: deadline,
-            status: Status::Fired,
-            ..read(task, index)
-        },
-    );
+    set_status(task, index, Status::Fired, deadline);
     if index != INLINE {
         let waker = task.extra_mut().timers[index as usize].waker.take();
         // Whoever fires a timer queues the step, in the right lane.
@@ -433,9 +420,7 @@ pub(crate) fn label(task: &Task) -> Option<Label> {
     };
     let detail = match timer.kind {
         Delay::Seconds | Delay::Deadline | Delay::Timeout => seconds(left),
-        Delay::RealSeconds | Delay::RealTimeout => {
-            seconds(left - now(&task.core, (Callback::Idle, Measure::Real)))
-        }
+        Delay::RealSeconds | Delay::RealTimeout => seconds(left - real_now(&task.core)),
         Delay::OwnFrames | Delay::Frames | Delay::PhysicsFrames => format!("({left} left)"),
         Delay::EndOfFrame => return Some(timer.kind.kind().into()),
     };

@@ -1,14 +1,9 @@
 //! The timers of a coroutine that is being skipped. They are armed on the skip's agenda.
 
-use super::{Delay, Measure, Status, Timer, fire, now, read, write};
+use super::{Delay, Status, Timer, fire, read, real_now, set_status, write};
 use crate::clock::{self, NEVER, SKIP_DELTA};
 use crate::coroutine::Task;
 use crate::coroutine::skip::{Due, SkipClock};
-use crate::state::Callback;
-
-fn real_now(task: &Task) -> i64 {
-    now(&task.core, (Callback::Idle, Measure::Real))
-}
 
 fn counts_game_time(timer: Timer) -> bool {
     timer.at != NEVER && matches!(timer.kind, Delay::Seconds | Delay::Deadline)
@@ -20,27 +15,19 @@ fn frames(task: &Task, timer: Timer) -> u64 {
     match timer.kind {
         _ if timer.at == NEVER => 1,
         Delay::Seconds | Delay::Deadline => frames(timer.at, task.skip_delta()),
-        Delay::RealSeconds => frames(timer.at - real_now(task), SKIP_DELTA),
+        Delay::RealSeconds => frames(timer.at - real_now(&task.core), SKIP_DELTA),
         _ => timer.at as u64,
     }
     .max(1)
 }
 
 pub(super) fn hand_over(task: &Task, index: u32, skip: &SkipClock) {
-    let (timer, Some(task)) = (read(task, index), task.core.arena.task(task.slot)) else {
+    let (mut timer, Some(task)) = (read(task, index), task.core.arena.task(task.slot)) else {
         return;
     };
-    let sits_out = skip.schedule(&task, frames(&task, timer), Due::Timer(index)) as u32;
-    let status = Status::Skipped;
-    write(
-        &task,
-        index,
-        Timer {
-            status,
-            sits_out,
-            ..timer
-        },
-    );
+    timer.sits_out = skip.schedule(&task, frames(&task, timer), Due::Timer(index)) as u32;
+    timer.status = Status::Skipped;
+    write(&task, index, timer);
 }
 
 /// Parks a timer with what it has left at this frame of its skip.
@@ -57,19 +44,10 @@ pub(super) fn take_back(task: &Task, index: u32, frame: u64) {
             let passed = frames(task, timer).saturating_sub(left) as f64 * task.skip_delta();
             (timer.at - clock::to_nanos(passed)).max(1)
         }
-        Delay::RealSeconds => real_now(task) + clock::to_nanos(left as f64 * SKIP_DELTA),
+        Delay::RealSeconds => real_now(&task.core) + clock::to_nanos(left as f64 * SKIP_DELTA),
         _ => left as i64,
     };
-    let status = Status::Parked;
-    write(
-        task,
-        index,
-        Timer {
-            at,
-            status,
-            ..timer
-        },
-    );
+    set_status(task, index, Status::Parked, at);
 }
 
 /// Tells whether a timer is still the one that was put on the agenda for this frame.

@@ -4,13 +4,11 @@ use std::rc::Rc;
 use std::task::Waker;
 
 use super::{
-    Delay, ExtraTimer, INLINE, Measure, Status, Timer, arm, heap_for, now, park, queue, read,
-    schedule,
+    Delay, ExtraTimer, INLINE, Status, Timer, arm, heap_for, park, queue, read, real_now, schedule,
 };
 use crate::clock::{NEVER, Nanos};
 use crate::context::CONTEXT;
 use crate::coroutine::{Task, skip};
-use crate::state::Callback;
 
 /// A timer in use. Dropping it cancels the timer.
 pub(crate) struct StartedTimer {
@@ -22,9 +20,7 @@ impl StartedTimer {
     /// `length` is in nanoseconds or frames; `waker` is that of the wait.
     pub fn start(task: Rc<Task>, kind: Delay, length: i64, waker: &Waker) -> Self {
         let at = match kind {
-            Delay::RealSeconds | Delay::RealTimeout => {
-                length.saturating_add(now(&task.core, (Callback::Idle, Measure::Real)))
-            }
+            Delay::RealSeconds | Delay::RealTimeout => length.saturating_add(real_now(&task.core)),
             _ => length,
         };
         let lane = heap_for(&task, kind).0;
@@ -36,20 +32,22 @@ impl StartedTimer {
             }
             _ => task.core.stamp_before_tick(lane),
         };
-        Self::place(
-            task,
-            Timer {
-                at,
-                kind,
-                status: Status::Parked,
-                ..Timer::default()
-            },
-            before_tick,
-            waker,
-        )
+        Self::place(task, (kind, at), before_tick, waker)
     }
 
-    fn place(task: Rc<Task>, timer: Timer, before_tick: Option<u64>, waker: &Waker) -> Self {
+    /// `at` is what a parked timer of that kind has.
+    fn place(
+        task: Rc<Task>,
+        (kind, at): (Delay, i64),
+        before_tick: Option<u64>,
+        waker: &Waker,
+    ) -> Self {
+        let timer = Timer {
+            at,
+            kind,
+            status: Status::Parked,
+            ..Timer::default()
+        };
         let waker = task.foreign_waker(waker).cloned();
         let index = if waker.is_none() && task.timer.get().status == Status::Free {
             task.timer.set(timer);
@@ -90,21 +88,11 @@ impl StartedTimer {
             let before_tick = (timer.status == Status::BeforeTick).then(|| task.core.stamp(lane));
             let at = match timer.kind {
                 kind if kind.is_real() && timer.at != NEVER => {
-                    let real = (Callback::Idle, Measure::Real);
-                    (timer.at - now(&self.task.core, real)).saturating_add(now(&task.core, real))
+                    (timer.at - real_now(&self.task.core)).saturating_add(real_now(&task.core))
                 }
                 _ => timer.at,
             };
-            *self = Self::place(
-                task,
-                Timer {
-                    at,
-                    status: Status::Parked,
-                    ..timer
-                },
-                before_tick,
-                waker,
-            );
+            *self = Self::place(task, (timer.kind, at), before_tick, waker);
         }
     }
 }

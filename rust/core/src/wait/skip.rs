@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::task::Poll;
 
 use super::{at_once, poll_frame, yield_point};
-use crate::embed::{self};
+use crate::embed;
 use crate::inspect::described;
 
 /// Waits until the coroutine [is being skipped](crate::Coroutine::is_skipping); not at all if it is.

@@ -67,6 +67,7 @@ impl Listener {
         }
         twin != self.callable
     }
+
     /// Disconnects the listener, and tells how often it had been connected.
     pub fn cut(&self, signal: &Signal) -> usize {
         let most = if self.flags & COUNTED == 0 {

@@ -198,9 +198,7 @@ impl Record {
         };
         coroutine.with_result(convert).unwrap_or_else(raw::nil)
     }
-}
 
-impl Record {
     #[inline]
     pub fn running(&self) -> Option<Coroutine> {
         self.running.borrow().clone()

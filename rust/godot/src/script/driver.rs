@@ -110,20 +110,7 @@ impl<B: Body> Driver<B> {
             _ => Poll::Ready(Ran::lost(this, record, Loss::Connection)),
         }
     }
-}
 
-impl<B: Body> Future for Driver<B> {
-    /// The body's result goes into the record.
-    type Output = ();
-
-    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
-        let polled = self.run(cx);
-        ports::look_at_released();
-        polled
-    }
-}
-
-impl<B: Body> Driver<B> {
     #[inline]
     fn run(&mut self, cx: &mut Context<'_>) -> Poll<()> {
         let running = self.record.running();
@@ -145,6 +132,17 @@ impl<B: Body> Driver<B> {
             }
             ran = std::task::ready!(self.poll_wait(&this, cx));
         }
+    }
+}
+
+impl<B: Body> Future for Driver<B> {
+    /// The body's result goes into the record.
+    type Output = ();
+
+    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
+        let polled = self.run(cx);
+        ports::look_at_released();
+        polled
     }
 }
 

@@ -84,7 +84,6 @@ fn cause(record: &Record, loss: Loss) -> String {
                 call.function
             );
         }
-
         (Loss::Object | Loss::ObjectInStep, _) => "the object of one of its functions was freed",
         (Loss::Connection, _) => match record.signal() {
             Some(signal) => of_signal(&signal),

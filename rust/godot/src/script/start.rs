@@ -161,13 +161,11 @@ impl Start {
             Ok(callee) => callee,
             Err(cause) => return self.refuse(&cause),
         };
-        match CSharp::of(&callee) {
-            Some(Ok(body)) => self.drive(body, callee, start),
-            Some(Err(cause)) => self.refuse(&cause),
-            None => {
-                let chain = Chain::new(self.origin, callee.object());
-                self.drive(chain, callee, start)
-            }
+        if callee.foreign().is_some() {
+            self.drive(CSharp, callee, start)
+        } else {
+            let chain = Chain::new(self.origin, callee.object());
+            self.drive(chain, callee, start)
         }
     }
 

@@ -57,14 +57,6 @@ fn order(order: Order, id: Option<i64>, value: Word) -> Option<Word> {
 /// Steps the body that the record's Callable stands for.
 pub struct CSharp;
 
-impl CSharp {
-    /// `None` if the Callable stands for no body of C#.
-    #[inline]
-    pub fn of(callee: &Callee) -> Option<Result<Self, String>> {
-        callee.foreign().map(|_| Ok(Self))
-    }
-}
-
 impl Body for CSharp {
     fn begin(&mut self, this: &Coroutine, record: &Rc<Record>) -> Ran {
         let state = STATE.get();
