@@ -29,7 +29,7 @@ struct State {
     nodes: RefCell<FxHashMap<InstanceId, cover::Node>>,
     tree_was_paused: Cell<bool>,
     /// This tells of each script that was asked about whether it can await.
-    scripts: RefCell<FxHashMap<InstanceId, bool>>,
+    scripts: RefCell<FxHashMap<InstanceId, scripts::Known>>,
     /// The held functions are listed by their states.
     holds: RefCell<FxHashMap<InstanceId, hold::Hold>>,
     timers: RefCell<FxHashMap<InstanceId, Weak<hold::StillTimer>>>,

@@ -13,6 +13,13 @@ const HEADER: &[u8] = b"GDSC\x65\0\0\0";
 /// In that version, each token is a number and a line, of four bytes each.
 const AWAIT: &[u8] = &[0x80 | 53, 0, 0, 0];
 
+/// This is what has been found out about a script and those that it extends.
+pub struct Known {
+    can_await: bool,
+    /// No signal tells of a reload, so these texts are compared. An exported script has none.
+    texts: Vec<GString>,
+}
+
 /// Gives false only if neither the object's script nor one that it extends has an `await`.
 #[inline]
 pub fn can_await(object: InstanceId) -> bool {
@@ -20,16 +27,25 @@ pub fn can_await(object: InstanceId) -> bool {
         return false;
     };
     let scripts = &STATE.get().scripts;
-    let known = scripts.borrow().get(&id).copied();
-    known.unwrap_or_else(|| {
-        let script = Gd::<GDScript>::try_from_instance_id(id)
-            .ok()
-            .map(Gd::upcast::<Script>);
-        let mut chain = std::iter::successors(script, |script| script.get_base_script());
-        let can = chain.any(|script| has_await(&script) != Some(false));
-        scripts.borrow_mut().insert(id, can);
-        can
-    })
+    if let Some(known) = scripts.borrow().get(&id)
+        && (known.can_await || known.texts.is_empty() || known.texts == texts(id))
+    {
+        return known.can_await;
+    }
+    let can_await = with_bases(id).any(|script| has_await(&script) != Some(false));
+    let texts = texts(id);
+    scripts.borrow_mut().insert(id, Known { can_await, texts });
+    can_await
+}
+
+fn with_bases(script: InstanceId) -> impl Iterator<Item = Gd<Script>> {
+    let script = Gd::<GDScript>::try_from_instance_id(script).ok();
+    std::iter::successors(script.map(Gd::upcast::<Script>), |it| it.get_base_script())
+}
+
+fn texts(script: InstanceId) -> Vec<GString> {
+    let texts = with_bases(script).map(|it| it.get_source_code());
+    texts.filter(|text| !text.is_empty()).collect()
 }
 
 /// Gives `None` if the script's text is not at hand, as for an inner class.

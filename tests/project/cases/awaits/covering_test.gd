@@ -89,6 +89,21 @@ func test_only_a_node_whose_script_can_suspend_gets_a_hidden_child():
 	check_eq(nodes.map(func(it): return it.get_child_count(true)), [0, 0, 1, 1])
 
 
+func test_a_reload_that_adds_the_first_await_covers_the_nodes_that_follow():
+	var script = GDScript.new()
+	script.source_code = "extends Node\n"
+	script.reload()
+	var before = script.new()
+	scene.add_child(before)
+	check_eq(before.get_child_count(true), 0)
+	before.free()
+	script.source_code += "var trace\nfunc receive(source):\n\ttrace.append(await source)\n"
+	check_eq(script.reload(), OK)
+	var after = script.new()
+	scene.add_child(after)
+	check(_is_held_when_disabled(after))
+
+
 func _is_held_by_a_pause(node):
 	return _is_held(node, get_tree().set_pause)
 
